@@ -1,0 +1,18 @@
+"""Everything that plays or learns euchre: bots, search, the arena and the trainer."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from euchre_agents.loading import load_bot
+
+# Loaded on first use, so that `--help` never waits for numba.
+_LAZY = {"load_bot": "loading"}
+
+__all__ = ["load_bot"]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)

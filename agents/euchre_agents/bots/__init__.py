@@ -1,0 +1,1 @@
+"""Players that choose a move from one seat's view."""

@@ -1,0 +1,1 @@
+"""The `euchre` command. Modules here import nothing heavy until a command runs."""

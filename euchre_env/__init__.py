@@ -1,0 +1,47 @@
+"""The game of euchre as reinforcement-learning environments."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from euchre_env.errors import (
+    DealError,
+    EuchreError,
+    IllegalActionError,
+    RulesError,
+    UnreadableActionError,
+)
+from euchre_env.rules import Rules
+
+if TYPE_CHECKING:
+    from euchre_env.game import Game
+    from euchre_env.notation import action_name, parse_action
+    from euchre_env.view import View
+
+__version__ = "0.1.0"
+
+# Loaded on first use, so that `--help` and config errors never wait for numba.
+_LAZY = {
+    "Game": "game",
+    "View": "view",
+    "action_name": "notation",
+    "parse_action": "notation",
+}
+
+__all__ = [
+    "DealError",
+    "EuchreError",
+    "Game",
+    "IllegalActionError",
+    "Rules",
+    "RulesError",
+    "UnreadableActionError",
+    "View",
+    "action_name",
+    "parse_action",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)

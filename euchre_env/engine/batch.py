@@ -1,0 +1,84 @@
+"""The kernels applied to arrays of tables. These are the entry points for Python callers."""
+
+import numpy as np
+
+from euchre_env.engine.cards import NONE, NUM_ACTIONS
+from euchre_env.engine.dealing import start_game, start_hand
+from euchre_env.engine.jit import kernel
+from euchre_env.engine.moves import apply_action, legal_actions, next_hand
+from euchre_env.engine.table import Ints, Tables
+from euchre_env.engine.views import write_view
+
+
+@kernel
+def start_games(tables: Tables, seeds: Ints) -> None:
+    for row in range(len(tables)):
+        start_game(tables[row], seeds[row])
+
+
+@kernel
+def restart_hand(tables: Tables, row: int, dealer: int) -> None:
+    start_hand(tables[row], dealer)
+
+
+@kernel
+def legal_at(tables: Tables, row: int) -> int:
+    return legal_actions(tables[row])
+
+
+@kernel
+def legal_masks(tables: Tables) -> Ints:
+    """The legal actions of each table or view, as bitmasks."""
+    masks = np.empty(len(tables), np.int64)
+    for row in range(len(tables)):
+        masks[row] = legal_actions(tables[row])
+    return masks
+
+
+@kernel
+def try_action(tables: Tables, row: int, action: int) -> int:
+    """Make the move if it is legal and return the new phase; otherwise return NONE."""
+    if not (0 <= action < NUM_ACTIONS and legal_actions(tables[row]) >> action & 1):
+        return NONE
+    apply_action(tables[row], action)
+    return int(tables[row].phase)
+
+
+@kernel
+def try_actions(tables: Tables, rows: Ints, actions: Ints) -> int:
+    """Make one move at each of the distinct `rows`, and return NONE.
+
+    If any move is illegal none is made, and the result is the index of the first such.
+    """
+    for index in range(len(rows)):
+        action = actions[index]
+        if not (0 <= action < NUM_ACTIONS and legal_actions(tables[rows[index]]) >> action & 1):
+            return index
+    for index in range(len(rows)):
+        apply_action(tables[rows[index]], actions[index])
+    return NONE
+
+
+@kernel
+def next_hands(tables: Tables) -> None:
+    for row in range(len(tables)):
+        next_hand(tables[row])
+
+
+@kernel
+def view_at(tables: Tables, row: int, seat: int, views: Tables) -> None:
+    write_view(tables[row], seat, views, 0)
+
+
+@kernel
+def _write_mover_views(tables: Tables, rows: Ints, views: Tables) -> None:
+    for index in range(len(rows)):
+        table = tables[rows[index]]
+        write_view(table, table.to_act, views, index)
+
+
+def mover_views(tables: Tables, rows: Ints) -> Tables:
+    """The view of the seat to act at each of `rows`: what a bot's `act_batch` takes."""
+    views = np.zeros(len(rows), tables.dtype)
+    _write_mover_views(tables, rows, views)
+    return views

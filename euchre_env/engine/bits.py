@@ -1,0 +1,47 @@
+"""Sets of cards and of actions are integers with one bit a member."""
+
+from typing import Any
+
+from numba import types
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.extending import intrinsic
+
+from euchre_env.engine.jit import kernel
+
+
+@intrinsic
+def _population_count(typing_context: Any, value: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return types.int64(types.int64), generate
+
+
+@kernel
+def count(mask: int) -> int:
+    """How many members `mask` has."""
+    return _population_count(mask)  # type: ignore[call-arg, no-any-return]
+
+
+@kernel
+def first(mask: int) -> int:
+    """The smallest member of a non-empty `mask`; `mask &= mask - 1` then removes it."""
+    return int(trailing_zeros(mask + 0))  # + 0 widens a narrow record field
+
+
+@kernel
+def nth(mask: int, index: int) -> int:
+    """The member of `mask` that has `index` smaller ones."""
+    for _ in range(index):
+        mask &= mask - 1
+    return first(mask)
+
+
+def members(mask: int) -> list[int]:
+    """The members of `mask` in rising order, for Python callers."""
+    mask, found = int(mask), []
+    while mask:
+        lowest = mask & -mask
+        found.append(lowest.bit_length() - 1)
+        mask ^= lowest
+    return found

@@ -1,0 +1,48 @@
+"""What a hand is worth, and when the game ends."""
+
+from euchre_env.engine.cards import NONE
+from euchre_env.engine.jit import kernel
+from euchre_env.engine.table import GAME_OVER, HAND_OVER, MAX_THROWN_IN, Table, is_alone
+
+
+@kernel
+def maker_points(tricks: int, alone: bool, loner_euchre_points: int) -> int:
+    """Points for makers who took `tricks`; negative points go to the defenders."""
+    if tricks == 5:
+        return 4 if alone else 2
+    if tricks >= 3:
+        return 1
+    return -loner_euchre_points if alone else -2
+
+
+@kernel
+def is_settled(table: Table) -> bool:
+    """Whether the hand's points no longer depend on the tricks left."""
+    if table.maker == NONE:
+        return False
+    makers, defenders = table.tricks[table.maker & 1], table.tricks[~table.maker & 1]
+    return bool(defenders >= 3 or (makers >= 3 and defenders >= 1))
+
+
+@kernel
+def finish_hand(table: Table) -> None:
+    """Score a hand that was played out or thrown in."""
+    if table.maker == NONE:
+        table.thrown_in_run += 1
+    else:
+        table.thrown_in_run = 0
+        makers = table.maker & 1
+        points = maker_points(
+            table.tricks[makers], is_alone(table), table.rules.loner_euchre_points
+        )
+        scorers = makers if points > 0 else 1 - makers
+        table.points[scorers] = abs(points)
+        table.score[scorers] += abs(points)
+    table.hands_played += 1
+    table.to_act = NONE
+    if table.rules.hands:
+        finished = table.hands_played >= table.rules.hands
+    else:
+        finished = max(table.score[0], table.score[1]) >= table.rules.target_score
+    table.truncated = not finished and table.thrown_in_run >= MAX_THROWN_IN
+    table.phase = GAME_OVER if finished or table.truncated else HAND_OVER

@@ -1,0 +1,108 @@
+"""The record that holds one game, and the questions that every kernel asks of it.
+
+A *view* is the same record with all that one seat may not know erased (see `views`).
+"""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from euchre_env.engine.cards import NONE
+from euchre_env.engine.jit import kernel
+
+# Phases. A table rests in HAND_OVER, score updated and cards still in place, until `next_hand`.
+ROUND_1, ROUND_2, DISCARD, PLAY, HAND_OVER, GAME_OVER = range(6)
+
+MAX_THROWN_IN = 50
+
+RULES = np.dtype(
+    [
+        ("target_score", np.int16),
+        ("hands", np.int16),  # 0: play to the target score
+        ("going_alone", np.bool_),
+        ("stick_the_dealer", np.bool_),
+        ("canadian_loner", np.bool_),
+        ("must_hold_trump", np.bool_),
+        ("may_discard_upcard", np.bool_),
+        ("lead_left_of_loner", np.bool_),
+        ("loner_euchre_points", np.int16),
+    ],
+    align=True,
+)
+
+TABLE = np.dtype(
+    [
+        ("seed", np.int64),  # with hands_played, fixes every deal; 0 in a view
+        ("hands", np.int32, (4,)),  # by seat; a view has only its own
+        ("played", np.int32, (4,)),  # by seat, this hand, the current trick included
+        ("hands_played", np.int32),
+        ("score", np.int16, (2,)),
+        ("rules", RULES),
+        ("plays", np.int8, (20,)),  # cards in the order played, then NONE
+        ("players", np.int8, (20,)),  # the seat that played each
+        ("trick_winners", np.int8, (5,)),
+        ("voids", np.int8, (4,)),  # by seat, a bit for each suit it failed to follow
+        ("tricks", np.int8, (2,)),  # by team
+        ("points", np.int8, (2,)),  # by team, for this hand, once it is over
+        ("num_plays", np.int8),
+        ("trick_size", np.int8),  # cards in the current trick
+        ("led_suit", np.int8),  # these three describe the current trick; NONE on lead
+        ("winning_card", np.int8),
+        ("winning_seat", np.int8),
+        ("phase", np.int8),
+        ("to_act", np.int8),  # NONE once the hand is over
+        ("dealer", np.int8),
+        ("upcard", np.int8),
+        ("discard", np.int8),  # NONE in every view but the dealer's
+        ("passes", np.int8),  # so far; a call after fewer than four ordered the upcard
+        ("trump", np.int8),
+        ("maker", np.int8),
+        ("sitting_out", np.int8),  # a loner's partner, or NONE
+        ("thrown_in_run", np.int8),
+        ("truncated", np.bool_),
+        ("viewer", np.int8),  # the seat whose view this is; NONE in a full table
+    ],
+    align=True,
+)
+
+Table: TypeAlias = Any  # one TABLE record; kernels read its fields as attributes
+Tables: TypeAlias = NDArray[Any]  # a one-dimensional array of them
+Ints: TypeAlias = NDArray[np.int64]
+
+
+@kernel
+def next_active(seat: int, sitting_out: int) -> int:
+    """The first seat left of `seat` that takes part in the play."""
+    left = (seat + 1) & 3
+    return (left + 1) & 3 if left == sitting_out else left
+
+
+@kernel
+def is_alone(table: Table) -> bool:
+    return bool(table.sitting_out != NONE)
+
+
+@kernel
+def trick_length(table: Table) -> int:
+    return 3 if is_alone(table) else 4
+
+
+@kernel
+def was_ordered_up(table: Table) -> bool:
+    """Whether trump was made in round 1, so that the dealer took the upcard."""
+    return bool(table.maker != NONE and table.passes < 4)
+
+
+@kernel
+def all_played(table: Table) -> int:
+    """Mask of the cards played in this hand."""
+    return int(table.played[0] | table.played[1] | table.played[2] | table.played[3])
+
+
+@kernel
+def winning_team(table: Table) -> int:
+    """The team that won, or NONE for a game that is unfinished, drawn or truncated."""
+    if table.phase != GAME_OVER or table.truncated or table.score[0] == table.score[1]:
+        return NONE
+    return 0 if table.score[0] > table.score[1] else 1

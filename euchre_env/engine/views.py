@@ -1,0 +1,41 @@
+"""What one seat knows: a table with everything else erased."""
+
+from euchre_env.engine.cards import DECK, NONE
+from euchre_env.engine.chance import mix
+from euchre_env.engine.jit import kernel
+from euchre_env.engine.table import Table, Tables, all_played
+
+
+@kernel
+def write_view(table: Table, seat: int, views: Tables, row: int) -> None:
+    """Make `views[row]` the view of `table` from `seat`."""
+    views[row] = table
+    view = views[row]
+    view.viewer = seat
+    view.seed = 0
+    for other in range(4):
+        if other != seat:
+            view.hands[other] = 0
+    if seat != view.dealer:
+        view.discard = NONE
+
+
+@kernel
+def unseen_cards(view: Table) -> int:
+    """Mask of the cards that the viewer has not held, seen played or seen as the upcard."""
+    seen = view.hands[view.viewer] | all_played(view) | 1 << view.upcard
+    if view.discard != NONE:
+        seen |= 1 << view.discard
+    return int(DECK & ~seen)
+
+
+@kernel
+def view_key(view: Table, seed: int) -> int:
+    """A random key for one decision, so that a bot can draw lots and yet keep no memory."""
+    key = mix(mix(seed, view.hands[view.viewer]), view.hands_played)
+    key = mix(mix(key, view.score[0]), view.score[1])
+    key = mix(key, view.upcard + 32 * (view.dealer + 4 * (view.passes + 16 * view.phase)))
+    key = mix(key, view.viewer + 4 * (view.trump + 1 + 8 * (view.sitting_out + 1)))
+    for index in range(view.num_plays):
+        key = mix(key, view.plays[index])
+    return key

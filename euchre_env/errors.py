@@ -1,0 +1,31 @@
+"""Errors for bad input. Each message names the cause and the remedy."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class EuchreError(ValueError):
+    """Bad input of any kind. Commands print it without a traceback and exit with status 2."""
+
+
+class IllegalActionError(EuchreError):
+    """A move that cannot be made now. The game is left as it was."""
+
+
+class UnreadableActionError(IllegalActionError):
+    """Something that names no card and no action."""
+
+
+class RulesError(EuchreError):
+    """An unknown preset, or house rules that are mistyped or contradict each other."""
+
+
+class DealError(EuchreError):
+    """A deal, seat, score or seed that no game could have."""
+
+
+def nearest_hint(word: object, choices: Iterable[str]) -> str:
+    """A sentence that suggests the choice nearest to `word`, or else lists them all."""
+    choices = list(choices)
+    close = get_close_matches(str(word)[:100].strip().lower(), choices, n=1)
+    return f"Did you mean {close[0]!r}?" if close else f"Choose from: {', '.join(choices)}."

@@ -1,0 +1,128 @@
+"""The public facts of a table record, as Python values."""
+
+from typing import Any, NamedTuple
+
+from euchre_env.engine.batch import legal_at
+from euchre_env.engine.bits import members
+from euchre_env.engine.cards import CALL, CALL_ALONE, NONE, PASS
+from euchre_env.engine.table import GAME_OVER, Tables
+from euchre_env.rules import Rules
+
+PHASE_NAMES = ("round_1", "round_2", "discard", "play", "hand_over", "game_over")
+
+
+class Move(NamedTuple):
+    seat: int
+    action: int
+
+
+class Position:
+    """What everyone at the table knows. `Game`, `View` and `FinishedHand` add to it.
+
+    Cards and actions are ids, suits are 0 to 3, and pairs are (team 0, team 1).
+    """
+
+    def __init__(self, record: Tables) -> None:
+        self.record = record  # an array of one TABLE, for kernels
+
+    def _field(self, name: str) -> Any:
+        return self.record[name][0].tolist()
+
+    def _optional(self, name: str) -> int | None:
+        value: int = self.record[name].item()
+        return None if value == NONE else value
+
+    @property
+    def rules(self) -> Rules:
+        return Rules.unpacked(self.record["rules"][0])
+
+    @property
+    def phase(self) -> str:
+        """One of `PHASE_NAMES`."""
+        return PHASE_NAMES[int(self._field("phase"))]
+
+    @property
+    def to_act(self) -> int | None:
+        """The seat to move, or None when no one is."""
+        return self._optional("to_act")
+
+    @property
+    def dealer(self) -> int:
+        return int(self._field("dealer"))
+
+    @property
+    def upcard(self) -> int:
+        return int(self._field("upcard"))
+
+    @property
+    def trump(self) -> int | None:
+        return self._optional("trump")
+
+    @property
+    def maker(self) -> int | None:
+        return self._optional("maker")
+
+    @property
+    def sitting_out(self) -> int | None:
+        """A loner's partner."""
+        return self._optional("sitting_out")
+
+    @property
+    def alone(self) -> bool:
+        return self.sitting_out is not None
+
+    @property
+    def ordered_up(self) -> bool:
+        """Whether trump was made in round 1, so that the dealer took the upcard."""
+        return self.maker is not None and self._field("passes") < 4
+
+    @property
+    def bids(self) -> tuple[Move, ...]:
+        """This hand's passes and its call, in order."""
+        bids = [Move((self.dealer + 1 + turn) % 4, PASS) for turn in range(self._field("passes"))]
+        if self.maker is not None:
+            call = (CALL_ALONE if self.alone else CALL) + self._field("trump")
+            bids.append(Move(self.maker, call))
+        return tuple(bids)
+
+    @property
+    def plays(self) -> tuple[Move, ...]:
+        """This hand's cards in the order played."""
+        moves = map(Move, self._field("players"), self._field("plays"))
+        return tuple(moves)[: self._field("num_plays")]
+
+    @property
+    def tricks(self) -> tuple[tuple[Move, ...], ...]:
+        """This hand's finished tricks."""
+        plays, size = self.plays, 3 if self.alone else 4
+        return tuple(plays[end - size : end] for end in range(size, len(plays) + 1, size))
+
+    @property
+    def trick(self) -> tuple[Move, ...]:
+        """The cards of the trick in progress."""
+        return self.plays[self._field("num_plays") - self._field("trick_size") :]
+
+    @property
+    def trick_winners(self) -> tuple[int, ...]:
+        return tuple(seat for seat in self._field("trick_winners") if seat != NONE)
+
+    @property
+    def tricks_won(self) -> tuple[int, int]:
+        return tuple(self._field("tricks"))
+
+    @property
+    def score(self) -> tuple[int, int]:
+        return tuple(self._field("score"))
+
+    @property
+    def hands_played(self) -> int:
+        """Finished hands, thrown-in ones included."""
+        return int(self._field("hands_played"))
+
+    @property
+    def is_over(self) -> bool:
+        return bool(self._field("phase") == GAME_OVER)
+
+    def legal_actions(self) -> list[int]:
+        """The ids of the legal moves, sorted. In a view, empty unless its seat is to act."""
+        return members(legal_at(self.record, 0))
