@@ -1,0 +1,62 @@
+"""Small questions about cards that the hand-written bots share."""
+
+from euchre_env.engine.bits import first
+from euchre_env.engine.cards import ACE, JACK, NONE, left_bower, suit_cards
+from euchre_env.engine.jit import kernel
+from euchre_env.engine.table import Table, all_played, next_active, trick_length, was_ordered_up
+from euchre_env.engine.views import unseen_cards
+
+NINES = 0b000001_000001_000001_000001
+ACES = NINES << ACE
+
+
+@kernel
+def bowers(trump: int) -> int:
+    return 1 << (6 * trump + JACK) | 1 << left_bower(trump)
+
+
+@kernel
+def lowest(cards: int, trump: int) -> int:
+    """The lowest of `cards`, which is not empty. Equal ranks go to the first suit."""
+    plain = cards & ~suit_cards(trump, trump)
+    if plain:
+        for rank in range(6):
+            if plain & NINES << rank:
+                return first(plain & NINES << rank)
+    if cards & ~bowers(trump):
+        return first(cards & ~bowers(trump))
+    return left_bower(trump) if cards >> left_bower(trump) & 1 else first(cards)
+
+
+@kernel
+def highest(cards: int, trump: int) -> int:
+    """The highest of `cards`, which is not empty. Equal ranks go to the first suit."""
+    if cards >> (6 * trump + JACK) & 1:
+        return 6 * trump + JACK
+    if cards >> left_bower(trump) & 1:
+        return left_bower(trump)
+    best = cards & suit_cards(trump, trump) or cards
+    for rank in range(ACE, -1, -1):
+        if best & NINES << rank:
+            return first(best & NINES << rank)
+    return NONE
+
+
+@kernel
+def cards_out(view: Table) -> int:
+    """Mask of the cards that the viewer has not held or seen played or turned down."""
+    out = unseen_cards(view)
+    if was_ordered_up(view) and view.viewer != view.dealer:
+        out |= 1 << view.upcard & ~all_played(view)
+    return out
+
+
+@kernel
+def opponent_behind(view: Table) -> int:
+    """The opponent who plays to this trick after the seat to follow, or NONE."""
+    seat = view.to_act + 0
+    for _ in range(trick_length(view) - 1 - view.trick_size):
+        seat = next_active(seat, view.sitting_out)
+        if (seat ^ view.to_act) & 1:
+            return seat  # type: ignore[no-any-return]
+    return NONE
