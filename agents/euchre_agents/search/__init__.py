@@ -1,0 +1,1 @@
+"""Players and tools that look ahead by imagining the hidden cards."""

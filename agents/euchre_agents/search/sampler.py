@@ -1,0 +1,190 @@
+"""Worlds: full tables that agree with all that one seat knows, each equally likely.
+
+A world fixes the other hands and the dealer's discard. Counting the ways to finish a partial
+deal lets each hidden card be placed with its exact probability, however tight the voids are.
+"""
+
+from numbers import Integral
+
+import numpy as np
+
+from euchre_env.deals import checked_seed
+from euchre_env.engine.bidding import legal_bids
+from euchre_env.engine.bits import count, first, nth
+from euchre_env.engine.cards import CALL, CALL_ALONE, NONE, suit_of
+from euchre_env.engine.chance import below, mix, uniform
+from euchre_env.engine.jit import kernel
+from euchre_env.engine.table import (
+    DISCARD,
+    ROUND_1,
+    ROUND_2,
+    TABLE,
+    Ints,
+    Table,
+    Tables,
+    all_played,
+    was_ordered_up,
+)
+from euchre_env.engine.views import unseen_cards
+from euchre_env.errors import EuchreError
+
+MAX_WORLDS = 1_000_000
+
+# The room left in the three other hands is one number, with a digit in base 6 for each.
+_PLACES = (1, 6, 36)
+_ROOMS = 216
+_MAX_ATTEMPTS = 1_000_000  # the rarest call that must_hold_trump allows fits 1 deal in 8,568
+
+
+class SearchError(EuchreError):
+    """An option or a position that a search cannot work with."""
+
+
+def checked_worlds(worlds: object) -> int:
+    if isinstance(worlds, Integral) and not isinstance(worlds, bool):  # noqa: SIM102
+        if 1 <= int(worlds) <= MAX_WORLDS:
+            return int(worlds)
+    raise SearchError(f"worlds must be a whole number from 1 to {MAX_WORLDS:,}, not {worlds!r}.")
+
+
+def sample_worlds(view_record: Tables, n: int, seed: int | None = 0) -> Tables:
+    """`n` playable tables drawn uniformly from those that agree with `view.record`."""
+    is_record = isinstance(view_record, np.ndarray) and view_record.dtype == TABLE
+    if not is_record or view_record.shape != (1,) or view_record["viewer"][0] == NONE:
+        raise SearchError("Worlds are drawn for one seat's view. Pass game.view(seat).record.")
+    worlds = np.zeros(checked_worlds(n), TABLE)
+    if not _fill_for_first(view_record.copy(), checked_seed(seed), worlds):
+        raise SearchError("No deal agrees with this view. Check its bids and the suits followed.")
+    return worlds
+
+
+@kernel
+def _fill_for_first(views: Tables, key: int, worlds: Tables) -> bool:
+    return fill_worlds(views[0], key, worlds)
+
+
+@kernel
+def fill_worlds(view: Table, key: int, worlds: Tables) -> bool:
+    """Overwrite every row of `worlds` with a draw. False if no deal agrees with `view`."""
+    ways = count_deals(view)
+    for row in range(len(worlds)):  # noqa: SIM110 (kernels have no generators)
+        if not draw_world(view, ways, mix(key, row), worlds, row):
+            return False
+    return True
+
+
+@kernel
+def count_deals(view: Table) -> Ints:
+    """`ways[k, room]`: in how many ways the last k unseen cards can fill `room` exactly."""
+    unseen = unseen_cards(view)
+    total = count(unseen)
+    ways = np.zeros((total + 1, _ROOMS), np.int64)
+    ways[0, 0] = 1
+    for left in range(1, total + 1):
+        takers = _takers(view, nth(unseen, total - left))
+        for room in range(_ROOMS):
+            found = ways[left - 1, room]  # the card is buried
+            for other in range(3):
+                if takers >> other & 1 and room // _PLACES[other] % 6:
+                    found += ways[left - 1, room - _PLACES[other]]
+            ways[left, room] = found
+    return ways
+
+
+@kernel
+def draw_world(view: Table, ways: Ints, key: int, worlds: Tables, row: int) -> bool:
+    """Make `worlds[row]` one draw, given `count_deals(view)`. False if there is none."""
+    for attempt in range(_MAX_ATTEMPTS):
+        worlds[row] = view
+        world = worlds[row]
+        world.viewer, world.seed = NONE, key
+        if not _deal_unseen(view, ways, mix(key, attempt), world):
+            return False
+        if not view.rules.must_hold_trump or view.maker == NONE or _call_was_legal(world):
+            return True
+    return False
+
+
+@kernel
+def dealt_hand(world: Table, seat: int) -> int:
+    """The five cards that `seat` held during the bidding."""
+    hand = world.hands[seat] | world.played[seat]
+    if seat == world.dealer and world.discard != NONE:
+        hand |= 1 << world.discard
+    return int(hand & ~(1 << world.upcard))
+
+
+@kernel
+def _takers(view: Table, card: int) -> int:
+    """A bit for each other seat, clockwise from the viewer, that is not void of `card`."""
+    if view.num_plays == 0:
+        return 0b111
+    suit, takers = suit_of(card, view.trump), 0
+    for other in range(3):
+        takers |= (~view.voids[(view.viewer + 1 + other) & 3] >> suit & 1) << other
+    return takers
+
+
+@kernel
+def _deal_unseen(view: Table, ways: Ints, key: int, world: Table) -> bool:
+    room = 0
+    for other in range(3):
+        room += _PLACES[other] * (5 - count(view.played[(view.viewer + 1 + other) & 3]))
+    if was_ordered_up(view) and view.viewer != view.dealer:
+        room = _place_upcard(view, ways, mix(key, 0), world, room)
+    unseen, buried = unseen_cards(view), 0
+    if room == NONE or ways[count(unseen), room] == 0:
+        return False
+    # One number names the whole deal: each card's holder takes its share of the range.
+    ticket = int(uniform(mix(key, 1)) * ways[count(unseen), room])
+    for left in range(count(unseen), 0, -1):
+        card = first(unseen)
+        unseen &= unseen - 1
+        takers = _takers(view, card)
+        for other in range(3):
+            if takers >> other & 1 and room // _PLACES[other] % 6:
+                share = ways[left - 1, room - _PLACES[other]]
+                if ticket < share:
+                    world.hands[(view.viewer + 1 + other) & 3] |= 1 << card
+                    room -= _PLACES[other]
+                    break
+                ticket -= share
+        else:
+            buried |= 1 << card
+    if count(buried) == 4:
+        world.discard = nth(buried, below(mix(key, 2), 4))
+    return True
+
+
+@kernel
+def _place_upcard(view: Table, ways: Ints, key: int, world: Table, room: int) -> int:
+    """Put the upcard that another seat took in its hand or its discard; return the room left."""
+    upcard, other = 1 << view.upcard, (view.dealer - view.viewer - 1) & 3
+    if all_played(view) & upcard:
+        return room
+    if view.phase == DISCARD:
+        world.hands[view.dealer] = upcard
+        return room
+    kept = 0
+    if _takers(view, view.upcard + 0) >> other & 1 and room // _PLACES[other] % 6:
+        kept = 4 * ways[-1, room - _PLACES[other]]  # any of four buried cards was the discard
+    discarded = ways[-1, room] if view.rules.may_discard_upcard else 0
+    if kept + discarded == 0:
+        return NONE
+    if uniform(key) * (kept + discarded) < discarded:
+        world.discard = view.upcard
+        return room
+    world.hands[view.dealer] = upcard
+    return room - _PLACES[other]
+
+
+@kernel
+def _call_was_legal(world: Table) -> bool:
+    """Ask the engine, with the maker's hand and turn put back for a moment."""
+    maker = world.maker
+    hand, phase, to_act = world.hands[maker], world.phase, world.to_act
+    world.hands[maker] = dealt_hand(world, maker)
+    world.phase, world.to_act = ROUND_1 if was_ordered_up(world) else ROUND_2, maker
+    legal = legal_bids(world)
+    world.hands[maker], world.phase, world.to_act = hand, phase, to_act
+    return bool(legal >> world.trump & (1 << CALL | 1 << CALL_ALONE))
