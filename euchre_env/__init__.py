@@ -13,6 +13,13 @@ from euchre_env.errors import (
 from euchre_env.rules import Rules
 
 if TYPE_CHECKING:
+    from euchre_env.batch_env import BatchEnv, BatchStep
+    from euchre_env.engine.observation import (
+        OBSERVATION_LAYOUT,
+        OBSERVATION_SIZE,
+        STATE_LAYOUT,
+        STATE_SIZE,
+    )
     from euchre_env.game import Game
     from euchre_env.notation import action_name, parse_action
     from euchre_env.view import View
@@ -21,6 +28,12 @@ __version__ = "0.1.0"
 
 # Loaded on first use, so that `--help` and config errors never wait for numba.
 _LAZY = {
+    "OBSERVATION_LAYOUT": "engine.observation",
+    "OBSERVATION_SIZE": "engine.observation",
+    "STATE_LAYOUT": "engine.observation",
+    "STATE_SIZE": "engine.observation",
+    "BatchEnv": "batch_env",
+    "BatchStep": "batch_env",
     "Game": "game",
     "View": "view",
     "action_name": "notation",
@@ -28,6 +41,12 @@ _LAZY = {
 }
 
 __all__ = [
+    "OBSERVATION_LAYOUT",
+    "OBSERVATION_SIZE",
+    "STATE_LAYOUT",
+    "STATE_SIZE",
+    "BatchEnv",
+    "BatchStep",
     "DealError",
     "EuchreError",
     "Game",

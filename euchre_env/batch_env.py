@@ -1,0 +1,190 @@
+"""Thousands of tables stepped in one call."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from euchre_env.deals import checked_seed
+from euchre_env.engine.batch import mover_views, start_games, try_actions
+from euchre_env.engine.cards import NONE, NUM_ACTIONS
+from euchre_env.engine.observation import OBSERVATION_SIZE, Floats, Masks, observe_states
+from euchre_env.engine.stepping import (
+    Flags,
+    first_bad_row,
+    first_illegal,
+    next_seeds,
+    step_tables,
+    table_seeds,
+)
+from euchre_env.engine.table import HAND_OVER, RULES, TABLE, Ints, Tables
+from euchre_env.errors import (
+    DealError,
+    EuchreError,
+    IllegalActionError,
+    RulesError,
+    UnreadableActionError,
+)
+from euchre_env.options import REWARDS, checked_choice, checked_count, checked_ints
+from euchre_env.refusals import illegal_action
+from euchre_env.rules import Rules, RulesLike
+
+Seeds: TypeAlias = int | Sequence[int] | NDArray[np.integer[Any]] | None
+
+_NO_ACTIONS = np.zeros(0, np.int64)
+
+
+class BatchStep(NamedTuple):
+    """One row a table. The first three fields look ahead, and the rest back at the last move."""
+
+    observations: Floats  # [n, OBSERVATION_SIZE], of the seat to act
+    action_masks: Masks  # [n, 33]
+    seats: Ints  # [n], the seat to act
+    rewards: Floats  # [n, 4], by seat
+    hand_over: Flags  # [n]: the move ended a hand, and the next is dealt
+    terminated: Flags  # [n]: the move ended a game, and the next has begun
+    truncated: Flags  # [n]: likewise, but after too many thrown-in hands
+    final_scores: NDArray[np.int16]  # [n, 2], by team, where a game ended; zeros elsewhere
+
+
+class BatchEnv:
+    """Many games at once. The caller moves for every seat; a finished game restarts at once.
+
+    `rules` is one rule set, or a sequence with one for each table. `seed` is one number, or one
+    for each table: a table with seed `s` first plays the deals of `Game(rules, seed=s)`.
+    With `reuse_buffers`, each step overwrites the arrays that the one before returned.
+    """
+
+    def __init__(
+        self,
+        num_tables: int,
+        rules: RulesLike | Sequence[RulesLike] = None,
+        seed: Seeds = None,
+        *,
+        reward: str = "points",
+        reuse_buffers: bool = False,
+    ) -> None:
+        self.num_tables = checked_count("num_tables", num_tables)
+        self.reward = checked_choice("reward", reward, REWARDS)
+        self.reuse_buffers = reuse_buffers
+        self.tables: Tables = np.zeros(self.num_tables, TABLE)
+        self.tables["rules"] = _packed_rules(rules, self.num_tables)
+        self._view = np.zeros(1, TABLE)
+        self._buffers: BatchStep | None = None
+        self.restart(self._seeds_from(seed))
+        self._is_new = True
+
+    def reset(self, seed: Seeds = None) -> BatchStep:
+        """Start a game at every table. With no seed, each goes on to its next game.
+
+        The first `reset()` of a new environment keeps the games of the constructor's seed.
+        """
+        if seed is not None:
+            self.restart(self._seeds_from(seed))
+        elif not self._is_new:
+            self.restart(next_seeds(self.tables))
+        return self._advance(_NO_ACTIONS)
+
+    def step(self, actions: ArrayLike) -> BatchStep:
+        """Make one move at every table. If any is illegal, raise and make none."""
+        moves = checked_ints("Actions", actions, self.num_tables, UnreadableActionError)
+        if (row := first_illegal(self.tables, moves)) != NONE:
+            raise refusal(self.tables, row, moves[row])
+        return self._advance(moves)
+
+    def state(self) -> Floats:
+        """For critics: each mover's observation, followed by all that is hidden from it."""
+        return observe_states(self.tables, np.maximum(self.tables["to_act"], 0, dtype=np.int64))
+
+    def views(self, rows: ArrayLike | None = None) -> Tables:
+        """The mover's view at each of `rows` (all by default), for a bot's `act_batch`."""
+        places = np.arange(self.num_tables) if rows is None else self._checked_rows(rows)
+        resting = places[self.tables["phase"][places] >= HAND_OVER]
+        if len(resting):
+            raise EuchreError(f"Table {resting[0]} has no seat to act. {_RESTING}")
+        return mover_views(self.tables, places)
+
+    def restart(self, seeds: ArrayLike) -> None:
+        """Start a new game at every table, from one seed each. Writes no observations."""
+        checked = checked_ints("Seeds", seeds, self.num_tables, DealError)
+        if checked.min() < 0:
+            raise DealError("Each table's seed must be from 0 to 2**63 - 1.")
+        start_games(self.tables, checked)
+        self._is_new = False
+
+    def move(self, rows: ArrayLike, actions: ArrayLike) -> None:
+        """Make one move at each of `rows`, or none if any is illegal. Writes no observations.
+
+        A finished hand rests, with its cards and `points` in `tables`, until `deal` or `restart`.
+        """
+        places = self._checked_rows(rows)
+        moves = checked_ints("Actions", actions, len(places), UnreadableActionError)
+        if (index := try_actions(self.tables, places, moves)) != NONE:
+            raise refusal(self.tables, places[index], moves[index])
+        self._is_new = False
+
+    def deal(self) -> BatchStep:
+        """Deal on at the tables that `move` left resting, and report as `step` does."""
+        return self._advance(_NO_ACTIONS)
+
+    def _advance(self, moves: Ints) -> BatchStep:
+        step = self._buffers or _empty_step(self.num_tables)
+        self._buffers = step if self.reuse_buffers else None
+        step_tables(self.tables, moves, self.reward == "win", self._view, *step)
+        self._is_new = False
+        return step
+
+    def _seeds_from(self, seed: Any) -> Any:
+        if isinstance(seed, list | tuple | range) or np.ndim(seed):
+            return seed
+        return table_seeds(checked_seed(seed), self.num_tables)
+
+    def _checked_rows(self, rows: ArrayLike) -> Ints:
+        places = checked_ints("Rows", rows, None, EuchreError)
+        if (index := first_bad_row(places, self.num_tables)) != NONE:
+            raise EuchreError(
+                f"Row {places[index]} is repeated or out of range. "
+                f"Give distinct table numbers from 0 to {self.num_tables - 1}."
+            )
+        return places
+
+
+_RESTING = "Its hand is over: call deal() or restart() first."
+
+
+def refusal(tables: Tables, row: int, action: int) -> IllegalActionError:
+    """The error for an action that one table of many does not allow."""
+    if not 0 <= action < NUM_ACTIONS:
+        return UnreadableActionError(
+            f"Table {row}: {action} is not an action. Give an id from 0 to {NUM_ACTIONS - 1}."
+        )
+    if tables["phase"][row] >= HAND_OVER:
+        return IllegalActionError(f"Table {row} cannot take a move. {_RESTING}")
+    return IllegalActionError(f"Table {row}: {illegal_action(tables[row : row + 1], action)}")
+
+
+def _packed_rules(rules: Any, num_tables: int) -> NDArray[Any]:
+    if isinstance(rules, str) or not isinstance(rules, Sequence | np.ndarray):
+        return np.array(Rules.of(rules).packed(), RULES)
+    if len(rules) != num_tables:
+        raise RulesError(
+            f"There are {len(rules)} rule sets for {num_tables} tables. "
+            "Give one for all, or one for each."
+        )
+    return np.array([Rules.of(each).packed() for each in rules], RULES)
+
+
+def _empty_step(count: int) -> BatchStep:
+    return BatchStep(
+        observations=np.empty((count, OBSERVATION_SIZE), np.float32),
+        action_masks=np.empty((count, NUM_ACTIONS), np.int8),
+        seats=np.empty(count, np.int64),
+        rewards=np.empty((count, 4), np.float32),
+        hand_over=np.empty(count, np.bool_),
+        terminated=np.empty(count, np.bool_),
+        truncated=np.empty(count, np.bool_),
+        final_scores=np.empty((count, 2), np.int16),
+    )

@@ -1,0 +1,128 @@
+"""The environments' steps: a move, its reward, the next deal and the observation, in one call."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from euchre_env.engine.cards import NONE
+from euchre_env.engine.chance import mix
+from euchre_env.engine.dealing import start_game
+from euchre_env.engine.jit import kernel
+from euchre_env.engine.moves import apply_action, legal_actions, next_hand
+from euchre_env.engine.observation import Floats, Masks, write_mask, write_observation
+from euchre_env.engine.table import GAME_OVER, HAND_OVER, Ints, Table, Tables, winning_team
+from euchre_env.engine.views import write_view
+
+_NEXT_GAME_STREAM, _TABLE_STREAM = 2, 3  # a seed's streams 0 and 1 choose the dealer and the cards
+
+Flags = NDArray[np.bool_]
+
+
+@kernel
+def next_seed(seed: int) -> int:
+    """The seed of the game that follows the game of `seed` at the same table."""
+    return mix(seed, _NEXT_GAME_STREAM)
+
+
+@kernel
+def next_seeds(tables: Tables) -> Ints:
+    seeds = np.empty(len(tables), np.int64)
+    for row in range(len(tables)):
+        seeds[row] = next_seed(tables[row].seed)
+    return seeds
+
+
+@kernel
+def table_seeds(seed: int, count: int) -> Ints:
+    """A seed for each table. They share no game with those of a neighbouring `seed`."""
+    seeds = np.empty(count, np.int64)
+    for row in range(count):
+        seeds[row] = mix(mix(seed, _TABLE_STREAM), row)
+    return seeds
+
+
+@kernel
+def team_reward(table: Table, win_only: bool) -> int:
+    """Team 0's reward for the hand that has just ended. Team 1's is its negative."""
+    if not win_only:
+        return int(table.points[0] - table.points[1])
+    winner = winning_team(table)
+    return 0 if winner == NONE else 1 - 2 * winner
+
+
+@kernel
+def reward_at(tables: Tables, row: int, win_only: bool) -> int:
+    return team_reward(tables[row], win_only)
+
+
+@kernel
+def first_bad_row(rows: Ints, count: int) -> int:
+    """The index of the first of `rows` that is out of range or repeated, or else NONE."""
+    seen = np.zeros(count, np.bool_)
+    for index in range(len(rows)):
+        if not 0 <= rows[index] < count or seen[rows[index]]:
+            return index
+        seen[rows[index]] = True
+    return NONE
+
+
+@kernel
+def is_legal(table: Table, action: int) -> bool:
+    return 0 <= action < 64 and legal_actions(table) >> action & 1 == 1
+
+
+@kernel
+def first_illegal(tables: Tables, actions: Ints) -> int:
+    """The first table whose action is illegal, or else NONE."""
+    for row in range(len(tables)):
+        if not is_legal(tables[row], actions[row]):
+            return row
+    return NONE
+
+
+@kernel
+def observe_seat(tables: Tables, seat: int, view: Tables, out: Floats, masks: Masks) -> None:
+    """Write what `seat` observes at each table. `view` is room for one view."""
+    for row in range(len(tables)):
+        write_view(tables[row], seat, view, 0)
+        write_observation(view[0], out, row)
+        write_mask(view[0], masks, row)
+
+
+@kernel
+def step_tables(
+    tables: Tables,
+    actions: Ints,
+    win_only: bool,
+    view: Tables,
+    observations: Floats,
+    masks: Masks,
+    seats: Ints,
+    rewards: Floats,
+    hand_over: Flags,
+    terminated: Flags,
+    truncated: Flags,
+    final_scores: NDArray[np.int16],
+) -> None:
+    """Make a legal move at every table (or none, for no `actions`), deal on, and report."""
+    for row in range(len(tables)):
+        table = tables[row]
+        if len(actions):
+            apply_action(table, actions[row])
+        reward = 0
+        hand_over[row] = table.phase >= HAND_OVER
+        terminated[row] = truncated[row] = False
+        final_scores[row, 0] = final_scores[row, 1] = 0
+        if table.phase >= HAND_OVER:
+            reward = team_reward(table, win_only)
+            if table.phase == GAME_OVER:
+                terminated[row], truncated[row] = not table.truncated, table.truncated
+                final_scores[row, 0], final_scores[row, 1] = table.score[0], table.score[1]
+                start_game(table, next_seed(table.seed))
+            else:
+                next_hand(table)
+        rewards[row, 0] = rewards[row, 2] = reward
+        rewards[row, 1] = rewards[row, 3] = -reward
+        seats[row] = table.to_act
+        write_view(table, table.to_act, view, 0)
+        write_observation(view[0], observations, row)
+        write_mask(view[0], masks, row)

@@ -1,0 +1,45 @@
+"""Checking the arguments that the environments share."""
+
+import reprlib
+from collections.abc import Sequence
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from euchre_env.errors import EuchreError, nearest_hint
+
+REWARDS = ("points", "win")
+ON_ILLEGAL = ("penalize", "raise")
+
+
+def checked_choice(name: str, value: Any, choices: Sequence[str]) -> str:
+    choice = value.strip().lower() if isinstance(value, str) else None
+    if choice is None or choice not in choices:
+        raise EuchreError(f"Unknown {name} {reprlib.repr(value)}. {nearest_hint(value, choices)}")
+    return choice
+
+
+def checked_count(name: str, value: Any) -> int:
+    if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < 1:
+        raise EuchreError(f"{name} must be a whole number, 1 or more, not {reprlib.repr(value)}.")
+    return int(value)
+
+
+def checked_ints(
+    name: str, values: Any, length: int | None, error: type[EuchreError]
+) -> NDArray[np.int64]:
+    """`values` as the flat, writable int64 array that kernels take."""
+    try:
+        array = np.asarray(values)
+    except (ValueError, TypeError, RuntimeError) as cause:
+        raise error(f"{name} must be a flat array of whole numbers: {cause}") from None
+    if array.ndim != 1 or (length is not None and len(array) != length):
+        wanted = "be a flat array" if length is None else f"have shape ({length},), one a table"
+        raise error(f"{name} must {wanted}, but their shape is {array.shape}.")
+    if array.dtype.kind not in "iu" and len(array):
+        raise error(f"{name} must be whole numbers of at most 64 bits, not {array.dtype.name}.")
+    if array.dtype == np.int64 and array.flags.carray:
+        return array
+    return array.astype(np.int64)
