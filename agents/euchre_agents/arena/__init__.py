@@ -1,0 +1,1 @@
+"""Matches on duplicate deals, and what can honestly be concluded from them."""

@@ -1,0 +1,138 @@
+"""Playing a few hundred duplicate pairs at once."""
+
+import threading
+import time
+from concurrent.futures import CancelledError
+
+import numpy as np
+
+from euchre_agents.arena.failures import MatchError, match_error
+from euchre_agents.arena.kernels import advance, start_pairs
+from euchre_agents.arena.tally import Tally
+from euchre_agents.arena.teams import Team, is_built_in
+from euchre_agents.bots.base import Bot
+from euchre_agents.bots.user import MoveError, describe_exception
+from euchre_env.engine.cards import NONE, NUM_ACTIONS
+from euchre_env.engine.table import HAND_OVER, ROUND_1, TABLE, Ints, Tables
+from euchre_env.game import FinishedHand
+from euchre_env.refusals import illegal_action
+from euchre_env.rules import Rules
+
+
+class Chunk:
+    """The pairs numbered `pairs` of one match. The hands of its first `recorded` games are kept."""
+
+    def __init__(
+        self, teams: tuple[Team, Team], rules: Rules, seed: int, pairs: range, recorded: int = 0
+    ) -> None:
+        self.teams, self.seed, self.pairs = teams, seed, pairs
+        self.tally = Tally()
+        self.tables = new_pairs(rules, seed, pairs)
+        size = len(self.tables)
+        self.finished = np.zeros(min(max(recorded, 0), size), TABLE)
+        self.records: list[list[FinishedHand]] = [[] for _ in self.finished]
+        self.players = [
+            (side, index) for side in range(2) for index in range(len(teams[side].bots))
+        ]
+        self.player_at = np.array(
+            [
+                [self.players.index(seated(teams, game, seat)) for seat in range(4)]
+                for game in (0, 1)
+            ]
+        ).astype(np.int64)
+        # A user's bot is asked even for forced moves, or its revokes would go unnoticed.
+        asked = [not is_built_in(teams[side].bots[index]) for side, index in self.players]
+        self.asked_always = np.array(asked, np.int64)
+        self.lengths = np.zeros(len(self.players), np.int64)
+        self.rows = np.zeros((len(self.players), size), np.int64)
+        self.views = np.zeros(len(self.players) * size, TABLE)
+
+    def play(self, stop: threading.Event) -> None:
+        """Play every game to its end, and fill `tally` and `records`."""
+        self._advance(np.arange(len(self.tables), dtype=np.int64), np.empty(0, np.int64))
+        while waiting := [player for player, n in enumerate(self.lengths.tolist()) if n]:
+            for player in waiting:
+                if stop.is_set():
+                    raise CancelledError
+                self._take_turn(player)
+        self.tally.count_games(self.tables, self.pairs.start)
+
+    def _take_turn(self, player: int) -> None:
+        side, index = self.players[player]
+        length, start = int(self.lengths[player]), player * len(self.tables)
+        rows, views = self.rows[player, :length], self.views[start : start + length]
+        bot = self.teams[side].bots[index]
+        began = time.thread_time()
+        try:
+            actions = _ask(bot, views)
+        except MoveError as error:
+            raise self._failure(player, rows[error.index], str(error)) from error.__cause__
+        self.tally.seconds[side, index] += time.thread_time() - began
+        self.tally.moves[side, index] += length
+        self.lengths[player] = 0
+        if (illegal := self._advance(rows, actions)) != NONE:
+            row, action = rows[illegal], int(actions[illegal])
+            fault = f"chose {action}, but actions run from 0 to {NUM_ACTIONS - 1}."
+            if 0 <= action < NUM_ACTIONS:
+                fault = f"played illegally. {illegal_action(self.tables[row : row + 1], action)}"
+            raise self._failure(player, row, fault)
+
+    def _advance(self, rows: Ints, actions: Ints) -> int:
+        illegal = advance(
+            self.tables,
+            rows,
+            actions,
+            self.lengths,
+            self.rows,
+            self.views,
+            self.player_at,
+            self.asked_always,
+            self.tally.endings,
+            self.finished,
+        )
+        if self.records:
+            # Every hand has a choice in it, so no game ends two hands in one step.
+            for row in np.flatnonzero(self.finished["phase"] >= HAND_OVER):
+                self.records[row].append(FinishedHand(self.finished[row : row + 1].copy()))
+            self.finished["phase"] = ROUND_1
+        return illegal
+
+    def _failure(self, player: int, row: int, fault: str) -> MatchError:
+        side, index = self.players[player]
+        table, game = self.tables[row : row + 1], 2 * self.pairs.start + int(row)
+        return match_error(self.teams[side].bot_names[index], fault, table, self.seed, game)
+
+
+def new_pairs(rules: Rules, seed: int, pairs: range) -> Tables:
+    """Two freshly dealt tables for each of the match's pairs numbered `pairs`."""
+    tables = np.zeros(2 * len(pairs), TABLE)
+    tables["rules"] = rules.packed()
+    start_pairs(tables, seed, pairs.start)
+    return tables
+
+
+def seated(teams: tuple[Team, Team], game: int, seat: int) -> tuple[int, int]:
+    """Who sits at `seat` in game number `game`: the side, and the index of its bot."""
+    side = (seat ^ game) & 1
+    return side, seat // 2 % len(teams[side].bots)
+
+
+def _ask(bot: Bot, views: Tables) -> Ints:
+    try:
+        actions = np.asarray(bot.act_batch(views))
+    except MoveError:
+        raise
+    except (Exception, SystemExit) as error:
+        for index in range(len(views)):  # a batch does not say which of its views was at fault
+            try:
+                bot.act_batch(views[index : index + 1])
+            except (Exception, SystemExit) as alone:
+                raise MoveError(f"raised {describe_exception(alone)}", index) from alone
+        fault = f"raised, on a batch that began with this position, {describe_exception(error)}"
+        raise MoveError(fault) from error
+    if actions.shape != (len(views),) or actions.dtype.kind not in "iu":
+        raise MoveError(
+            f"answered {len(views)} views with an array of {actions.dtype}, shape {actions.shape}. "
+            "act_batch must return one whole number a view."
+        )
+    return np.ascontiguousarray(actions, np.int64)

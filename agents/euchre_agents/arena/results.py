@@ -1,0 +1,130 @@
+"""What one match showed."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from euchre_agents.arena.intervals import Interval, ratio_interval, win_rate_interval
+from euchre_agents.arena.play_statistics import PlayStatistics
+from euchre_agents.arena.tally import Tally
+from euchre_agents.arena.teams import Team
+from euchre_env.engine.scoring import maker_points
+from euchre_env.rules import Rules
+
+_A_POINTS, _B_POINTS, _HANDS = np.eye(4, dtype=np.int64)[1:]
+_Z_95, _Z_80_POWER = 1.96, 0.84
+
+
+@dataclass(frozen=True)
+class MatchResult:
+    """A match from `a`'s side, with 95% intervals. A game with no winner counts as half a win."""
+
+    a: str
+    b: str
+    games: int
+    wins: int
+    losses: int
+    draws: int
+    truncated: int
+    win_rate: float
+    win_rate_ci: Interval
+    points_per_hand: float  # a's points less b's, over all hands, thrown-in ones included
+    points_per_hand_ci: Interval
+    points_share: float  # of all points scored
+    points_share_ci: Interval
+    hands: int
+    a_points: int
+    b_points: int
+    established: bool  # whether the win rate's interval is clear of 50%
+    games_to_settle: int | None  # in all, if it is not, and if one side leads
+    verdict: str
+    a_play: PlayStatistics
+    b_play: PlayStatistics
+    seconds_a_move: dict[str, float] = field(compare=False)  # processor time, by bot
+
+    @classmethod
+    def of(cls, teams: tuple[Team, Team], tally: Tally, rules: Rules) -> MatchResult:
+        a, b = teams[0].name, teams[1].name
+        pairs, a_points, b_points, hands = tally.products[0].tolist()
+        wins, losses, draws, truncated = tally.games.tolist()
+        games = 2 * pairs
+        win_rate = (games + wins - losses) / (2 * games)
+        low, high = win_rate_interval(tally.pair_scores)
+        established = low > 0.5 or high < 0.5
+        needed = None if established else _games_to_settle(tally, win_rate)
+        most = float(maker_points(5, rules.going_alone, rules.loner_euchre_points))
+        # The imagined pair strays as far as a pair's hands would at two points each, at random.
+        stray = 2**2 * hands / pairs
+        return cls(
+            a=a,
+            b=b,
+            games=games,
+            wins=wins,
+            losses=losses,
+            draws=draws,
+            truncated=truncated,
+            win_rate=win_rate,
+            win_rate_ci=(low, high),
+            points_per_hand=(a_points - b_points) / hands,
+            points_per_hand_ci=ratio_interval(
+                tally.products, _A_POINTS - _B_POINTS, _HANDS, stray, (-most, most)
+            ),
+            points_share=a_points / (a_points + b_points) if a_points + b_points else 0.5,
+            points_share_ci=ratio_interval(
+                tally.products, _A_POINTS, _A_POINTS + _B_POINTS, stray / 4, (0.0, 1.0)
+            ),
+            hands=hands,
+            a_points=a_points,
+            b_points=b_points,
+            established=established,
+            games_to_settle=needed,
+            verdict=_verdict(a, b, win_rate, (low, high), needed),
+            a_play=PlayStatistics.of(tally.endings, rules),
+            b_play=PlayStatistics.of(tally.endings[::-1], rules),
+            seconds_a_move=seconds_a_move([(teams, tally)]),
+        )
+
+
+def seconds_a_move(matches: list[tuple[tuple[Team, Team], Tally]]) -> dict[str, float]:
+    """Each bot's processor time for a move that it was asked for, over all of `matches`."""
+    totals: dict[str, tuple[float, int]] = {}
+    for teams, tally in matches:
+        for side, team in enumerate(teams):
+            for index, name in enumerate(team.bot_names):
+                seconds, moves = totals.get(name, (0.0, 0))
+                totals[name] = (
+                    seconds + tally.seconds[side, index],
+                    moves + tally.moves[side, index],
+                )
+    return {name: float(seconds / moves) for name, (seconds, moves) in totals.items() if moves}
+
+
+def _games_to_settle(tally: Tally, win_rate: float) -> int | None:
+    """Games that would show a lead of this size four times in five, to two figures."""
+    lead = abs(win_rate - 0.5)
+    if lead == 0:
+        return None
+    variance = tally.pair_scores @ (np.linspace(0, 1, 5) - win_rate) ** 2 / tally.pairs
+    # The second term pays for the interval's imagined pair, which tells when pairs vary little.
+    pairs = (_Z_95 + _Z_80_POWER) ** 2 * variance / lead**2 + 3 / lead
+    games = 2 * max(pairs, 1.5 * tally.pairs)
+    step = max(10, 10 ** (int(math.log10(games)) - 1))
+    return int(math.ceil(games / step) * step)
+
+
+def _verdict(a: str, b: str, win_rate: float, interval: Interval, needed: int | None) -> str:
+    leader, other = (a, b) if win_rate > 0.5 else (b, a)
+    if interval[0] > 0.5 or interval[1] < 0.5:
+        return f"{leader} is stronger than {other}: the difference is established."
+    if needed is None:
+        return (
+            f"{a} and {b} are exactly even, so no difference is established. Any real one is "
+            f"within {interval[1] - 0.5:.2%} of an even win rate."
+        )
+    return (
+        f"{leader} leads {other}, but the difference is not established. If the lead is real, "
+        f"about {needed:,} games would settle it."
+    )
