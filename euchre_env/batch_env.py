@@ -72,7 +72,6 @@ class BatchEnv:
         self.reuse_buffers = reuse_buffers
         self.tables: Tables = np.zeros(self.num_tables, TABLE)
         self.tables["rules"] = _packed_rules(rules, self.num_tables)
-        self._view = np.zeros(1, TABLE)
         self._buffers: BatchStep | None = None
         self.restart(self._seeds_from(seed))
         self._is_new = True
@@ -133,7 +132,7 @@ class BatchEnv:
     def _advance(self, moves: Ints) -> BatchStep:
         step = self._buffers or _empty_step(self.num_tables)
         self._buffers = step if self.reuse_buffers else None
-        step_tables(self.tables, moves, self.reward == "win", self._view, *step)
+        step_tables(self.tables, moves, self.reward == "win", *step)
         self._is_new = False
         return step
 

@@ -1,6 +1,6 @@
 """The one encoder of observations, action masks and the full state.
 
-An observation is computed from a view, so it cannot hold a hidden card. Seats count from the
+An observation holds all that one seat has seen in this hand, and nothing else. Seats count from the
 viewer (0 itself, 1 its left, 2 its partner, 3 its right) and pairs are (us, them). Suits and
 cards are absolute, as in action ids. `OBSERVATION_LAYOUT` gives each field's slice.
 """
@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from euchre_env.engine.cards import NONE, NUM_ACTIONS
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.moves import legal_actions
-from euchre_env.engine.spread import spread
+from euchre_env.engine.spread import inlined_kernel, prefetch, spread
 from euchre_env.engine.table import (
     MAX_THROWN_IN,
     TABLE,
@@ -25,10 +25,8 @@ from euchre_env.engine.table import (
     Table,
     Tables,
     is_alone,
-    trick_length,
     was_ordered_up,
 )
-from euchre_env.engine.views import write_view
 
 Floats: TypeAlias = NDArray[np.float32]
 Masks: TypeAlias = NDArray[np.int8]
@@ -81,8 +79,9 @@ STATE_SIZE = OBSERVATION_SIZE + sum(_HIDDEN_FIELDS.values())
 
 # Where each field starts, in a form that kernels take as a constant.
 _AT: Any = namedtuple("_AT", STATE_LAYOUT)(*(part.start for part in STATE_LAYOUT.values()))  # type: ignore[misc]
-# The `trick_number` of each play in turn, with three players and with four.
-_TRICK_NUMBERS = ((np.arange(20) // np.array([[3], [4]]) + 1) / 5).astype(np.float32)
+_NUM_FLAGS = _AT.tricks_won - _AT.voids
+# The `trick_number` of each play in turn, with four players and with three.
+_TRICK_NUMBERS = ((np.arange(20) // np.array([[4], [3]]) + 1) / 5).astype(np.float32)
 
 
 def observe_views(views: Tables) -> tuple[Floats, Masks]:
@@ -96,21 +95,27 @@ def observe_views(views: Tables) -> tuple[Floats, Masks]:
 def observe_states(tables: Tables, seats: Ints) -> Floats:
     """The full state of each table: what its seat observes, then all that is hidden from it."""
     states = np.empty((len(tables), STATE_SIZE), np.float32)
-    _write_states(tables, seats, np.zeros(1, TABLE), states)
+    _write_states(tables, seats, states)
     return states
 
 
-@kernel
-def write_observation(view: Table, out: Floats, row: int) -> None:
-    """Fill the first OBSERVATION_SIZE numbers of `out[row]`."""
-    _write_cards(view, out, row)
-    _write_hand(view, out, row)
-    _write_game(view, out, row)
+@inlined_kernel
+def write_observation(table: Table, seat: int, out: Floats, row: int) -> None:
+    """Fill the first OBSERVATION_SIZE numbers of `out[row]`, from a table or `seat`'s view of it.
+
+    All of this avoids branches: from one table to the next a processor cannot predict them.
+    """
+    prefetch(out, row + 3, OBSERVATION_SIZE)
+    _write_tricks(table, out, row)
+    _write_cards(table, seat, out, row)
+    spread(out, row, _AT.voids, _flags(table, seat), _NUM_FLAGS)
+    _write_counts(table, seat, out, row)
 
 
-@kernel
-def write_mask(view: Table, masks: Masks, row: int) -> None:
-    spread(masks, row, 0, legal_actions(view), NUM_ACTIONS)
+@inlined_kernel
+def write_mask(table: Table, seat: int, masks: Masks, row: int) -> None:
+    """A waiting seat gets zeros: the mover's mask would show the mover's cards."""
+    spread(masks, row, 0, legal_actions(table) * (seat == table.to_act), NUM_ACTIONS)
 
 
 @kernel
@@ -120,46 +125,52 @@ def _bit(index: int) -> int:
 
 
 @kernel
-def _seat_bit(seat: int, viewer: int) -> int:
-    return int(seat != NONE) << ((seat - viewer) & 3)
+def _seat_bit(other: int, seat: int) -> int:
+    return int(other != NONE) << ((other - seat) & 3)
 
 
-@kernel
-def _write_cards(view: Table, out: Floats, row: int) -> None:
-    spread(out, row, _AT.hand, view.hands[view.viewer & 3], 24)
-    spread(out, row, _AT.upcard, _bit(view.upcard), 24)
-    spread(out, row, _AT.discard, _bit(view.discard), 24)
-    for place in range(4):
-        seat = (view.viewer + place) & 3
-        spread(out, row, _AT.played_by + 24 * place, view.played[seat], 24)
-        spread(out, row, _AT.voids + 4 * place, view.voids[seat], 4)
+@inlined_kernel
+def _write_tricks(table: Table, out: Floats, row: int) -> None:
+    # A card not yet played is NONE, and lands at the end of `played_by`, which is written later.
     spread(out, row, _AT.trick_number, 0, 24)
-    players = trick_length(view)
-    trick, trick_start = 0, view.num_plays - view.trick_size
-    for index in range(view.num_plays):
-        card = view.plays[index] & 31
-        out[row, _AT.trick_number + card] = _TRICK_NUMBERS[players - 3, index]
-        trick |= int(index >= trick_start) << card
+    alone = int(is_alone(table))
+    for index in range(20):
+        column = np.uint32(_AT.trick_number + table.plays[index])
+        out[row, column] = _TRICK_NUMBERS[alone, index]
+    trick = 0
+    for back in range(1, 4):
+        trick |= _bit(table.plays[max(table.num_plays - back, 0)]) * (back <= table.trick_size)
     spread(out, row, _AT.current_trick, trick, 24)
 
 
-@kernel
-def _write_hand(view: Table, out: Floats, row: int) -> None:
-    spread(out, row, _AT.passes, (1 << view.passes) - 1, 8)
-    spread(out, row, _AT.phase, 1 << view.phase, 4)
-    spread(out, row, _AT.dealer, _seat_bit(view.dealer, view.viewer), 4)
-    spread(out, row, _AT.to_act, _seat_bit(view.to_act, view.viewer), 4)
-    spread(out, row, _AT.maker, _seat_bit(view.maker, view.viewer), 4)
-    spread(out, row, _AT.trump, _bit(view.trump), 4)
-    spread(out, row, _AT.led_suit, _bit(view.led_suit), 4)
-    spread(out, row, _AT.winning_seat, _seat_bit(view.winning_seat, view.viewer), 4)
-    out[row, _AT.alone] = is_alone(view)
-    out[row, _AT.ordered_up] = was_ordered_up(view)
+@inlined_kernel
+def _write_cards(table: Table, seat: int, out: Floats, row: int) -> None:
+    # These two lines are the only ones in an observation that read a field that is not public.
+    spread(out, row, _AT.hand, table.hands[seat & 3], 24)
+    spread(out, row, _AT.discard, _bit(table.discard) * (seat == table.dealer), 24)
+    spread(out, row, _AT.upcard, _bit(table.upcard), 24)
+    for place in range(4):
+        spread(out, row, _AT.played_by + 24 * place, table.played[(seat + place) & 3], 24)
 
 
-@kernel
-def _write_game(view: Table, out: Floats, row: int) -> None:
-    rules, tenth = view.rules, np.float32(0.1)
+@inlined_kernel
+def _flags(table: Table, seat: int) -> int:
+    """The fields from `voids` to `rules`, a bit for each number."""
+    rules, start = table.rules, _AT.voids
+    flags = (
+        ((1 << table.passes) - 1) << _AT.passes - start
+        | (1 << table.phase & 0b1111) << _AT.phase - start
+        | _seat_bit(table.dealer, seat) << _AT.dealer - start
+        | _seat_bit(table.to_act, seat) << _AT.to_act - start
+        | _seat_bit(table.maker, seat) << _AT.maker - start
+        | _bit(table.trump) << _AT.trump - start
+        | _bit(table.led_suit) << _AT.led_suit - start
+        | _seat_bit(table.winning_seat, seat) << _AT.winning_seat - start
+        | is_alone(table) << _AT.alone - start
+        | was_ordered_up(table) << _AT.ordered_up - start
+    )
+    for place in range(4):
+        flags |= table.voids[(seat + place) & 3] << 4 * place
     switches = (
         rules.going_alone
         | rules.stick_the_dealer << 1
@@ -169,35 +180,40 @@ def _write_game(view: Table, out: Floats, row: int) -> None:
         | rules.lead_left_of_loner << 5
         | (rules.loner_euchre_points == 4) << 6
     )
-    spread(out, row, _AT.rules, switches, 7)
-    target = 0 if rules.hands else rules.target_score
+    return int(flags | switches << _AT.rules - start)
+
+
+@inlined_kernel
+def _write_counts(table: Table, seat: int, out: Floats, row: int) -> None:
+    rules, tenth = table.rules, np.float32(0.1)
+    target = rules.target_score * (rules.hands == 0)
     for side in range(2):
-        team = (view.viewer + side) & 1
-        out[row, _AT.tricks_won + side] = np.float32(view.tricks[team]) * np.float32(0.2)
-        out[row, _AT.score + side] = np.float32(view.score[team]) * tenth
-        out[row, _AT.points_needed + side] = np.float32(max(target - view.score[team], 0)) * tenth
+        team = (seat + side) & 1
+        score = table.score[team]
+        out[row, _AT.tricks_won + side] = np.float32(table.tricks[team]) * np.float32(0.2)
+        out[row, _AT.score + side] = np.float32(score) * tenth
+        out[row, _AT.points_needed + side] = np.float32(max(target - score, 0)) * tenth
     out[row, _AT.target_score] = np.float32(target) * tenth
-    out[row, _AT.hands_left] = np.float32(max(rules.hands - view.hands_played, 0)) * tenth
-    out[row, _AT.fixed_hands] = rules.hands != 0
-    out[row, _AT.thrown_in_run] = np.float32(view.thrown_in_run) * np.float32(1 / MAX_THROWN_IN)
+    out[row, _AT.hands_left] = np.float32(max(rules.hands - table.hands_played, 0)) * tenth
+    out[row, _AT.fixed_hands] = min(rules.hands, 1)
+    out[row, _AT.thrown_in_run] = np.float32(table.thrown_in_run) * np.float32(1 / MAX_THROWN_IN)
 
 
 @kernel
 def _write_views(views: Tables, observations: Floats, masks: Masks) -> None:
     for row in range(len(views)):
-        write_observation(views[row], observations, row)
-        write_mask(views[row], masks, row)
+        seat = int(views[row].viewer)
+        write_observation(views[row], seat, observations, row)
+        write_mask(views[row], seat, masks, row)
 
 
 @kernel
-def _write_states(tables: Tables, seats: Ints, scratch: Tables, states: Floats) -> None:
+def _write_states(tables: Tables, seats: Ints, states: Floats) -> None:
     for row in range(len(tables)):
         table, seat = tables[row], seats[row]
-        write_view(table, seat, scratch, 0)
-        write_observation(scratch[0], states, row)
+        write_observation(table, seat, states, row)
         for other in range(3):
-            spread(
-                states, row, _AT.other_hands + 24 * other, table.hands[(seat + 1 + other) & 3], 24
-            )
+            hand = table.hands[(seat + 1 + other) & 3]
+            spread(states, row, _AT.other_hands + 24 * other, hand, 24)
         spread(states, row, _AT.dealer_discard, _bit(table.discard), 24)
         spread(states, row, _AT.seat, 1 << seat, 4)

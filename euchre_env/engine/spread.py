@@ -1,16 +1,27 @@
-"""Writing a bitmask out as a row of zeros and ones, eight numbers to an instruction.
+"""What makes writing observations fast: vector stores, prefetching and inlining.
 
-This is most of the work of an observation, and numba compiles the plain loop to scalar code.
+numba compiles the plain loop over a mask's bits to scalar code, and counts a reference atomically
+whenever a kernel passes an array to one that is not inlined. Each would double the cost of a step.
 """
 
-from typing import Any
+from typing import Any, cast
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-_LANES = 8
+from euchre_env.engine.jit import Function, kernel
+
+_WORD = ir.IntType(32)
+_CACHE_LINE = 64
+
+
+def inlined_kernel(function: Function) -> Function:
+    """A kernel whose code is copied into each kernel that calls it."""
+    compiled = kernel(function)
+    cast(Any, compiled).targetoptions["forceinline"] = True
+    return compiled
 
 
 @intrinsic(prefer_literal=True)
@@ -21,11 +32,11 @@ def _spread(typing_context: Any, rows: Any, row: Any, column: Any, mask: Any, wi
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         array = context.make_array(rows)(context, builder, arguments[0])
         number = context.get_data_type(rows.dtype)
-        for start in range(0, width.literal_value, _LANES):
-            lanes = min(_LANES, width.literal_value - start)
+        for start in range(0, width.literal_value, _WORD.width):
+            lanes = min(_WORD.width, width.literal_value - start)
             place = [arguments[1], builder.add(arguments[2], arguments[2].type(start))]
             pointer = cgutils.get_item_pointer(context, builder, rows, array, place)
-            bits = builder.lshr(arguments[3], arguments[3].type(start))
+            bits = builder.trunc(builder.lshr(arguments[3], arguments[3].type(start)), _WORD)
             numbers = ir.VectorType(number, lanes)
             values = builder.select(
                 _lanes_set(builder, bits, lanes), numbers([1] * lanes), numbers([0] * lanes)
@@ -37,14 +48,35 @@ def _spread(typing_context: Any, rows: Any, row: Any, column: Any, mask: Any, wi
 
 def _lanes_set(builder: Any, bits: Any, lanes: int) -> Any:
     """A vector of flags: lane `i` is bit `i` of `bits`."""
-    word = ir.IntType(32)
-    words = ir.VectorType(word, lanes)
-    single = builder.insert_element(words(ir.Undefined), builder.trunc(bits, word), word(0))
+    if lanes == _WORD.width:
+        return builder.bitcast(bits, ir.VectorType(ir.IntType(1), lanes))
+    words = ir.VectorType(_WORD, lanes)
+    single = builder.insert_element(words(ir.Undefined), bits, _WORD(0))
     copies = builder.shuffle_vector(single, single, words([0] * lanes))
-    kept = builder.and_(copies, words([1 << lane for lane in range(lanes)]))
-    return builder.icmp_unsigned("!=", kept, words([0] * lanes))
+    wanted = words([1 << lane for lane in range(lanes)])
+    return builder.icmp_unsigned("==", builder.and_(copies, wanted), wanted)
 
 
-# In a kernel, spread(rows, row, column, mask, width) sets rows[row, column + i] to bit i of mask
-# for every i below width, which must be a constant.
+@intrinsic(prefer_literal=True)
+def _prefetch(typing_context: Any, rows: Any, row: Any, width: Any) -> Any:
+    if not isinstance(width, types.IntegerLiteral):
+        return None
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        array = context.make_array(rows)(context, builder, arguments[0])
+        step = builder.mul(arguments[1], builder.extract_value(array.strides, 0))
+        hint = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _WORD, _WORD, _WORD])
+        function = cgutils.get_or_insert_function(builder.module, hint, "llvm.prefetch.p0")
+        start = cgutils.pointer_add(builder, array.data, step, cgutils.voidptr_t)
+        for offset in range(0, width.literal_value * rows.dtype.bitwidth // 8, _CACHE_LINE):
+            line = builder.gep(start, [_WORD(offset)])
+            builder.call(function, [line, _WORD(1), _WORD(3), _WORD(1)])  # write, keep, data
+
+    return types.void(rows, types.intp, width), generate
+
+
+# For kernels only, with a constant `width`:
+# spread(rows, row, column, mask, width) sets rows[row, column + i] to bit i of mask, i < width.
 spread: Any = _spread
+# prefetch(rows, row, width) hints that rows[row, :width] will be written. The row need not exist.
+prefetch: Any = _prefetch

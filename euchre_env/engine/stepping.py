@@ -1,4 +1,4 @@
-"""The environments' steps: a move, its reward, the next deal and the observation, in one call."""
+"""The environments' steps: moves, rewards, the next deal and the observations."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,6 @@ from euchre_env.engine.jit import kernel
 from euchre_env.engine.moves import apply_action, legal_actions, next_hand
 from euchre_env.engine.observation import Floats, Masks, write_mask, write_observation
 from euchre_env.engine.table import GAME_OVER, HAND_OVER, Ints, Table, Tables, winning_team
-from euchre_env.engine.views import write_view
 
 _NEXT_GAME_STREAM, _TABLE_STREAM = 2, 3  # a seed's streams 0 and 1 choose the dealer and the cards
 
@@ -80,12 +79,11 @@ def first_illegal(tables: Tables, actions: Ints) -> int:
 
 
 @kernel
-def observe_seat(tables: Tables, seat: int, view: Tables, out: Floats, masks: Masks) -> None:
-    """Write what `seat` observes at each table. `view` is room for one view."""
+def observe_seat(tables: Tables, seat: int, observations: Floats, masks: Masks) -> None:
+    """Write what `seat` observes at each table."""
     for row in range(len(tables)):
-        write_view(tables[row], seat, view, 0)
-        write_observation(view[0], out, row)
-        write_mask(view[0], masks, row)
+        write_observation(tables[row], seat, observations, row)
+        write_mask(tables[row], seat, masks, row)
 
 
 @kernel
@@ -93,7 +91,6 @@ def step_tables(
     tables: Tables,
     actions: Ints,
     win_only: bool,
-    view: Tables,
     observations: Floats,
     masks: Masks,
     seats: Ints,
@@ -103,7 +100,7 @@ def step_tables(
     truncated: Flags,
     final_scores: NDArray[np.int16],
 ) -> None:
-    """Make a legal move at every table (or none, for no `actions`), deal on, and report."""
+    """Make a legal move at every table (or none, for no `actions`), report, and deal on."""
     for row in range(len(tables)):
         table = tables[row]
         if len(actions):
@@ -122,7 +119,6 @@ def step_tables(
                 next_hand(table)
         rewards[row, 0] = rewards[row, 2] = reward
         rewards[row, 1] = rewards[row, 3] = -reward
-        seats[row] = table.to_act
-        write_view(table, table.to_act, view, 0)
-        write_observation(view[0], observations, row)
-        write_mask(view[0], masks, row)
+        seat = seats[row] = np.int64(table.to_act)
+        write_observation(table, seat, observations, row)
+        write_mask(table, seat, masks, row)
