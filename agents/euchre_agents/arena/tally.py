@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -15,21 +16,22 @@ from euchre_env.engine.table import Ints, Tables
 GROUPS = 256  # pair n is in group n % GROUPS; ratings resample groups, across all matches at once
 
 
-def _zeros(*shape: int, dtype: type = np.int64) -> Any:
-    return field(default_factory=lambda: np.zeros(shape, dtype))
+def _zeros(*shape: int, dtype: type = np.int64) -> Callable[[], Any]:
+    return lambda: np.zeros(shape, dtype)
 
 
 @dataclass
 class Tally:
     """What some pairs came to, from `a`'s side."""
 
-    games: Ints = _zeros(4)  # won, lost, drawn, truncated
-    pair_scores: Ints = _zeros(5)  # pairs by their score in half-games, 0 to 4
-    products: Ints = _zeros(4, 4)  # sums over pairs of products of (1, a's points, b's, hands)
-    groups: Ints = _zeros(2, GROUPS)  # each group's score in half-games, and its pairs
-    endings: Ints = _zeros(*ENDINGS_SHAPE)
-    moves: Ints = _zeros(2, 2)  # asked of each partner of each side
-    seconds: NDArray[np.float64] = _zeros(2, 2, dtype=np.float64)
+    games: Ints = field(default_factory=_zeros(4))  # won, lost, drawn, truncated
+    pair_scores: Ints = field(default_factory=_zeros(5))  # pairs by score in half-games
+    # Sums over pairs of the products of (1, a's points, b's points, hands).
+    products: Ints = field(default_factory=_zeros(4, 4))
+    groups: Ints = field(default_factory=_zeros(2, GROUPS))  # their half-games, their pairs
+    endings: Ints = field(default_factory=_zeros(*ENDINGS_SHAPE))
+    moves: Ints = field(default_factory=_zeros(2, 2))  # asked of each partner of each side
+    seconds: NDArray[np.float64] = field(default_factory=_zeros(2, 2, dtype=np.float64))
 
     @property
     def pairs(self) -> int:

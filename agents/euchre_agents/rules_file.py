@@ -1,0 +1,114 @@
+"""House rules from a preset's name, a YAML file or a section of a config."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    model_validator,
+)
+
+from euchre_agents.typed_values import read_word, shown
+from euchre_agents.yaml_file import Switch, Whole, Word, read_yaml, validate
+from euchre_agents.yaml_file.validation import KeysOf, tidy_key
+from euchre_env.errors import RulesError, nearest_hint
+from euchre_env.rules import MAX_GAME_LENGTH, PRESETS, Rules, RulesLike
+
+
+def _preset_name(name: str) -> str:
+    return Rules.preset(name).name
+
+
+def _two_or_four(points: int) -> int:
+    if points not in (2, 4):
+        raise RulesError(f"must be 2 or 4, not {points}.")
+    return points
+
+
+def _none_if_named(value: object) -> object:
+    return None if read_word(value) == "none" else value
+
+
+_Length = Annotated[Whole, Field(ge=1, le=MAX_GAME_LENGTH)]
+
+
+class _HouseRules(BaseModel):
+    """The fields of `Rules`, as changes to a preset. Only those that were written count."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    preset: Annotated[str, AfterValidator(_preset_name)] = "basic"
+    going_alone: Switch = Rules.going_alone
+    stick_the_dealer: Switch = Rules.stick_the_dealer
+    canadian_loner: Switch = Rules.canadian_loner
+    must_hold_trump: Switch = Rules.must_hold_trump
+    may_discard_upcard: Switch = Rules.may_discard_upcard
+    loner_lead: Annotated[Literal["dealer", "loner"], Word] = Rules.loner_lead
+    loner_euchre_points: Annotated[Whole, AfterValidator(_two_or_four)] = Rules.loner_euchre_points
+    target_score: _Length = Rules.target_score
+    hands: Annotated[_Length | None, BeforeValidator(_none_if_named)] = Rules.hands
+
+    def rules(self) -> Rules:
+        changes = self.model_dump(exclude_unset=True, exclude={"preset"})
+        return replace(Rules.preset(self.preset), **changes)
+
+    @model_validator(mode="after")
+    def _agree(self) -> "_HouseRules":
+        self.rules()
+        return self
+
+
+def _read_rules(value: object) -> Rules:
+    if isinstance(value, Mapping):
+        return _HouseRules.model_validate(value).rules()
+    if isinstance(value, str | Rules):
+        return Rules.of(value)
+    raise RulesError(
+        f"must be a preset ({', '.join(PRESETS)}) or a mapping of house rules, not {shown(value)}."
+    )
+
+
+def written_rules(rules: Rules) -> str | dict[str, Any]:
+    """`rules` as a file would hold them: a preset's name, or the changes to `basic`."""
+    return rules.name if rules.name in PRESETS else rules.changes()
+
+
+# A preset's name, or a mapping of `Rules` fields with an optional `preset` as their base.
+RulesField = Annotated[
+    Rules, PlainValidator(_read_rules), PlainSerializer(written_rules), KeysOf(_HouseRules)
+]
+
+
+class _UnderRules(BaseModel):
+    rules: RulesField
+
+
+def load_rules(preset_or_path: RulesLike | os.PathLike[str]) -> Rules:
+    """The rules of a preset, or of a YAML file that has them alone or under a `rules` key."""
+    if not isinstance(preset_or_path, str | os.PathLike) or read_word(preset_or_path) in PRESETS:
+        return Rules.of(preset_or_path)  # type: ignore[arg-type]
+    path = os.path.expanduser(preset_or_path)
+    if not os.path.exists(path) and not any(mark in path for mark in "./\\"):
+        raise RulesError(
+            f"Unknown rules {path!r:.80}. {nearest_hint(path, PRESETS)} "
+            "A YAML file of house rules also serves."
+        )
+    document = read_yaml(path)
+    if read_word(document.data) in list(PRESETS):
+        return Rules.preset(document.data)
+    keys = list(document.data) if isinstance(document.data, dict) else []
+    if not (section := [key for key in keys if tidy_key(key) == "rules"]):
+        return validate(_HouseRules, document).rules()
+    # A trainer's config serves too. Its other keys are not our business, but house rules are.
+    kept = section + [key for key in keys if tidy_key(key) in _HouseRules.model_fields]
+    return validate(
+        _UnderRules, replace(document, data={key: document.data[key] for key in kept})
+    ).rules

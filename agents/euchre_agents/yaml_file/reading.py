@@ -1,0 +1,218 @@
+"""From bytes to a `Document`. ruamel.yaml parses; values are built here, within fixed limits."""
+
+import codecs
+import os
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from ruamel.yaml import YAML, YAMLError, events
+from ruamel.yaml.reader import ReaderError
+
+from euchre_agents.yaml_file.document import Document, KeyPath, YamlError
+
+MAX_BYTES = 1_000_000
+MAX_DEPTH = 20
+MAX_VALUES = 5000  # counted with every alias expanded
+
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),  # begins as UTF-16's does
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+# Word processors and web pages leave these behind, and none of them can be seen.
+_ODD_SPACES = str.maketrans("\xa0\u2007\u2009\u202f\u3000", " " * 5, "\ufeff\u200b\x1a")
+_WHOLE = re.compile(r"[+-]?\d[\d_]{0,99}", re.ASCII)
+_FRACTION = re.compile(r"[+-]?(\d[\d_]{0,99}\.\d*|\.\d+|\d+)([eE][+-]?\d{1,2})?", re.ASCII)
+_CONSTANTS = {"": None, "~": None, "null": None, "true": True, "false": False}
+
+
+def read_yaml(path: str | os.PathLike[str]) -> Document:
+    """The document in a file of at most 1 MB, in UTF-8, UTF-16 or Windows-1252."""
+    source = os.fspath(path)
+    try:
+        with open(path, "rb") as file:
+            raw = file.read(MAX_BYTES + 1)
+    except (OSError, ValueError) as error:
+        cause = "it is a folder" if os.path.isdir(path) else getattr(error, "strerror", error)
+        raise YamlError(f"Cannot read {source}: {cause}. Check the path.") from None
+    _check_size(len(raw), source)
+    return parse_yaml(_decode(raw, source), source)
+
+
+def parse_yaml(text: str, source: str) -> Document:
+    """The document in `text`. Messages call it `source`. An empty one holds None."""
+    _check_size(len(text), source)
+    lines = re.split(r"\r*\n|\r", text.translate(_ODD_SPACES))
+    for number, line in enumerate(lines, 1):
+        if re.match(r" *\t\s*+[^#]", line):
+            raise YamlError(
+                f"{source}, line {number}: this line is indented with a tab, which YAML forbids. "
+                "Indent with spaces."
+            )
+    text = "\n".join(line.replace("\t", " ").rstrip() for line in lines)
+    try:
+        return _Builder(YAML(typ="safe", pure=True).parse(text), source).document()
+    except ReaderError as error:
+        number = text.count("\n", 0, error.position) + 1
+        raise YamlError(
+            f"{source}, line {number}: control character {error.character:#x} has no place in "
+            "YAML. Delete it, and save the file as plain text."
+        ) from None
+    except YAMLError as error:
+        raise _syntax_error(error, lines, source) from None
+    except YamlError:
+        raise
+    except (AssertionError, ValueError, OverflowError) as error:  # odd directives and escapes
+        raise YamlError(f"{source} is not valid YAML: {error}. Write 'key: value' lines.") from None
+
+
+def _check_size(size: int, source: str) -> None:
+    if size > MAX_BYTES:
+        raise YamlError(
+            f"{source} is too large: the limit is 1 MB. Check that it is the right file."
+        )
+
+
+def _decode(raw: bytes, source: str) -> str:
+    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if raw.startswith(mark)), None)
+    if encoding is None and 0 in raw[:2]:
+        encoding = "utf-16-be" if raw[0] == 0 else "utf-16-le"
+    if encoding is None:
+        # Line by line, since one pasted comment may be in another encoding than the rest.
+        return "".join(map(_decode_line, raw.removeprefix(codecs.BOM_UTF8).splitlines(True)))
+    try:
+        return raw.decode(encoding)
+    except UnicodeDecodeError:
+        raise YamlError(f"{source} is cut short or is not text. Save it as UTF-8.") from None
+
+
+def _decode_line(line: bytes) -> str:
+    try:
+        return line.decode()
+    except UnicodeDecodeError:
+        return line.decode("cp1252", errors="replace")
+
+
+def _syntax_error(error: YAMLError, lines: list[str], source: str) -> YamlError:
+    context, problem = getattr(error, "context", None), getattr(error, "problem", None) or error
+    mark = getattr(error, "problem_mark", None)
+    if context and re.search("simple key|quoted|flow", context):
+        mark = getattr(error, "context_mark", None) or mark  # where the unclosed thing began
+    number = min(mark.line + 1, len(lines)) if mark else 1
+    remedy = "Check the indentation, the brackets and the quotes."
+    # A line without its ": " runs on into the next, and the parser stumbles only there.
+    for earlier in range(number):
+        if re.fullmatch(r"\s*[\w.-]+\s*(=|:[^\s/\\])[^:]*", lines[earlier].partition(" #")[0]):
+            number, remedy = earlier + 1, "Write 'key: value', with a space after the colon."
+            break
+    if "escape" in str(problem):
+        remedy = "Put a path with backslashes in single quotes."
+    return YamlError(f"{source}, line {number}: not valid YAML ({problem}). {remedy}")
+
+
+class _Builder:
+    """Builds values from the parser's events as they come, so that a refusal is immediate."""
+
+    def __init__(self, stream: Iterator[Any], source: str) -> None:
+        self.stream, self.source = stream, source
+        self.lines: dict[KeyPath, int] = {}
+        self.anchors: dict[str, Any] = {}
+        self.values = 0
+
+    def document(self) -> Document:
+        data = None
+        for event in self.stream:
+            if isinstance(event, events.DocumentStartEvent):
+                if data is not None:
+                    if self._value(next(self.stream), ()) is None:
+                        continue
+                    raise self._error(event, "a second document begins here. Remove the '---'.")
+                data = self._value(next(self.stream), ())
+        return Document(data, self.source, self.lines)
+
+    def _value(self, event: Any, path: KeyPath) -> Any:
+        if isinstance(event, events.AliasEvent):
+            if event.anchor not in self.anchors:
+                raise self._error(
+                    event,
+                    f"the alias *{event.anchor:.60} names no finished value above it. "
+                    "Write the value out, in quotes if it begins with '*'.",
+                )
+            return self._expanded(self.anchors[event.anchor], event, len(path))
+        self._count(event, len(path))
+        if event.tag is not None:
+            raise self._error(
+                event, f"YAML tags such as {event.tag!s:.60} are not read. Write the plain value."
+            )
+        value: Any
+        if isinstance(event, events.MappingStartEvent):
+            value = self._mapping(path)
+        elif isinstance(event, events.SequenceStartEvent):
+            value = []
+            while not isinstance(item := next(self.stream), events.SequenceEndEvent):
+                self.lines[(*path, len(value))] = item.start_mark.line + 1
+                value.append(self._value(item, (*path, len(value))))
+        else:
+            value = event.value if event.style else _plain_value(event.value)
+        if event.anchor:
+            self.anchors[event.anchor] = value
+        return value
+
+    def _mapping(self, path: KeyPath) -> dict[str, Any]:
+        mapping: dict[str, Any] = {}
+        while not isinstance(event := next(self.stream), events.MappingEndEvent):
+            if not isinstance(event, events.ScalarEvent) or event.tag is not None:
+                raise self._error(event, "a key must be a plain word. Write 'key: value'.")
+            key = event.value.strip()
+            if key in mapping:
+                raise self._error(event, repeated_key(key, self.lines[(*path, key)]))
+            self.lines[(*path, key)] = event.start_mark.line + 1
+            mapping[key] = self._value(next(self.stream), (*path, key))
+        if isinstance(mapping.get("<<"), dict):
+            merged: dict[str, Any] = mapping.pop("<<")
+            return merged | mapping
+        return mapping
+
+    def _expanded(self, value: Any, alias: Any, depth: int) -> Any:
+        self._count(alias, depth)
+        if isinstance(value, dict):
+            return {key: self._expanded(item, alias, depth + 1) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self._expanded(item, alias, depth + 1) for item in value]
+        self.values += len(value) // 200 if isinstance(value, str) else 0  # long text counts more
+        return value
+
+    def _count(self, event: Any, depth: int) -> None:
+        self.values += 1
+        if depth > MAX_DEPTH:
+            raise self._error(
+                event, f"the nesting is too deep: the limit is {MAX_DEPTH} levels. Flatten it."
+            )
+        if self.values > MAX_VALUES:
+            cause = "aliases expand to" if isinstance(event, events.AliasEvent) else "the file has"
+            raise self._error(
+                event, f"{cause} more than the limit of {MAX_VALUES:,} values. Write fewer."
+            )
+
+    def _error(self, event: Any, message: str) -> YamlError:
+        return YamlError(f"{self.source}, line {event.start_mark.line + 1}: {message}")
+
+
+def repeated_key(key: str, first_line: int | None) -> str:
+    also = f" (it is also on line {first_line})" if first_line else ""
+    return f"the key {key[:60]!r} is repeated{also}. Delete the duplicate."
+
+
+def _plain_value(text: str) -> Any:
+    """An unquoted scalar, by YAML 1.2: `yes` stays text, and `010` is ten."""
+    if text.lower() in _CONSTANTS:
+        return _CONSTANTS[text.lower()]
+    if _WHOLE.fullmatch(text):
+        return int(text.replace("_", ""))
+    if len(text) < 100 and _FRACTION.fullmatch(text):
+        number = float(text.replace("_", ""))
+        # Past 2**53 a float drops digits. Left as text, a whole number is read exactly.
+        return number if abs(number) < 2**53 else text
+    return text[1:-1] if text[0] + text[-1] in ("“”", "‘’") else text
