@@ -1,0 +1,1 @@
+"""Advice for people: what each move is worth, and what a recorded game's moves cost."""

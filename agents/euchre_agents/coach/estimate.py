@@ -1,0 +1,151 @@
+"""What each legal move is worth, by simulation from one seat's view."""
+
+import math
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+
+from euchre_agents.bots.base import Bot, mover_record
+from euchre_agents.bots.club import ClubBot
+from euchre_agents.bots.policy import CHAMPION, PolicyBot
+from euchre_agents.bots.rules_bot import RulesBot
+from euchre_agents.bots.user import as_bot
+from euchre_agents.search.beliefs import Floats, likely_worlds
+from euchre_agents.search.lookahead import LookaheadBot
+from euchre_agents.search.player_model import PlayerModel, move_probabilities
+from euchre_agents.search.rollouts import MOST_POINTS, equal_moves_at, play_out, win_chances
+from euchre_agents.search.sampler import SearchError, checked_worlds
+from euchre_env.deals import checked_seed
+from euchre_env.engine.bits import members
+from euchre_env.engine.chance import mix
+from euchre_env.engine.table import Ints
+from euchre_env.view import View
+
+MAX_WORLDS = 100_000
+STAND_IN = "champion"
+
+_Z = NormalDist().inv_cdf(0.975)
+_WORLDS_AT_ONCE = 2000  # bounds the memory: up to 24 deals are drawn for each one kept
+_MOST_DRAWS = 8
+_ENOUGH = 0.8  # effective worlds, as a share of those asked for
+
+
+class Mean(NamedTuple):
+    value: float
+    interval: tuple[float, float]  # 95%
+
+
+@dataclass(frozen=True)
+class MoveEstimate:
+    """One move, from the side of the mover's team. Intervals are at 95%."""
+
+    action: int
+    probability: float  # that the bot makes this move
+    points: float  # expected net points in this hand
+    points_ci: tuple[float, float]
+    win_chance: float  # of the game; a draw counts half
+    win_chance_ci: tuple[float, float]
+    stand_in: str | None = None  # the bot that played the hands out, if not the one asked
+
+
+@dataclass(frozen=True)
+class Simulation:
+    """Every legal move played out in the same worlds."""
+
+    weights: Floats  # by world; they sum to 1
+    nets: dict[int, Ints]  # for each move, the net points by world
+    chances: Floats  # of winning the game, after netting -4 to +4
+
+    def ranking(self) -> list[int]:
+        """The moves by chance of winning, then by points."""
+        return sorted(self.nets, key=self.merit, reverse=True)
+
+    def merit(self, move: int) -> tuple[float, float]:
+        return round(self.win_chance(move).value, 9), round(self.points(move).value, 9)
+
+    def points(self, move: int, minus: int | None = None) -> Mean:
+        """The move's net points, or its lead over the move `minus`, world by world."""
+        return self._mean(np.arange(-MOST_POINTS, MOST_POINTS + 1.0), move, minus)
+
+    def win_chance(self, move: int, minus: int | None = None) -> Mean:
+        return self._mean(self.chances, move, minus)
+
+    def _mean(self, worth: Floats, move: int, minus: int | None) -> Mean:
+        values, (low, high) = worth[self.nets[move] + MOST_POINTS], worth[[0, -1]]
+        # An outcome too rare to have come up may still exist, so allow for one world that has it.
+        surprise = (high - low) / MOST_POINTS
+        if minus is not None:
+            values, low, high = (
+                values - worth[self.nets[minus] + MOST_POINTS],
+                low - high,
+                high - low,
+            )
+            surprise *= self.nets[move] is not self.nets[minus]  # equal cards share their results
+        mean, squares = float(self.weights @ values), self.weights**2
+        variance = squares @ (values - mean) ** 2 + (surprise * squares.sum()) ** 2
+        mean, reach = min(max(mean, low), high), _Z * float(np.sqrt(variance))
+        interval = float(max(mean - reach, low)), float(min(mean + reach, high))
+        return Mean(float(mean), interval)
+
+
+class Adviser:
+    """Simulates with `bot` in all four seats, or with the champion if `bot` is not a fast one."""
+
+    def __init__(self, bot: Bot) -> None:
+        self.bot = as_bot(bot)
+        player = self.bot.policy if isinstance(self.bot, LookaheadBot) else self.bot
+        is_fast = isinstance(player, PolicyBot | RulesBot | ClubBot)
+        self.stand_in = None if is_fast else STAND_IN
+        self._model = PlayerModel(player if is_fast else PolicyBot(CHAMPION))
+
+    def simulate(self, view: View, worlds: int, seed: int | None) -> Simulation:
+        record, key = mover_record(view), checked_seed(seed)
+        if checked_worlds(worlds) > MAX_WORLDS:
+            raise SearchError(f"Advice takes at most {MAX_WORLDS:,} worlds, not {worlds:,}.")
+        lowest = {
+            move: members(equal_moves_at(record, 0, move))[0] for move in view.legal_actions()
+        }
+        moves = np.unique(list(lowest.values())).astype(np.int64)
+        weights, nets = np.empty(0), np.empty((len(moves), 0), np.int64)
+        # Where few deals fit the moves seen, a few worlds hold most of the weight: draw again.
+        for draw in range(_MOST_DRAWS * math.ceil(worlds / _WORLDS_AT_ONCE)):
+            wanted = np.array([min(worlds, _WORLDS_AT_ONCE)], np.int64)
+            drawn = likely_worlds(record, self._model, wanted, np.array([mix(key, draw)]))
+            rows = np.tile(np.arange(len(drawn.tables)), len(moves))
+            played = play_out(drawn.tables, rows, moves.repeat(len(drawn.tables)), self._model)
+            nets = np.hstack([nets, played.reshape(len(moves), -1)])
+            weights = np.concatenate([weights, drawn.weights])
+            if weights.sum() ** 2 >= _ENOUGH * worlds * (weights @ weights):
+                break
+        by_move = dict(zip(moves.tolist(), nets, strict=True))
+        by_move = {move: by_move[equal] for move, equal in lowest.items()}
+        return Simulation(weights / weights.sum(), by_move, win_chances(record)[0])
+
+    def estimates(self, view: View, simulation: Simulation) -> list[MoveEstimate]:
+        """The moves of `simulation`, best first; of equal moves, the bot's own comes first."""
+        shares = move_probabilities(self.bot, mover_record(view))[0].tolist()
+        moves = sorted(
+            simulation.nets, key=lambda m: (simulation.merit(m), shares[m]), reverse=True
+        )
+        return [
+            MoveEstimate(
+                move,
+                shares[move],
+                *simulation.points(move),
+                *simulation.win_chance(move),
+                self.stand_in,
+            )
+            for move in moves
+        ]
+
+
+def estimate_moves(view: View, bot: Bot, worlds: int = 200, seed: int = 0) -> list[MoveEstimate]:
+    """Every legal move of the seat to act, best first by the chance of winning the game.
+
+    Each is played to the end of the hand in about `worlds` likely deals. A bot that is slow, or
+    may be, is asked for its own move only, and `stand_in` names the one that played for it.
+    """
+    adviser = Adviser(bot)
+    return adviser.estimates(view, adviser.simulate(view, worlds, seed))

@@ -1,0 +1,202 @@
+"""Where the hidden cards probably lie, given how the other seats have bid and played.
+
+Deals that agree with a view are drawn uniformly, weighted move by move by how likely a model of
+the players makes what was seen, and thinned as they go, so that few questions are spent on
+unlikely deals.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from euchre_agents.search.player_model import PlayerModel, set_rough_score, turn_card, turn_cards
+from euchre_agents.search.sampler import sample_worlds
+from euchre_env.engine.bits import count
+from euchre_env.engine.cards import CALL, CALL_ALONE, NONE, PASS, suit_cards
+from euchre_env.engine.chance import mix, uniform
+from euchre_env.engine.dealing import start_hand
+from euchre_env.engine.jit import kernel
+from euchre_env.engine.moves import apply_action, legal_actions
+from euchre_env.engine.table import PLAY, Ints, Table, Tables, is_alone, was_ordered_up
+from euchre_env.engine.views import write_view
+
+Floats = NDArray[np.float64]
+
+# The likelihood of a move that the model would never make, against 1 for its favourite.
+# Without it, one odd move by a stranger would rule out the true deal.
+FLOOR = 0.02
+_DRAWN_FOR_BIDS = 6  # deals drawn for each one kept, once trump is made
+_MOST_FOR_PLAYS = 4.0  # and for each one that the cards seen leave
+
+
+class Worlds(NamedTuple):
+    """Weighted deals for a batch of views, grouped by view."""
+
+    tables: Tables
+    owners: Ints  # the index of each table's view
+    weights: Floats  # not scaled to sum to 1, so that several draws for a view can be pooled
+
+
+def likely_worlds(views: Tables, model: PlayerModel, wanted: Ints, keys: Ints) -> Worlds:
+    """About `wanted[i]` worlds for `views[i]`, at least one, fixed by the view and `keys[i]`."""
+    for_plays = wanted * np.minimum(1 + views["num_plays"] / 3, _MOST_FOR_PLAYS)
+    for_bids = np.where(views["maker"] == NONE, 1 + views["passes"] / 3, _DRAWN_FOR_BIDS)
+    drawn = np.ceil(for_plays * for_bids).astype(np.int64)
+    parts = [
+        sample_worlds(views[row : row + 1], int(drawn[row]), int(keys[row]))
+        for row in range(len(views))
+    ]
+    # As bytes, because numpy joins records field by field, which is many times slower.
+    tables = np.concatenate([part.view(np.uint8) for part in parts]).view(views.dtype)
+    owners = np.repeat(np.arange(len(views)), drawn)
+    viewers = views["viewer"].astype(np.int64)[owners]
+    weights, rows = np.ones(len(tables)), np.arange(len(tables))
+    stages = iter(range(64))
+
+    def thin(most: Floats) -> Ints:
+        return _thin(weights, rows, owners, wanted, most, keys, next(stages))
+
+    # The call comes first: it says the most, so later questions are asked of fewer deals.
+    for back in range(int(views["passes"].max()) + 1):
+        asked, seen, bids = _bids_seen(tables, rows, viewers, back)
+        weights[asked] *= FLOOR + model.likelihoods(seen, bids, opening=True)
+        rows = thin(3 * for_plays)
+    asked, seen = _discards_hidden(tables, rows, viewers)
+    _redo_discards(tables, asked, model.moves(seen, opening=True), weights)
+    rows = thin(for_plays)
+    for index in range(int(views["num_plays"].max())):
+        asked, seen, cards = _cards_seen(tables, rows, viewers, index)
+        weights[asked] *= FLOOR + model.likelihoods(seen, cards)
+        rows = thin(for_plays)
+    rows = thin(wanted.astype(np.float64))
+    return Worlds(tables.take(rows), owners[rows], weights[rows])
+
+
+@kernel
+def _thin(
+    weights: Floats, rows: Ints, owners: Ints, least: Ints, most: Floats, keys: Ints, stage: int
+) -> Ints:
+    """Drop light worlds by lot and give their weight to the lucky ones, which adds no bias.
+
+    Each view keeps about its effective number of worlds, held between `least` and `most`.
+    """
+    kept, size, start = np.empty(len(rows), np.int64), 0, 0
+    while start < len(rows):
+        owner, end, total, squares, heaviest = owners[rows[start]], start, 0.0, 0.0, rows[start]
+        while end < len(rows) and owners[rows[end]] == owner:
+            weight = weights[rows[end]]
+            total, squares = total + weight, squares + weight * weight
+            heaviest = rows[end] if weight > weights[heaviest] else heaviest
+            end += 1
+        bar = total / min(max(total * total / squares, least[owner]), most[owner])
+        key, size_before = mix(keys[owner], -2 - stage), size
+        for index in range(start, end):
+            row = rows[index]
+            if weights[row] > bar * uniform(mix(key, index - start)):
+                weights[row] = max(weights[row], bar)
+                kept[size], size = row, size + 1
+        if size == size_before:
+            kept[size], size = heaviest, size + 1
+        start = end
+    return kept[:size]
+
+
+@kernel
+def _rewind(world: Table, turns: int, opening: bool, tables: Tables, row: int) -> int:
+    """Make `tables[row]` the hand of `world` after `turns` moves; return the move that came next.
+
+    With `opening` the hand is put in the standard form that `PlayerModel` remembers.
+    """
+    tables[row] = world
+    table, turn = tables[row], world.upcard // 6 if opening else 0
+    start_hand(table, 3 if opening else world.dealer)
+    table.upcard = turn_card(world.upcard, turn)
+    for seat in range(4):
+        held = world.hands[seat] | world.played[seat]
+        if seat == world.dealer and world.discard != NONE:
+            held |= 1 << world.discard
+        place = (seat - world.dealer + table.dealer) & 3
+        table.hands[place] = turn_cards(held & ~(1 << world.upcard), turn)
+    if opening:
+        set_rough_score(world, table)
+    first_play, move = world.passes + 1 + was_ordered_up(world), 0
+    for index in range(turns + 1):
+        if index < world.passes:
+            move = PASS
+        elif index == world.passes:
+            move = (CALL_ALONE if is_alone(world) else CALL) + (world.trump ^ turn)
+        else:
+            move = world.discard if index < first_play else world.plays[index - first_play]
+        if index < turns:
+            apply_action(table, move)
+    return move
+
+
+@kernel
+def _bids_seen(worlds: Tables, rows: Ints, viewers: Ints, back: int) -> tuple[Ints, Tables, Ints]:
+    """Where another seat made the bid `back` from the last: the rows, its views and its bids."""
+    asked, bids = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
+    views, size = np.empty(len(rows), worlds.dtype), 0
+    for row in rows:
+        world = worlds[row]
+        turn = world.passes - (world.maker == NONE) - back
+        if turn >= 0 and (world.dealer + 1 + turn) & 3 != viewers[row]:
+            bids[size] = _rewind(world, turn, np.bool_(True), views, size)
+            write_view(views[size], views[size].to_act, views, size)
+            asked[size], size = row, size + 1
+    return asked[:size], views[:size], bids[:size]
+
+
+@kernel
+def _cards_seen(worlds: Tables, rows: Ints, viewers: Ints, index: int) -> tuple[Ints, Tables, Ints]:
+    """Where another seat chose the hand's card `index`: the rows, its views and its cards."""
+    asked, cards = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
+    views, size = np.empty(len(rows), worlds.dtype), 0
+    for row in rows:
+        world = worlds[row]
+        if index < world.num_plays and world.players[index] != viewers[row]:
+            turn = world.passes + 1 + was_ordered_up(world) + index
+            cards[size] = _rewind(world, turn, np.bool_(False), views, size)
+            if count(legal_actions(views[size])) > 1:
+                write_view(views[size], views[size].to_act, views, size)
+                asked[size], size = row, size + 1
+    return asked[:size], views[:size], cards[:size]
+
+
+@kernel
+def _discards_hidden(worlds: Tables, rows: Ints, viewers: Ints) -> tuple[Ints, Tables]:
+    """Where another seat has discarded: the rows, and its views as it chose."""
+    asked, views, size = np.empty(len(rows), np.int64), np.empty(len(rows), worlds.dtype), 0
+    for row in rows:
+        world = worlds[row]
+        if world.phase == PLAY and was_ordered_up(world) and world.dealer != viewers[row]:
+            _rewind(world, world.passes + 1, np.bool_(True), views, size)
+            write_view(views[size], views[size].to_act, views, size)
+            asked[size], size = row, size + 1
+    return asked[:size], views[:size]
+
+
+@kernel
+def _redo_discards(worlds: Tables, rows: Ints, choices: Ints, weights: Floats) -> None:
+    """Swap in the model's discard where the cards seen allow it, rather than wait for luck.
+
+    The uniform draw offers a dealer's six cards once for each discard that is still possible,
+    so the weight is the mean likelihood of those discards.
+    """
+    for index in range(len(rows)):
+        world = worlds[rows[index]]
+        drawn, choice = 1 << world.discard, turn_card(choices[index], world.upcard // 6)
+        possible = world.hands[world.dealer] | drawn
+        if not world.rules.may_discard_upcard:
+            possible &= ~(1 << world.upcard)
+        for suit in range(4):
+            if world.voids[world.dealer] >> suit & 1 and suit_cards(suit, world.trump) & drawn:
+                possible = drawn  # it cannot go back into a hand that showed out of its suit
+        agrees = possible >> choice & 1
+        total = agrees + FLOOR * count(possible)
+        weights[rows[index]] *= total / count(possible)
+        lot = uniform(mix(mix(world.hands[0], world.hands[1]), world.hands[2] + 31 * drawn))
+        if lot * total < agrees:
+            world.hands[world.dealer] ^= drawn ^ (1 << choice)
+            world.discard = choice
