@@ -1,0 +1,181 @@
+"""The routes that the page calls."""
+
+import logging
+from dataclasses import asdict
+from importlib.resources import files
+from pathlib import PurePath
+from typing import Annotated, Any
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse, Response
+from pydantic import BaseModel, ConfigDict, Field
+
+from euchre_agents.table.guard import Guard
+from euchre_agents.table.hints import hint
+from euchre_agents.table.lobby import Lobby, UnknownGameError
+from euchre_agents.table.review import review
+from euchre_agents.table.seating import Setup
+from euchre_agents.table.session import BotFailure, OutOfTurnError, Session
+from euchre_agents.table.snapshot import Json, snapshot
+from euchre_env.errors import EuchreError
+from euchre_env.records.writing import MAX_DEALS, egn_text, to_egn
+from euchre_env.rules import PRESETS, Rules
+
+# Stated here because the system's own table is often wrong about .js on Windows.
+_MEDIA_TYPES = {
+    ".html": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
+_STATUS = {UnknownGameError: 404, OutOfTurnError: 409, BotFailure: 500}
+
+
+class _Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+
+class _NewGame(_Body):
+    """Bots are places in the list on offer: a request has no way to spell a file or module."""
+
+    rules: dict[str, bool | int | str | None]
+    bots: Annotated[list[int], Field(min_length=4, max_length=4)]
+    coach: int
+    watching: bool
+
+
+class _Step(_Body):
+    step: int
+
+
+class _Move(_Step):
+    action: str
+
+
+def create_app(lobby: Lobby) -> FastAPI:
+    app = FastAPI(openapi_url=None)  # FastAPI's own documentation pages load from the network
+    app.add_middleware(Guard)
+    app.add_exception_handler(EuchreError, _refuse)
+    app.add_exception_handler(RequestValidationError, _refuse_malformed)
+    _add_game_routes(app, lobby)
+    _add_page_routes(app)
+    return app
+
+
+def _add_game_routes(app: FastAPI, lobby: Lobby) -> None:
+    def state(game: str, session: Session) -> Json:
+        return {"id": game, "setup": _setup_json(lobby, session.setup), **snapshot(session)}
+
+    @app.get("/api/options")
+    def options() -> Any:
+        return {
+            "bots": lobby.bench.names,
+            "presets": {name: asdict(Rules.preset(name)) for name in PRESETS},
+            "setup": _setup_json(lobby, lobby.default),
+        }
+
+    @app.post("/api/games")
+    def start(body: _NewGame) -> Any:
+        *bots, coach = (_offered(lobby, place) for place in (*body.bots, body.coach))
+        setup = Setup(Rules.of(body.rules), tuple(bots), coach, body.watching)
+        return show(lobby.add(lobby.deal(setup)))
+
+    @app.get("/api/games/{game}")
+    def show(game: str) -> Any:
+        with lobby.visit(game) as session:
+            return JSONResponse(state(game, session))
+
+    @app.post("/api/games/{game}/move")
+    def move(game: str, body: _Move) -> Any:
+        with lobby.visit(game) as session:
+            _check_step(session, body.step)
+            session.play(body.action)
+            return JSONResponse(state(game, session))
+
+    @app.post("/api/games/{game}/advance")
+    def advance(game: str, body: _Step) -> Any:
+        with lobby.visit(game) as session:
+            _check_step(session, body.step)
+            session.advance()
+            return JSONResponse(state(game, session))
+
+    @app.get("/api/games/{game}/hint")
+    def show_hint(game: str, step: int) -> Any:
+        with lobby.visit(game) as session:
+            _check_step(session, step)
+            view = session.view_to_move()
+        return asdict(hint(session, view))  # unlocked: the game may go on while the coach thinks
+
+    @app.get("/api/games/{game}/hands/{number}")
+    def show_review(game: str, number: int) -> Any:
+        with lobby.visit(game) as session:
+            return review(session, number)
+
+    @app.get("/api/games/{game}/hands/{number}/decisions/{index}")
+    def show_hindsight(game: str, number: int, index: int) -> Any:
+        with lobby.visit(game) as session:
+            decision = session.decision(number, index)
+        return asdict(hint(session, decision.view))
+
+    @app.get("/api/games/{game}/record")
+    def record(game: str) -> Any:
+        """The texts of EGN files: one, unless the game is too long for the format."""
+        with lobby.visit(game) as session:
+            hands, players = session.hands_to_record(), session.players
+        parts = (hands[start : start + MAX_DEALS] for start in range(0, len(hands), MAX_DEALS))
+        return [egn_text(to_egn(part, players)) for part in parts]
+
+
+def _add_page_routes(app: FastAPI) -> None:
+    pages = {
+        entry.name: (entry.read_bytes(), _MEDIA_TYPES[suffix])
+        for entry in (files("euchre_agents.table") / "static").iterdir()
+        if (suffix := PurePath(entry.name).suffix) in _MEDIA_TYPES
+    }
+
+    @app.get("/")
+    async def index() -> Response:
+        return await page("index.html")
+
+    @app.get("/{name}")
+    async def page(name: str) -> Response:
+        if name not in pages:
+            return JSONResponse({"error": "There is no such page. The table is at /."}, 404)
+        return Response(pages[name][0], media_type=pages[name][1])
+
+
+def _setup_json(lobby: Lobby, setup: Setup) -> Json:
+    place = lobby.bench.names.index
+    return {
+        "rules": asdict(setup.rules),
+        "bots": [place(name) for name in setup.bots],
+        "coach": place(setup.coach),
+        "watching": setup.watching,
+    }
+
+
+def _offered(lobby: Lobby, place: int) -> str:
+    if not 0 <= place < len(lobby.bench.names):
+        raise EuchreError("That bot is not on offer. Name it when you run `euchre play`.")
+    return lobby.bench.names[place]
+
+
+def _check_step(session: Session, step: int) -> None:
+    if step != session.step:
+        raise OutOfTurnError("The game has moved on since this page last saw it.")
+
+
+def _refuse(_: Request, error: Exception) -> Response:
+    message = str(error)
+    if isinstance(error, BotFailure):
+        logging.getLogger(__name__).error("%s %s", error, error.details)
+        message += " The terminal that runs `euchre play` says why."
+    return JSONResponse({"error": message}, _STATUS.get(type(error), 422))
+
+
+def _refuse_malformed(_: Request, error: Exception) -> Response:
+    assert isinstance(error, RequestValidationError)
+    fault = error.errors()[0]
+    place = ".".join(map(str, fault["loc"]))
+    return JSONResponse({"error": f"Malformed request at {place!a}: {fault['msg']}."}, 422)

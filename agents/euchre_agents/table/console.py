@@ -1,0 +1,136 @@
+"""The table drawn as lines of text."""
+
+from collections.abc import Iterable
+
+from rich.console import Console
+from rich.highlighter import RegexHighlighter
+from rich.table import Table
+from rich.theme import Theme
+
+from euchre_agents.table.hints import Hint
+from euchre_agents.table.session import Session
+from euchre_agents.table.sorting import sorted_hand
+from euchre_agents.table.wording import Narrator, bid_label, rules_summary
+from euchre_env.engine.cards import PASS
+from euchre_env.notation import RANK_LETTERS, SUIT_LETTERS, SUIT_NAMES, SUIT_SYMBOLS, parse_action
+from euchre_env.position import Move
+
+
+class _RedSuits(RegexHighlighter):
+    highlights = (r"(?P<red>\b(?:[9JQKA]|10)(?:[♦♥]|[dh]\b))",)
+
+
+class Screen:
+    """Prints a session. Suits are letters where the console's encoding has no symbols."""
+
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.narrator = Narrator(session, self.card)
+        self._console = Console(
+            markup=False, emoji=False, highlighter=_RedSuits(), theme=Theme({"red": "bright_red"})
+        )
+        self._suits = SUIT_SYMBOLS if self._console.encoding.startswith("utf") else SUIT_LETTERS
+        self._told = (0, 0)  # the hand, and how many of its events have been printed
+
+    def say(self, text: str = "", style: str | None = None) -> None:
+        self._console.print(text, style=style, soft_wrap=True)
+
+    def card(self, card: int) -> str:
+        return RANK_LETTERS[card % 6].replace("T", "10") + self._suits[card // 6]
+
+    def cards(self, cards: Iterable[int], trump: int | None) -> str:
+        return " ".join(map(self.card, sorted_hand(cards, trump)))
+
+    def welcome(self) -> None:
+        setup = self.session.setup
+        players = [
+            f"{name}: {bot}"
+            for seat, bot in enumerate(setup.bots)
+            if (name := self.narrator.name(seat)) != "You"
+        ]
+        role = "You watch from behind South." if setup.watching else "Your partner is North."
+        self.say(f"Euchre. {rules_summary(setup.rules)}.", "bold")
+        self.say(f"{', '.join(players)}. {role} Type help for the commands.")
+
+    def news(self) -> None:
+        """Whatever has happened since the last call."""
+        number, view = self.session.hand_number, self.session.view
+        if number != self._told[0]:
+            self._told = (number, 0)
+            self.say(f"\n=== Hand {number}. Score: {self._pair(view.score)} ===", "bold")
+        events = self.narrator.events(view)
+        for line in events[self._told[1] :]:
+            self.say(f"  {line}")
+        self._told = (number, len(events))
+
+    def position(self) -> None:
+        """All that South needs for a move, with the legal ones numbered."""
+        view, name = self.session.view, self.narrator.name
+        facts = [f"Dealer: {name(view.dealer)}", f"Upcard: {self.card(view.upcard)}"]
+        if view.trump is not None and view.maker is not None:
+            maker = name(view.maker) + (", alone" if view.alone else "")
+            facts = [f"Trump: {SUIT_NAMES[view.trump]} ({maker})", facts[0]]
+            facts.append(f"Tricks: {self._pair(view.tricks_won)}")
+        self.say("\n" + " | ".join([*facts, f"Score: {self._pair(view.score)}"]), "dim")
+        if view.trick:
+            self.say(f"On the table: {self._plays(view.trick)}")
+        whose = "South's" if self.session.setup.watching else "Your"
+        self.say(f"{whose} hand: {self.cards(view.hand, view.trump)}", "bold")
+        if self.session.stage == "move":
+            self.say(self.narrator.prompt())
+            numbered = enumerate(self.choices(), 1)
+            self.say("  " + "  ".join(f"[{place}] {self._move(move)}" for place, move in numbered))
+
+    def choices(self) -> list[int]:
+        """The legal moves, in the order that `position` numbers them."""
+        view = self.session.view
+        legal = view.legal_actions()
+        return legal if legal[0] >= PASS else sorted_hand(legal, view.trump)
+
+    def last_trick(self) -> None:
+        view = self.session.view
+        if not view.tricks:
+            self.say("No trick has been played in this hand.")
+            return
+        winner = self.narrator.name(view.trick_winners[-1])
+        self.say(f"Last trick: {self._plays(view.tricks[-1])}. {winner} took it.")
+
+    def hint(self, hint: Hint) -> None:
+        reason = f" (strategy: {hint.strategy})" if hint.strategy else ""
+        self.say(f"{hint.coach} chooses {self._move(parse_action(hint.choice))}{reason}", "bold")
+        table = Table("Move", box=None, highlight=True)
+        for heading in ("Chooses", "Points", "Wins"):
+            table.add_column(heading, justify="right")
+        for move in hint.moves:
+            table.add_row(
+                self._move(parse_action(move.action)),
+                f"{move.probability:.0%}",
+                f"{move.points:+.2f} +/-{move.margin:.2f}",
+                f"{move.win_chance:.0%}",
+            )
+        self._console.print(table)
+        self.say(hint.method, "dim")
+
+    def review(self) -> None:
+        number = self.session.hand_number
+        hand = self.session.finished_hand(number)
+        self.say(f"\n{self.narrator.hand_result(number)} Score: {self._pair(hand.score)}", "bold")
+        self.say("The cards as dealt:")
+        for turn in range(1, 5):
+            seat = (hand.dealer + turn) % 4
+            line = f"  {self.narrator.name(seat):6}{self.cards(hand.dealt[seat], hand.trump)}"
+            if seat == hand.dealer and hand.discard is not None:
+                line += f"  (took {self.card(hand.upcard)}, put away {self.card(hand.discard)})"
+            self.say(line)
+        if self.session.stage == "over":
+            self.say(f"\n{self.narrator.game_result()}", "bold")
+
+    def _move(self, move: int) -> str:
+        view = self.session.view
+        return self.card(move) if move < PASS else bid_label(move, view.seat, view)
+
+    def _plays(self, plays: Iterable[Move]) -> str:
+        return ", ".join(f"{self.narrator.name(seat)} {self.card(card)}" for seat, card in plays)
+
+    def _pair(self, numbers: tuple[int, int]) -> str:
+        return ", ".join(f"{self.narrator.team(team)} {numbers[team]}" for team in range(2))

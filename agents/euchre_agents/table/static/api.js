@@ -1,0 +1,33 @@
+// Calls to the server that sent this page.
+
+export class Refusal extends Error {
+  constructor(message, status) {
+    super(message);
+    this.status = status;
+  }
+}
+
+async function call(path, body) {
+  const post = { method: "POST", headers: { "Content-Type": "application/json" } };
+  let response;
+  try {
+    response = await fetch(`api/${path}`, body && { ...post, body: JSON.stringify(body) });
+  } catch {
+    throw new Refusal("The table is not answering. Is `euchre play` still running?", 0);
+  }
+  if (response.ok) return response.json();
+  const answer = await response.json().catch(() => ({}));
+  throw new Refusal(answer.error ?? "The server failed. Its terminal says why.", response.status);
+}
+
+export const api = {
+  options: () => call("options"),
+  start: (setup) => call("games", setup),
+  show: (id) => call(`games/${encodeURIComponent(id)}`),
+  move: ({ id, step }, action) => call(`games/${id}/move`, { step, action }),
+  advance: ({ id, step }) => call(`games/${id}/advance`, { step }),
+  hint: ({ id, step }) => call(`games/${id}/hint?step=${step}`),
+  review: ({ id }, hand) => call(`games/${id}/hands/${hand}`),
+  hindsight: ({ id }, hand, index) => call(`games/${id}/hands/${hand}/decisions/${index}`),
+  record: ({ id }) => call(`games/${id}/record`),
+};

@@ -1,0 +1,52 @@
+// The buttons above the hand: bids, going on after a pause, and stepping through a watched game.
+
+import { suitIcon } from "./cards.js";
+import { byId, make, refill } from "./dom.js";
+import { settings } from "./settings.js";
+
+export function drawControls(state, autoplay, actions) {
+  const { stage, watching, bids } = state;
+  const waits = stage === "trick" && Boolean(settings.waitAfterTrick);
+  const resting = stage === "review" || stage === "over" ? stage : null;
+  byId("prompt").textContent = state.prompt;
+  byId("prompt").classList.toggle("yours", stage === "move");
+  refill(byId("controls"), [state.id, bids, watching, autoplay, waits, resting], () => {
+    const next = (text, onclick = actions.advance) =>
+      make("button.primary", { onclick, "aria-keyshortcuts": "N" }, text);
+    const review = make("button", { onclick: () => actions.review() }, "Review");
+    const auto = make("button", { onclick: actions.toggleAutoplay }, autoplay ? "Pause" : "Auto-play");
+    if (stage === "over") return [review, next("Play again", actions.playAgain)];
+    if (stage === "review") return [review, next("Next hand"), watching && auto];
+    if (watching) return [next("Step"), auto];
+    return waits ? [next("Continue")] : bidButtons(bids, actions.play);
+  });
+}
+
+/** One button a suit, and a switch that turns them all into lone calls. */
+function bidButtons(bids, play) {
+  const suits = [...new Set(bids.map(({ suit }) => suit).filter(Boolean))];
+  const pass = bids.find(({ suit }) => !suit);
+  const hasChoice = bids.filter(({ suit }) => suit).length > suits.length;
+  const alone = make("input", { type: "checkbox", "aria-keyshortcuts": "A" });
+  const choose = ({ currentTarget, detail }) => detail < 2 && play(currentTarget.dataset.action);
+
+  const calls = suits.map((suit, place) => {
+    const ways = bids.filter((bid) => bid.suit === suit);
+    const attributes = { onclick: choose, "aria-keyshortcuts": place + 1 };
+    const button = make("button.call", attributes, suitIcon(suit), ways[0].label);
+    const aim = () => {
+      const { action, label } = alone.checked ? ways.at(-1) : ways[0];
+      button.dataset.action = action;
+      button.setAttribute("aria-label", label);
+    };
+    aim();
+    alone.addEventListener("change", aim);
+    return button;
+  });
+  const passing = { onclick: choose, "data-action": "pass", "aria-keyshortcuts": "P" };
+  return [
+    ...calls,
+    hasChoice && make("label.alone", {}, alone, "Go alone"),
+    pass && make("button.pass", passing, pass.label),
+  ];
+}

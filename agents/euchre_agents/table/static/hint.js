@@ -1,0 +1,57 @@
+// The coach's opinion of each legal move.
+
+import { moveText } from "./cards.js";
+import { byId, fill, make } from "./dom.js";
+
+const percent = (share) => `${Math.round(100 * share)}%`;
+const signed = (value) => `${value < -0.005 ? "−" : "+"}${Math.abs(value).toFixed(2)}`;
+
+export const thinking = () => make("p.note.thinking", {}, "Playing the hand out…");
+
+/** A hint as elements. `played` is the move that was made, when looking back. */
+export function hintContent(hint, played = null) {
+  const choice = hint.moves.find(({ action }) => action === hint.choice);
+  const heads = [
+    make("th", {}, "Move"),
+    make("th.number", { title: "How likely the bot is to choose it" }, "Chooses"),
+    make("th.number", { title: "Your team's expected net points in this hand" }, "Points"),
+    make("th.number", { title: "Your team's chance of winning the game" }, "Wins"),
+  ];
+  const rows = hint.moves.map((move) => row(move, move === choice, move.action === played));
+  return [
+    make("p.advice", {}, make("span.coach", {}, hint.coach), ": ", make("b", {}, moveText(choice))),
+    hint.strategy && make("p.strategy", {}, `Strategy: ${hint.strategy}`),
+    make("table.hint", {}, make("thead", {}, make("tr", {}, heads)), make("tbody", {}, rows)),
+    make("p.note", {}, hint.method),
+  ];
+}
+
+function row(move, chosen, played) {
+  const share = make("td.number.share", {}, percent(move.probability));
+  share.style.setProperty("--share", percent(move.probability));
+  return make(
+    chosen ? "tr.chosen" : "tr",
+    {},
+    make("th", { scope: "row" }, moveText(move), played && make("small.played", {}, " played")),
+    share,
+    make("td.number", {}, signed(move.points), make("small", {}, ` ±${move.margin.toFixed(2)}`)),
+    make("td.number", {}, percent(move.win_chance)),
+  );
+}
+
+/** Show `content` beside the table, and mark the coach's choice on it. Null clears both. */
+export function drawHint(content, choice = null) {
+  const panel = byId("hint");
+  const wasShown = !panel.hidden;
+  panel.hidden = content === null;
+  byId("show-hint").setAttribute("aria-expanded", String(content !== null));
+  fill(panel, content && [make("h2", {}, "Hint"), content].flat());
+  for (const marked of document.querySelectorAll(".advised")) marked.classList.remove("advised");
+  if (content === null) return wasShown && scrollTo(0, 0);
+  if (choice === null) return;
+  const [move, alone] = choice.split(" alone");
+  const button = `[data-action^="${move}"], .held:has([data-card="${move}"])`;
+  document.querySelector(button)?.classList.add("advised");
+  if (alone !== undefined) document.querySelector(".alone")?.classList.add("advised");
+  panel.scrollIntoView({ block: "nearest" });
+}

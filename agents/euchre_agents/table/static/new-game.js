@@ -1,0 +1,80 @@
+// The dialog that chooses players and rules, among those that the server offers.
+
+import { byId, fill, make } from "./dom.js";
+
+const SWITCHES = [
+  "going_alone",
+  "stick_the_dealer",
+  "canadian_loner",
+  "must_hold_trump",
+  "may_discard_upcard",
+];
+const SEATS = [0, 1, 2, 3];
+const CUSTOM = "house rules";
+
+const form = byId("new-game-form");
+const fields = form.elements;
+
+export function showNewGame({ bots, presets }, setup, start) {
+  for (const select of [...SEATS.map((seat) => fields[`bot${seat}`]), fields.coach]) {
+    fill(select, bots.map((name, place) => make("option", { value: place }, name)));
+  }
+  fill(fields.preset, [...Object.keys(presets), CUSTOM].map((name) => make("option", {}, name)));
+  for (const seat of SEATS) fields[`bot${seat}`].value = setup.bots[seat];
+  fields.coach.value = setup.coach;
+  fields.mode.value = setup.watching ? "watch" : "play";
+  writeRules(setup.rules);
+  tidy(presets);
+
+  form.onchange = ({ target }) => {
+    if (target === fields.preset) {
+      if (target.value === CUSTOM) return void (byId("house-rules").open = true);
+      writeRules(presets[target.value]);
+    }
+    tidy(presets);
+  };
+  form.onsubmit = (event) => {
+    event.preventDefault();
+    start({
+      rules: readRules(),
+      bots: SEATS.map((seat) => Number(fields[`bot${seat}`].value)),
+      coach: Number(fields.coach.value),
+      watching: fields.mode.value === "watch",
+    });
+    byId("new-game").close();
+  };
+  // The browser cannot point at a bad number inside a folded section.
+  fields.game_length.oninvalid = () => (byId("house-rules").open = true);
+  byId("new-game").showModal();
+}
+
+/** Keep the form consistent: no rule about loners without them, and the preset's name true. */
+function tidy(presets) {
+  const loners = fields.going_alone.checked;
+  for (const name of ["canadian_loner", "loner_lead", "loner_euchre_points"]) {
+    fields[name].disabled = !loners;
+  }
+  fields.canadian_loner.checked &&= loners;
+  const rules = readRules();
+  const matches = (name) => Object.keys(rules).every((key) => rules[key] === presets[name][key]);
+  fields.preset.value = Object.keys(presets).find(matches) ?? CUSTOM;
+  byId("south-field").hidden = fields.mode.value === "play";
+}
+
+function writeRules(rules) {
+  for (const name of SWITCHES) fields[name].checked = rules[name];
+  fields.loner_lead.value = rules.loner_lead;
+  fields.loner_euchre_points.value = rules.loner_euchre_points;
+  fields.unit.value = rules.hands ? "hands" : "points";
+  fields.game_length.value = rules.hands ?? rules.target_score;
+}
+
+function readRules() {
+  const length = Number(fields.game_length.value);
+  return {
+    ...Object.fromEntries(SWITCHES.map((name) => [name, fields[name].checked])),
+    loner_lead: fields.loner_lead.value,
+    loner_euchre_points: Number(fields.loner_euchre_points.value),
+    ...(fields.unit.value === "hands" ? { hands: length } : { target_score: length, hands: null }),
+  };
+}
