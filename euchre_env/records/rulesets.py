@@ -56,17 +56,16 @@ def rules_of(ruleset: dict[str, Any], description: str) -> Rules:
     """The rules of a record. A variant that we do not play is refused by name."""
     for option, (default, variant) in _VARIANTS.items():
         if ruleset.get(option, default) != default:
-            raise unsupported(f"metadata.ruleset.{option}", variant)
+            raise unsupported(f"{variant} (ruleset option {option})")
     if ruleset.get("loner_euchred_score", 2) not in (2, 4):
-        variant = "a euchred loner worth other than 2 or 4"
-        raise unsupported("metadata.ruleset.loner_euchred_score", variant)
+        raise unsupported("a loner_euchred_score other than 2 or 4")
     target, deals = ruleset.get("winning_score"), ruleset.get("num_deals")
     if target and deals:
-        raise unsupported("metadata.ruleset", "a game with both winning_score and num_deals")
+        raise unsupported("a game with both a winning_score and num_deals")
     if target == 0 and not deals:
-        raise unsupported("metadata.ruleset.winning_score", "a game with no end")
+        raise unsupported("a game with no end (winning_score 0)")
     if max(target or 0, deals or 0) > MAX_GAME_LENGTH:
-        raise unsupported("metadata.ruleset", f"a game of over {MAX_GAME_LENGTH} points or deals")
+        raise unsupported(f"a game of more than {MAX_GAME_LENGTH} points or deals")
     note = re.search(f"{_NOTE_START}([^.]*)", description, re.IGNORECASE)
     said = note[1].lower() if note else ""
     noted: dict[str, Any] = {name: on == (phrase in said) for name, (phrase, on) in _NOTED.items()}
@@ -83,8 +82,8 @@ def rules_of(ruleset: dict[str, Any], description: str) -> Rules:
     )
 
 
-def unsupported(place: str, variant: str) -> RecordError:
+def unsupported(variant: str) -> RecordError:
     return RecordError(
-        f"{place}: {variant} is a variant that this program does not play. "
-        "It reads four-player games with the 24-card deck."
+        f"{variant} is a variant that this program does not play. "
+        "It reads the four-player game with 24 cards."
     )

@@ -1,0 +1,86 @@
+"""From a file's bytes to JSON values, within stated limits."""
+
+import codecs
+import json
+import re
+import reprlib
+from typing import Any
+
+from euchre_env.records.errors import RecordError
+
+MAX_BYTES = 4_000_000
+MAX_NESTING = 32  # the format itself needs 9
+
+PACKED_ADVICE = "Export the game as plain JSON, in an .egn file."
+
+_MAX_DIGITS = 18
+# An unclosed string runs to the end, so that no text is scanned twice.
+_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"?|[\[\]{}]', re.DOTALL)
+_CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1b-\x1f]")
+
+
+def decode(content: bytes | str) -> Any:
+    """The JSON value in `content`, which may be UTF-8, UTF-16, UTF-32 or Windows-1252."""
+    if len(content) > MAX_BYTES:
+        raise RecordError(f"it is larger than {MAX_BYTES // 10**6} MB, the limit for one game.")
+    text = content if isinstance(content, str) else _text(content)
+    # Some editors end a file with Ctrl-Z, and old ones end lines with a bare carriage return.
+    text = re.sub("\r\n?", "\n", text).lstrip("\ufeff").rstrip("\x1a")
+    if not text.strip():
+        raise RecordError("it is empty. A record is one JSON object.")
+    if _CONTROL.search(text[:200]) and not text.lstrip().startswith("{"):
+        raise RecordError(f"it is binary, and packed .egnb files are not read. {PACKED_ADVICE}")
+    _check_nesting(text)
+    try:
+        # Not strict: a line break or a tab typed inside a comment is harmless.
+        return json.loads(text, object_pairs_hook=_object, parse_int=_whole, strict=False)
+    except json.JSONDecodeError as error:
+        raise RecordError(_syntax_fault(error)) from None
+
+
+def _text(content: bytes) -> str:
+    encoding = json.detect_encoding(content)
+    try:
+        # Not final: a file cut inside a character is then reported as cut, with its position.
+        return codecs.getincrementaldecoder(encoding)().decode(content, final=False)
+    except UnicodeError:
+        return content.decode("cp1252" if encoding == "utf-8" else encoding, "replace")
+
+
+def _check_nesting(text: str) -> None:
+    depth = 0
+    for token in _STRING_OR_BRACKET.finditer(text):
+        depth += (token[0] in "[{") - (token[0] in "]}")
+        if depth < 0:
+            return  # the parser stops here too, and says why
+        if depth > MAX_NESTING:
+            line = text.count("\n", 0, token.start()) + 1
+            raise RecordError(
+                f"line {line}: brackets nest more than {MAX_NESTING} deep, the limit."
+            )
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in found:
+            raise RecordError(f"the key {reprlib.repr(key)} is twice in one object. Remove one.")
+        found[key] = value
+    return found
+
+
+def _whole(digits: str) -> int | float:
+    # Python refuses very long numbers with its own error; as a float it is refused in its place.
+    return int(digits) if len(digits) <= _MAX_DIGITS else float("inf")
+
+
+def _syntax_fault(error: json.JSONDecodeError) -> str:
+    place, rest = f"line {error.lineno}, column {error.colno}", error.doc[error.pos :].strip()
+    if error.msg == "Extra data":
+        return f"{place}: more text follows the record. A file holds one game."
+    if not error.doc.lstrip().startswith(("{", "[")):
+        return f"{place}: it is not JSON. A record starts with '{{'."
+    if error.msg.startswith("Unterminated") or re.fullmatch(r"[\w.+\\-]{0,6}", rest):
+        return f"{place}: the file ends in the middle of the record. Copy or export it again."
+    cause = error.msg.removesuffix(" at")
+    return f"{place}: {cause[0].lower()}{cause[1:]} at {rest[:20]!r}. Correct the JSON there."

@@ -1,0 +1,111 @@
+"""Replaying one deal on the engine, with its hands rebuilt."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from euchre_env.engine.cards import NONE
+from euchre_env.errors import IllegalActionError
+from euchre_env.game import Game, OpenPosition
+from euchre_env.records.rebuilding import Rebuilt, rebuild
+from euchre_env.records.tracing import Stop, Trace
+from euchre_env.records.words import CARD_IDS
+from euchre_env.rules import MAX_GAME_LENGTH, Rules
+from euchre_env.view import View
+
+_LAST_NUMBER = 2**30  # deal numbers are free text to the format, but 32 bits to the engine
+
+
+@dataclass(frozen=True)
+class Decision:
+    """A recorded move. `view` is what its player knew, or None if the record hides that hand."""
+
+    seat: int
+    action: int
+    view: View | None
+
+
+@dataclass(frozen=True)
+class Deal:
+    status: str  # "ok", "illegal", "unfinished" or "thrown_in"
+    points: tuple[int, int] | None  # None unless "ok"
+    score: tuple[int, ...]  # before the deal
+    stop: Stop | None  # where and why, if illegal or unfinished
+    # After the last legal move; None if the upcard is unknown. It holds the `made_up` cards.
+    position: OpenPosition | None = None
+    made_up: frozenset[int] = frozenset()
+    discard_known: bool = False
+    decisions: tuple[Decision, ...] = ()  # none in an illegal deal, whose hands are suspect
+
+
+def replay_deal(
+    entry: dict[str, Any], rules: Rules, score: tuple[int, ...], players: Sequence[str]
+) -> Deal:
+    """Replay the main line of `entry`, one of a tidy document's deals."""
+    start = entry["initialState"]
+    if start["upCard"] not in CARD_IDS:
+        return Deal("unfinished", None, score, Stop("unfinished", "The upcard is unknown."))
+
+    def new_game(hands: list[list[int]]) -> Game:
+        game = Game.from_deal(hands, upcard, start["dealer"], _playable(score, rules), rules)
+        game.record["hands_played"] = min(entry["dealNumber"], (rules.hands or _LAST_NUMBER) - 1)
+        return game
+
+    upcard = CARD_IDS[start["upCard"]]
+    others = [card for card in range(24) if card != upcard]
+    names = [f"{name} (seat {seat})" for seat, name in enumerate(players)]
+    trace = Trace(new_game([others[5 * seat : 5 * seat + 5] for seat in range(4)]), names)
+    trace.follow(entry)
+    rebuilt = rebuild(trace)
+    game = new_game(rebuilt.hands)
+    if rebuilt.possible:
+        decisions, stop = _replay(game, trace, rebuilt)
+    else:
+        reason = "So many players fail to follow suit that the unplayed cards fit in no hands."
+        decisions, stop = [], Stop("illegal", reason)
+    stop = stop or trace.stop
+    if not stop and not game.history:
+        where = f"after {len(game.plays)} cards" if game.plays else "before the first lead"
+        stop = Stop("unfinished", f"The record stops {where}.")
+    position = game.history[0] if game.history else game
+    status = stop.status if stop else "thrown_in" if position.maker is None else "ok"
+    points = position.points if status == "ok" else None
+    kept = () if status == "illegal" else tuple(decisions)
+    return Deal(status, points, score, stop, position, rebuilt.made_up, rebuilt.discard_known, kept)
+
+
+def _playable(score: tuple[int, ...], rules: Rules) -> list[int]:
+    """A deal that follows the end of the game is judged as the first of a new one."""
+    if not rules.hands and max(score) >= rules.target_score:
+        return [0, 0]
+    return [min(max(points, 0), MAX_GAME_LENGTH) for points in score]
+
+
+def _replay(game: Game, trace: Trace, rebuilt: Rebuilt) -> tuple[list[Decision], Stop | None]:
+    discards = rebuilt.discard is not None and (rebuilt.discard_known or trace.plays)
+    decisions = []
+    for action in (*trace.bids, *([rebuilt.discard or 0] if discards else []), *trace.plays):
+        seat = int(game.record["to_act"][0])
+        view = game.view(seat)
+        try:
+            game.apply(action)
+        except IllegalActionError as error:
+            reason = trace.names[seat] + str(error).removeprefix(f"Seat {seat}")
+            trick = len(view.tricks) + 1 if view.phase == "play" else None
+            return decisions, Stop("illegal", reason, seat, trick)
+        if view.phase != "discard" or rebuilt.discard_known:
+            decisions.append(Decision(seat, action, _as_recorded(view, rebuilt)))
+    return decisions, None
+
+
+def _as_recorded(view: View, rebuilt: Rebuilt) -> View | None:
+    """`view` with nothing made up in it, or None if its hand is in doubt."""
+    if not rebuilt.made_up.isdisjoint(view.hand):
+        return None
+    if view.discard is None or rebuilt.discard_known:
+        return view
+    if view.discard not in rebuilt.made_up:
+        return None  # any of the dealer's unplayed cards may have been the one put away
+    record = view.record.copy()
+    record["discard"] = NONE
+    return View(record)
