@@ -4,12 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from euchre_agents.arena.round_robin import evaluate
     from euchre_agents.loading import load_bot
 
 # Loaded on first use, so that `--help` never waits for numba.
-_LAZY = {"load_bot": "loading"}
+_LAZY = {"evaluate": "arena.round_robin", "load_bot": "loading"}
 
-__all__ = ["load_bot"]
+__all__ = ["evaluate", "load_bot"]
 
 
 def __getattr__(name: str) -> Any:

@@ -24,9 +24,9 @@ _OPTION = re.compile(r"\s*\w+\s*=")
 def load_bot(name: str | os.PathLike[str], seed: int | None = 0) -> Bot:
     """The bot called `name`. `seed` fixes whatever lots it draws.
 
-    A name is `random`, `rules`, `club`, `search`, `champion`, a run folder or a weights file,
-    any of the last three followed by `+search`, or `file.py:factory` or `module:factory`.
-    Options follow a colon, as in `search:worlds=50,plain=true`.
+    A name is `random`, `rules`, `club` or `search`; a policy (`champion`, a run folder,
+    `RUN@STEP`, `RUN@best` or a weights file), perhaps followed by `+search`; or a user's
+    `file.py:factory` or `module:factory`. Options follow a colon: `search:worlds=50,plain=true`.
     """
     seed = checked_seed(seed)
     if isinstance(name, os.PathLike):
@@ -38,8 +38,8 @@ def load_bot(name: str | os.PathLike[str], seed: int | None = 0) -> Bot:
     word = word.strip().lower()
     if word in BUILT_IN[:-1]:
         return _built_in(word, options, seed)
-    if _exists(text):
-        return _policy(text)
+    if path := _policy_path(text):
+        return _policy(path)
     if match := _WITH_SEARCH.fullmatch(text):
         return _with_search(match[1].strip(), match[2] or "", seed)
     if match := _FACTORY.fullmatch(text):
@@ -100,7 +100,30 @@ def _built_in(word: str, options: str, seed: int) -> Bot:
     return PolicyBot(CHAMPION)
 
 
-def _policy(path: str) -> Any:
+def saved_policies(run: str) -> dict[int, Path]:
+    """The policies that a run folder saved along the way, by step, earliest first."""
+    files = Path(os.path.expanduser(run), "policies").glob("step-*.safetensors")
+    steps = ((re.fullmatch(r"step-(\d+)", file.stem), file) for file in files)
+    return dict(sorted((int(step[1]), file) for step, file in steps if step))
+
+
+def _policy_path(name: str) -> str | None:
+    """The file or folder that `name` stands for, `RUN@STEP` and `RUN@best` included."""
+    if _exists(name):
+        return name
+    run, _, which = (part.strip() for part in name.rpartition("@"))
+    if not (run and _exists(run) and re.fullmatch(r"\w{1,30}", which)):
+        return None
+    choices = {str(step): str(file) for step, file in saved_policies(run).items()}
+    if _exists(best := os.path.join(run, "best.safetensors")):
+        choices["best"] = best
+    if (key := which.lower().replace("_", "").lstrip("0") or "0") not in choices:
+        hint = nearest_hint(key, choices) if choices else "Name a run folder that has some."
+        raise BotError(f"{run} has no saved policy {which!r}. {hint}")
+    return choices[key]
+
+
+def _policy(path: str) -> Bot:
     if path.lower().endswith(".py"):
         raise BotError(f"Name the function that makes the bot too, as in {path}:make.")
     from euchre_agents.bots.policy import PolicyBot
@@ -117,8 +140,8 @@ def _with_search(policy: str, options: str, seed: int) -> Bot:
             f"{policy} is not a network. '+search' follows 'champion', a run folder or a "
             "weights file."
         )
-    elif _exists(policy):
-        network = _policy(policy)
+    elif path := _policy_path(policy):
+        network = _policy(path)
     else:
         raise _unknown(policy)
     from euchre_agents.search.lookahead import LookaheadBot

@@ -100,7 +100,8 @@ class Chunk:
     def _failure(self, player: int, row: int, fault: str) -> MatchError:
         side, index = self.players[player]
         table, game = self.tables[row : row + 1], 2 * self.pairs.start + int(row)
-        return match_error(self.teams[side].bot_names[index], fault, table, self.seed, game)
+        bot = self.teams[side].bot_names[index]
+        return match_error(bot, fault, table, self.seed, game, 2 * self.pairs.stop)
 
 
 def new_pairs(rules: Rules, seed: int, pairs: range) -> Tables:

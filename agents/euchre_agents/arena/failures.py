@@ -18,8 +18,10 @@ class MatchError(BotError):
         self.view = view
 
 
-def match_error(bot: str, fault: str, table: Tables, seed: int, game: int) -> MatchError:
-    """The error for a fault at `table`, an array of one, in game number `game` from 0."""
+def match_error(
+    bot: str, fault: str, table: Tables, seed: int, game: int, games: int
+) -> MatchError:
+    """The error for a fault at `table`, in game number `game` (from 0) of the first `games`."""
     position = OpenPosition(table.copy())
     assert position.to_act is not None
     view = position.view(position.to_act)
@@ -36,11 +38,12 @@ def match_error(bot: str, fault: str, table: Tables, seed: int, game: int) -> Ma
         "Cards played": _moves(view.plays),
         "Legal actions": _words(view.legal_actions()),
         "Rules": view.rules.name,
+        "Deals": f"those of Game(rules, seed={table['seed'][0]})",
     }
     lines = "".join(f"\n  {label + ':':<15}{fact}" for label, fact in facts.items())
     return MatchError(
         f"The bot {bot} {fault}{lines}\n"
-        f"To reproduce it, play the same match with --seed {seed} --games {game // 2 * 2 + 2}.",
+        f"To reproduce it, play the same match with --seed {seed} --games {games}.",
         view,
     )
 

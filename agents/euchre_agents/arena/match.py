@@ -9,6 +9,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import closing, suppress
 from numbers import Integral
+from typing import TypeAlias
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -24,12 +25,13 @@ from euchre_env.engine.batch import mover_views
 from euchre_env.errors import EuchreError
 from euchre_env.rules import Rules, RulesLike
 
+Played: TypeAlias = tuple[int, Chunk]  # the number of a match, and a finished chunk of it
+
 MAX_GAMES = 1_000_000_000
 MAX_THREADS = 1024
 MAX_BATCH = 65_536
 
-# Pairs a chunk. Steps this far apart give a bot the same batches on every run, busy machine or not.
-_FAST, _MIDDLING, _SLOW = 512, 16, 1
+_FAST, _MIDDLING, _PYTHON, _SLOW = 512, 16, 4, 1  # pairs a chunk, by the slowest bot in it
 
 
 def play_match(
@@ -49,7 +51,7 @@ def play_match(
     teams, rules, total = (as_team(a), as_team(b)), Rules.of(rules), Tally()
     chunks = play_chunks([teams], games, rules, checked_seed(seed), threads, batch_size)
     with closing(chunks):
-        for chunk in chunks:
+        for _, chunk in chunks:
             total += chunk.tally
     return MatchResult.of(teams, total, rules)
 
@@ -62,7 +64,7 @@ def play_chunks(
     threads: int | None = None,
     batch_size: int | None = None,
     recorded: int = 0,
-) -> Generator[Chunk, None, None]:
+) -> Generator[Played, None, None]:
     """The finished chunks of several matches, which advance side by side, each in order."""
     check_sizes(games, threads, batch_size)
     bots = {id(bot): bot for teams in pairings for team in teams for bot in team.bots}
@@ -79,10 +81,10 @@ def play_chunks(
 
     stop = threading.Event()
 
-    def play(number: int, pairs: range) -> Chunk:
+    def play(number: int, pairs: range) -> Played:
         chunk = Chunk(pairings[number], rules, seed, pairs, recorded - 2 * pairs.start)
         chunk.play(stop)
-        return chunk
+        return number, chunk
 
     order = (job[1:] for job in heapq.merge(*map(jobs, range(len(pairings)))))
     threads = threads or _cores()
@@ -109,14 +111,14 @@ def check_sizes(games: int, threads: int | None = None, batch_size: int | None =
 
 
 def _on_threads(
-    play: Callable[[int, range], Chunk],
+    play: Callable[[int, range], Played],
     jobs: Iterable[tuple[int, range]],
     threads: int,
     stop: threading.Event,
-) -> Iterator[Chunk]:
-    pending: deque[Future[Chunk]] = deque()
+) -> Iterator[Played]:
+    pending: deque[Future[Played]] = deque()
 
-    def oldest() -> Chunk:
+    def oldest() -> Played:
         while not wait([pending[0]], timeout=0.2).done:
             pass  # on Windows, Ctrl-C cannot break a wait that has no timeout
         return pending.popleft().result()
@@ -140,7 +142,8 @@ def _pairs_a_chunk(bot: Bot, rules: Rules) -> int:
     The trial also loads the bot's kernels, which would otherwise count in its time a move.
     """
     if isinstance(bot, UserBot):
-        return _MIDDLING  # untried: it may draw lots of its own, which a trial would disturb
+        # Untried: it may draw lots of its own, which a trial of uncertain length would disturb.
+        return _MIDDLING if bot.in_batches else _PYTHON
     views = mover_views(new_pairs(rules, 0, range(256)), np.arange(0, 512, 2, dtype=np.int64))
     # A bot that fails here fails in the match too, where the position can be named.
     with suppress(Exception, SystemExit):

@@ -41,11 +41,12 @@ class UserBot(Bot):
 
     def __init__(self, player: Player) -> None:
         self.player = player
+        self.in_batches = _plays_in_batches(player)
         self._lock = threading.Lock()
 
     def act_batch(self, views: Tables) -> Ints:
         with self._lock:
-            if isinstance(self.player, Bot):
+            if self.in_batches and isinstance(self.player, Bot):
                 return self.player.act_batch(views)
             return np.array([self._move(views, index) for index in range(len(views))], np.int64)
 
@@ -65,7 +66,7 @@ class UserBot(Bot):
 
 def as_bot(player: Player) -> Bot:
     """`player` itself if it is a `Bot`, or else wrapped as one."""
-    if isinstance(player, Bot):
+    if isinstance(player, Bot) and _plays_in_batches(player):
         return player
     if isinstance(player, type) or not callable(getattr(player, "act", None)):
         raise BotError(
@@ -113,6 +114,12 @@ def describe_exception(error: BaseException) -> str:
     ]
     places = [f"\n  {frame.filename}, line {frame.lineno}: {frame.line}" for frame in frames[-4:]]
     return f"{type(error).__name__}: {error}{''.join(places)}"
+
+
+def _plays_in_batches(player: Player) -> bool:
+    """False too for a subclass of a bot that overrides only `act`, which a batch would bypass."""
+    owners = (kind for kind in type(player).__mro__ if {"act", "act_batch"} & vars(kind).keys())
+    return isinstance(player, Bot) and "act_batch" in vars(next(owners))
 
 
 def _import(source: str) -> ModuleType:

@@ -1,0 +1,104 @@
+"""An evaluation at the prompt: its progress, and then its tables."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+import rich.table
+from rich import box
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+from rich.text import Text
+
+from euchre_agents.arena import tables
+from euchre_agents.arena.evaluation import Evaluation
+from euchre_agents.arena.tables import Cell, Table, printable
+
+_SECONDS_A_LINE = 5.0
+
+
+@contextmanager
+def progress_display() -> Iterator[Callable[[int, int], None]]:
+    """A bar on standard error, or a line every few seconds if that is not a terminal."""
+    console = Console(file=sys.stderr)
+    if not console.is_terminal:
+        yield _ProgressLines()
+        return
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=console, transient=True, refresh_per_second=4) as bar:
+        task = bar.add_task("Playing", total=None)
+        yield lambda played, total: bar.update(task, completed=played, total=total)
+
+
+class _ProgressLines:
+    def __init__(self) -> None:
+        self.began = self.shown = time.monotonic()
+
+    def __call__(self, played: int, total: int) -> None:
+        now = time.monotonic()
+        if not played:
+            self.began = self.shown = now
+        elif now - self.shown >= _SECONDS_A_LINE and played < total:
+            self.shown = now
+            left = timedelta(seconds=round((now - self.began) * (total - played) / played))
+            print(f"{played:,} of {total:,} games, about {left} left", file=sys.stderr, flush=True)
+
+
+def print_evaluation(evaluation: Evaluation, timing: bool = False) -> None:
+    console = Console(highlight=False, markup=False, emoji=False)
+    if not console.is_terminal:
+        console.width = 1000  # a file or a pipe has no margin to squeeze the tables into
+    console.print(tables.summary(evaluation))
+    if len(evaluation.bots) == 2:
+        shown = [tables.match_table(evaluation.matches[0])]
+    else:
+        shown = [tables.ratings_table(evaluation)] if evaluation.ratings else []
+        shown += [tables.cross_table(evaluation), tables.matches_table(evaluation)]
+    shown += [tables.play_table(evaluation)] + [tables.timing_table(evaluation)] * timing
+    for table in shown:
+        _print_table(console, table)
+    console.print()
+    for conclusion in evaluation.conclusions:
+        console.print(printable(conclusion), style="bold")
+
+
+def _print_table(console: Console, table: Table) -> None:
+    """In the roomiest layout that fits: intervals beside their figures, below, or in parts."""
+    console.print(f"\n{table.title}", style="bold")
+    unlimited = console.options.update(width=10_000)
+
+    def fits(columns: list[int], separator: str) -> bool:
+        drawn = _drawn(table, columns, separator)
+        return console.measure(drawn, options=unlimited).maximum <= console.width
+
+    columns = list(range(1, len(table.header)))
+    separator = " " if fits(columns, " ") else "\n"
+    while columns:
+        counts = range(len(columns), 1, -1)
+        count = next((count for count in counts if fits(columns[:count], separator)), 1)
+        console.print(_drawn(table, columns[:count], separator))
+        if columns := columns[count:]:
+            console.print()
+    console.print(table.note, style="dim")
+
+
+def _drawn(table: Table, columns: list[int], separator: str) -> rich.table.Table:
+    drawn = rich.table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    drawn.add_column(
+        Text(table.header[0]), overflow="fold", max_width=None if separator == " " else 28
+    )
+    for column in columns:
+        drawn.add_column(Text(printable(table.header[column])), justify="right", overflow="fold")
+    for row in table.rows:
+        drawn.add_row(*(_text(row[column], separator) for column in (0, *columns)))
+    return drawn
+
+
+def _text(cell: Cell, separator: str) -> Text:
+    colour = "green" if cell.lead > 0 else "red" if cell.lead < 0 else ""
+    text = Text.assemble((printable(cell.text), colour))
+    if cell.interval:
+        text.append(f" ({cell.interval})" if separator == " " else f"\n{cell.interval}", "dim")
+    return text
