@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from euchre_env.buffers import Buffers
 from euchre_env.deals import checked_seed
 from euchre_env.engine.batch import mover_views, start_games, try_actions
 from euchre_env.engine.cards import NONE, NUM_ACTIONS
@@ -28,7 +29,7 @@ from euchre_env.errors import (
     RulesError,
     UnreadableActionError,
 )
-from euchre_env.options import REWARDS, checked_choice, checked_count, checked_ints
+from euchre_env.options import checked_choice, checked_count, checked_ints
 from euchre_env.refusals import illegal_action
 from euchre_env.rules import Rules, RulesLike
 
@@ -55,7 +56,7 @@ class BatchEnv:
 
     `rules` is one rule set, or a sequence with one for each table. `seed` is one number, or one
     for each table: a table with seed `s` first plays the deals of `Game(rules, seed=s)`.
-    With `reuse_buffers`, each step overwrites the arrays that the one before returned.
+    Returned arrays are the caller's to keep: their memory is reused only once they are dropped.
     """
 
     def __init__(
@@ -65,14 +66,12 @@ class BatchEnv:
         seed: Seeds = None,
         *,
         reward: str = "points",
-        reuse_buffers: bool = False,
     ) -> None:
         self.num_tables = checked_count("num_tables", num_tables)
-        self.reward = checked_choice("reward", reward, REWARDS)
-        self.reuse_buffers = reuse_buffers
+        self.reward = checked_choice("reward", reward, ("points", "win"))
         self.tables: Tables = np.zeros(self.num_tables, TABLE)
         self.tables["rules"] = _packed_rules(rules, self.num_tables)
-        self._buffers: BatchStep | None = None
+        self._buffers = Buffers(self.num_tables, OBSERVATION_SIZE)
         self.restart(self._seeds_from(seed))
         self._is_new = True
 
@@ -130,8 +129,7 @@ class BatchEnv:
         return self._advance(_NO_ACTIONS)
 
     def _advance(self, moves: Ints) -> BatchStep:
-        step = self._buffers or _empty_step(self.num_tables)
-        self._buffers = step if self.reuse_buffers else None
+        step = _empty_step(self._buffers.take())
         step_tables(self.tables, moves, self.reward == "win", *step)
         self._is_new = False
         return step
@@ -176,9 +174,10 @@ def _packed_rules(rules: Any, num_tables: int) -> NDArray[Any]:
     return np.array([Rules.of(each).packed() for each in rules], RULES)
 
 
-def _empty_step(count: int) -> BatchStep:
+def _empty_step(observations: Floats) -> BatchStep:
+    count = len(observations)
     return BatchStep(
-        observations=np.empty((count, OBSERVATION_SIZE), np.float32),
+        observations=observations,
         action_masks=np.empty((count, NUM_ACTIONS), np.int8),
         seats=np.empty(count, np.int64),
         rewards=np.empty((count, 4), np.float32),

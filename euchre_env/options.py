@@ -10,9 +10,6 @@ from numpy.typing import NDArray
 
 from euchre_env.errors import EuchreError, nearest_hint
 
-REWARDS = ("points", "win")
-ON_ILLEGAL = ("penalize", "raise")
-
 
 def checked_choice(name: str, value: Any, choices: Sequence[str]) -> str:
     choice = value.strip().lower() if isinstance(value, str) else None

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from euchre_env.engine.cards import NONE, NUM_ACTIONS
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.moves import legal_actions
-from euchre_env.engine.spread import inlined_kernel, prefetch, spread
+from euchre_env.engine.spread import inlined_kernel, spread
 from euchre_env.engine.table import (
     MAX_THROWN_IN,
     TABLE,
@@ -48,7 +48,8 @@ _OBSERVATION_FIELDS = {
     "led_suit": 4,
     "winning_seat": 4,  # of the trick in progress
     "alone": 1,
-    "ordered_up": 1,
+    "sitting_out": 1,  # whether the viewer is a loner's partner
+    "ordered_up": 1,  # whether the dealer took the upcard
     # going_alone, stick_the_dealer, canadian_loner, must_hold_trump, may_discard_upcard,
     # loner_lead == "loner", loner_euchre_points == 4
     "rules": 7,
@@ -105,7 +106,6 @@ def write_observation(table: Table, seat: int, out: Floats, row: int) -> None:
 
     All of this avoids branches: from one table to the next a processor cannot predict them.
     """
-    prefetch(out, row + 3, OBSERVATION_SIZE)
     _write_tricks(table, out, row)
     _write_cards(table, seat, out, row)
     spread(out, row, _AT.voids, _flags(table, seat), _NUM_FLAGS)
@@ -167,6 +167,7 @@ def _flags(table: Table, seat: int) -> int:
         | _bit(table.led_suit) << _AT.led_suit - start
         | _seat_bit(table.winning_seat, seat) << _AT.winning_seat - start
         | is_alone(table) << _AT.alone - start
+        | (table.sitting_out == seat) << _AT.sitting_out - start
         | was_ordered_up(table) << _AT.ordered_up - start
     )
     for place in range(4):

@@ -1,7 +1,7 @@
-"""What makes writing observations fast: vector stores, prefetching and inlining.
+"""What makes writing observations fast: vector stores, streaming stores and inlining.
 
 numba compiles the plain loop over a mask's bits to scalar code, and counts a reference atomically
-whenever a kernel passes an array to one that is not inlined. Each would double the cost of a step.
+whenever a kernel passes an array to one that is not inlined.
 """
 
 from typing import Any, cast
@@ -14,7 +14,7 @@ from numba.extending import intrinsic
 from euchre_env.engine.jit import Function, kernel
 
 _WORD = ir.IntType(32)
-_CACHE_LINE = 64
+CACHE_LINE = 64
 
 
 def inlined_kernel(function: Function) -> Function:
@@ -58,25 +58,40 @@ def _lanes_set(builder: Any, bits: Any, lanes: int) -> Any:
 
 
 @intrinsic(prefer_literal=True)
-def _prefetch(typing_context: Any, rows: Any, row: Any, width: Any) -> Any:
+def _stream(typing_context: Any, source: Any, rows: Any, row: Any, width: Any) -> Any:
     if not isinstance(width, types.IntegerLiteral):
         return None
+    count, remainder = divmod(width.literal_value * rows.dtype.bitwidth // 8, CACHE_LINE)
+    assert remainder == 0, "a streamed row must fill whole cache lines"
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        array = context.make_array(rows)(context, builder, arguments[0])
-        step = builder.mul(arguments[1], builder.extract_value(array.strides, 0))
-        hint = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _WORD, _WORD, _WORD])
-        function = cgutils.get_or_insert_function(builder.module, hint, "llvm.prefetch.p0")
-        start = cgutils.pointer_add(builder, array.data, step, cgutils.voidptr_t)
-        for offset in range(0, width.literal_value * rows.dtype.bitwidth // 8, _CACHE_LINE):
-            line = builder.gep(start, [_WORD(offset)])
-            builder.call(function, [line, _WORD(1), _WORD(3), _WORD(1)])  # write, keep, data
+        lines = ir.VectorType(_WORD, CACHE_LINE // 4).as_pointer()
+        origin = builder.bitcast(
+            context.make_array(source)(context, builder, arguments[0]).data, lines
+        )
+        array = context.make_array(rows)(context, builder, arguments[1])
+        offset = builder.mul(arguments[2], builder.extract_value(array.strides, 0))
+        target = cgutils.pointer_add(builder, array.data, offset, lines)
+        for index in range(count):
+            line = builder.load(builder.gep(origin, [_WORD(index)]), align=4)
+            store = builder.store(line, builder.gep(target, [_WORD(index)]), align=CACHE_LINE)
+            store.set_metadata("nontemporal", builder.module.add_metadata([_WORD(1)]))
 
-    return types.void(rows, types.intp, width), generate
+    return types.void(source, rows, types.intp, width), generate
 
 
-# For kernels only, with a constant `width`:
+@intrinsic
+def _finish_streams(typing_context: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        builder.fence("seq_cst")
+
+    return types.void(), generate
+
+
+# For kernels only, and with a constant `width`.
 # spread(rows, row, column, mask, width) sets rows[row, column + i] to bit i of mask, i < width.
 spread: Any = _spread
-# prefetch(rows, row, width) hints that rows[row, :width] will be written. The row need not exist.
-prefetch: Any = _prefetch
+# stream(source, rows, row, width) copies `source` to rows[row], which must start a cache line. It
+# goes straight to memory, which halves the traffic. finish_streams() shows it to other threads.
+stream: Any = _stream
+finish_streams: Any = _finish_streams

@@ -8,10 +8,18 @@ from euchre_env.engine.chance import mix
 from euchre_env.engine.dealing import start_game
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.moves import apply_action, legal_actions, next_hand
-from euchre_env.engine.observation import Floats, Masks, write_mask, write_observation
+from euchre_env.engine.observation import (
+    OBSERVATION_SIZE,
+    Floats,
+    Masks,
+    write_mask,
+    write_observation,
+)
+from euchre_env.engine.spread import CACHE_LINE, finish_streams, stream
 from euchre_env.engine.table import GAME_OVER, HAND_OVER, Ints, Table, Tables, winning_team
 
 _NEXT_GAME_STREAM, _TABLE_STREAM = 2, 3  # a seed's streams 0 and 1 choose the dealer and the cards
+_STREAM_FROM = 4096  # tables
 
 Flags = NDArray[np.bool_]
 
@@ -79,6 +87,14 @@ def first_illegal(tables: Tables, actions: Ints) -> int:
 
 
 @kernel
+def are_legal(tables: Tables, rows: Ints, actions: Ints) -> Flags:
+    legal = np.empty(len(rows), np.bool_)
+    for index in range(len(rows)):
+        legal[index] = is_legal(tables[rows[index]], actions[index])
+    return legal
+
+
+@kernel
 def observe_seat(tables: Tables, seat: int, observations: Floats, masks: Masks) -> None:
     """Write what `seat` observes at each table."""
     for row in range(len(tables)):
@@ -101,6 +117,9 @@ def step_tables(
     final_scores: NDArray[np.int16],
 ) -> None:
     """Make a legal move at every table (or none, for no `actions`), report, and deal on."""
+    # Observations too large for the cache are put together in one row, and streamed from there.
+    streamed = len(tables) >= _STREAM_FROM and observations.ctypes.data % CACHE_LINE == 0
+    out = np.empty((1, OBSERVATION_SIZE), np.float32) if streamed else observations
     for row in range(len(tables)):
         table = tables[row]
         if len(actions):
@@ -120,5 +139,37 @@ def step_tables(
         rewards[row, 0] = rewards[row, 2] = reward
         rewards[row, 1] = rewards[row, 3] = -reward
         seat = seats[row] = np.int64(table.to_act)
-        write_observation(table, seat, observations, row)
+        write_observation(table, seat, out, 0 if streamed else row)
         write_mask(table, seat, masks, row)
+        if streamed:
+            stream(out, observations, row, OBSERVATION_SIZE)
+    finish_streams()
+
+
+@kernel
+def play_moves(tables: Tables, rows: Ints, actions: Ints, win_only: bool, earned: Ints) -> None:
+    """Make legal moves at `rows`, add team 0's rewards to `earned`, and deal the next hands."""
+    for index in range(len(rows)):
+        table = tables[rows[index]]
+        apply_action(table, actions[index])
+        if table.phase >= HAND_OVER:
+            earned[rows[index]] += team_reward(table, win_only)
+            next_hand(table)
+
+
+@kernel
+def restart_rows(tables: Tables, rows: Ints, seeds: Ints) -> None:
+    for index in range(len(rows)):
+        start_game(tables[rows[index]], seeds[index])
+
+
+@kernel
+def forfeit(tables: Tables, row: int, team: int, win_only: bool) -> int:
+    """What an illegal move costs `team`: the most it could still lose, so quitting never pays."""
+    table = tables[row]
+    if win_only:
+        return 1
+    best_hand = 4 if table.rules.going_alone else 2
+    if table.rules.hands:
+        return int(best_hand * (table.rules.hands - table.hands_played))
+    return int(table.rules.target_score - 1 - table.score[1 - team] + best_hand)

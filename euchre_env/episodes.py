@@ -1,0 +1,112 @@
+"""What the PettingZoo and Gymnasium environments share: settings, spaces, resets and drawing."""
+
+import warnings
+from collections.abc import Mapping
+from difflib import get_close_matches
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+from euchre_env.deals import checked_seat
+from euchre_env.engine.cards import NUM_ACTIONS
+from euchre_env.engine.observation import OBSERVATION_SIZE, STATE_LAYOUT, STATE_SIZE, Floats, Masks
+from euchre_env.engine.stepping import next_seed, observe_seat
+from euchre_env.engine.table import Tables
+from euchre_env.errors import DealError
+from euchre_env.game import Game, OpenPosition
+from euchre_env.options import checked_choice
+from euchre_env.rendering.text import render_text
+from euchre_env.rules import MAX_GAME_LENGTH, Rules, RulesLike
+
+RENDER_MODES = ("human", "ansi", "rgb_array")
+_DEAL_OPTIONS = ("hands", "upcard", "dealer", "score")
+
+
+class Settings:
+    """The checked arguments of an environment."""
+
+    def __init__(
+        self,
+        rules: RulesLike,
+        reward: str,
+        on_illegal: str,
+        render_mode: str | None,
+        render_seat: int | None,
+    ) -> None:
+        self.rules = Rules.of(rules)
+        self.win_only = checked_choice("reward", reward, ("points", "win")) == "win"
+        self.raises = checked_choice("on_illegal", on_illegal, ("penalize", "raise")) == "raise"
+        self.render_mode = (
+            None
+            if render_mode is None
+            else checked_choice("render_mode", render_mode, RENDER_MODES)
+        )
+        self.render_seat = None if render_seat is None else checked_seat(render_seat, "render_seat")
+
+    def render(self, position: OpenPosition) -> str | NDArray[np.uint8] | None:
+        if self.render_mode is None:
+            warnings.warn(
+                "Nothing to render: make the environment with a render_mode, "
+                f"one of {', '.join(RENDER_MODES)}.",
+                stacklevel=3,
+            )
+            return None
+        shown = position if self.render_seat is None else position.view(self.render_seat)
+        if self.render_mode == "rgb_array":
+            from euchre_env.rendering.image import render_image  # Pillow is slow to load
+
+            return render_image(shown)
+        if self.render_mode == "ansi":
+            return render_text(shown)
+        print(render_text(shown), end="\n\n")
+        return None
+
+
+def feature_space(size: int) -> spaces.Box:
+    """The space of observations or of states. It is the same under all rules."""
+    high = np.ones(STATE_SIZE, np.float32)
+    for name in ("points_needed", "target_score", "hands_left"):
+        high[STATE_LAYOUT[name]] = MAX_GAME_LENGTH / 10
+    high[STATE_LAYOUT["score"]] = 5 * MAX_GAME_LENGTH / 10  # a scripted score, then 4 a hand
+    return spaces.Box(np.zeros(size, np.float32), high[:size], dtype=np.float32)
+
+
+def observe(tables: Tables, seat: int) -> tuple[Floats, Masks]:
+    """New arrays with the observation and the action mask of `seat` at each table."""
+    observations = np.empty((len(tables), OBSERVATION_SIZE), np.float32)
+    masks = np.empty((len(tables), NUM_ACTIONS), np.int8)
+    observe_seat(tables, seat, observations, masks)
+    return observations, masks
+
+
+def new_game(rules: Rules, seed: int | None, last_seed: int, options: Any) -> Game:
+    """The game that a `reset` asks for. With no seed, it follows the game of `last_seed`."""
+    seed = next_seed(last_seed) if seed is None else seed
+    return Game.from_deal(**deal_options(options), rules=rules, seed=seed)
+
+
+def deal_options(options: Any) -> dict[str, Any]:
+    """The `reset` options that script a deal. Others are allowed: wrappers may add their own."""
+    if options is None:
+        return {}
+    if not isinstance(options, Mapping):
+        raise DealError(
+            f"Reset options are a dict with any of the keys {', '.join(_DEAL_OPTIONS)}."
+        )
+    for key in options.keys() - _DEAL_OPTIONS:
+        if close := get_close_matches(str(key).lower(), _DEAL_OPTIONS, n=1, cutoff=0.8):
+            warnings.warn(
+                f"Ignoring reset option {key!r}. Did you mean {close[0]!r}?", stacklevel=2
+            )
+    return {key: options[key] for key in _DEAL_OPTIONS if key in options}
+
+
+def warn_of_forfeit() -> None:
+    # The text never varies, so Python shows it once.
+    warnings.warn(
+        "An illegal action ended the episode with a penalty; info['illegal_action'] says why. "
+        "Choose among the actions of the mask, or pass on_illegal='raise' to get an error.",
+        stacklevel=2,
+    )

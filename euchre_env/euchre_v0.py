@@ -1,0 +1,188 @@
+"""Euchre as a PettingZoo environment: four agents, one whole game an episode.
+
+Agents `player_0` and `player_2` are one team. An action is one of `Discrete(33)` in every phase,
+and an observation is `{"observation": float32 vector, "action_mask": int8[33]}`. The version in
+the name rises whenever the rules, the observation or the rewards change.
+"""
+
+from typing import Any, ClassVar, SupportsIndex
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+from pettingzoo import AECEnv, ParallelEnv
+from pettingzoo.utils.conversions import turn_based_aec_to_parallel
+from pettingzoo.utils.wrappers import OrderEnforcingWrapper
+
+from euchre_env.engine.cards import NUM_ACTIONS
+from euchre_env.engine.observation import OBSERVATION_SIZE, STATE_SIZE, Floats, observe_states
+from euchre_env.engine.stepping import forfeit, reward_at
+from euchre_env.episodes import (
+    RENDER_MODES,
+    Settings,
+    feature_space,
+    new_game,
+    observe,
+    warn_of_forfeit,
+)
+from euchre_env.errors import EuchreError, IllegalActionError, UnreadableActionError, nearest_hint
+from euchre_env.game import Game
+from euchre_env.rules import RulesLike
+
+__all__ = ["env", "parallel_env", "raw_env"]
+
+_AGENTS = tuple(f"player_{seat}" for seat in range(4))
+_SEATS = {agent: seat for seat, agent in enumerate(_AGENTS)}
+
+
+class EuchreAECEnv(AECEnv):  # type: ignore[misc]
+    """The environment with no wrapper.
+
+    `reward` is "points" (± the points of each hand) or "win" (±1 at the end). `on_illegal` is
+    "penalize" (the offender's team forfeits the game) or "raise" (nothing changes). `render_seat`
+    is the seat whose view is rendered, or None for open hands.
+    """
+
+    metadata: ClassVar[dict[str, Any]] = {
+        "name": "euchre_v0",
+        "render_modes": list(RENDER_MODES),
+        "render_fps": 2,
+        "is_parallelizable": False,
+    }
+
+    def __init__(
+        self,
+        rules: RulesLike = "basic",
+        reward: str = "points",
+        on_illegal: str = "penalize",
+        render_mode: str | None = None,
+        render_seat: int | None = None,
+    ) -> None:
+        super().__init__()
+        self._settings = Settings(rules, reward, on_illegal, render_mode, render_seat)
+        self.rules = self._settings.rules
+        self.render_mode = self._settings.render_mode
+        self.possible_agents = list(_AGENTS)
+        self.observation_spaces = {agent: _observation_space() for agent in _AGENTS}
+        self.action_spaces = {agent: spaces.Discrete(NUM_ACTIONS) for agent in _AGENTS}
+        self.state_space = feature_space(STATE_SIZE)
+        self.game = Game(self.rules)
+        self.agents: list[str] = []
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Start a game. `options` may script its first `hands`, `upcard`, `dealer` and `score`."""
+        self.game = new_game(self.rules, seed, self.game.seed, options)
+        self.agents = list(_AGENTS)
+        self.rewards = dict.fromkeys(_AGENTS, 0.0)
+        self._cumulative_rewards = dict.fromkeys(_AGENTS, 0.0)
+        self.terminations = dict.fromkeys(_AGENTS, False)
+        self.truncations = dict.fromkeys(_AGENTS, False)
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in _AGENTS}
+        self._skip_agent_selection = None
+        self._select_mover()
+        if self.render_mode == "human":
+            self.render()
+
+    def step(self, action: SupportsIndex | str | None) -> None:
+        """Move for `agent_selection`, by id or by word. A finished agent takes None."""
+        if not self.agents:
+            raise IllegalActionError("No game is in progress. Call reset() to start one.")
+        agent, game = self.agent_selection, self.game
+        if self.terminations[agent] or self.truncations[agent]:
+            if action is not None:
+                raise IllegalActionError(f"The game is over: {agent} must step with None.")
+            self._was_dead_step(None)
+            return
+        hands_before = len(game.history)
+        try:
+            game.apply(action)  # type: ignore[arg-type]
+        except IllegalActionError as error:
+            if self._settings.raises or isinstance(error, UnreadableActionError):
+                raise
+            self._forfeit(agent, error)
+            return
+        self._cumulative_rewards[agent] = 0.0
+        if len(game.history) == hands_before:
+            self.rewards = dict.fromkeys(_AGENTS, 0.0)
+            self._select_mover()
+        else:
+            self._finish_hand()
+        if self.render_mode == "human":
+            self.render()
+
+    def observe(self, agent: str) -> dict[str, NDArray[Any]]:
+        """What `agent` knows. The mask is all zeros unless it is to move."""
+        if agent not in _SEATS:
+            raise EuchreError(f"Unknown agent {agent!r}. {nearest_hint(agent, _AGENTS)}")
+        observations, masks = observe(self.game.record, _SEATS[agent])
+        if agent not in self.agents or self.terminations[agent]:
+            masks.fill(0)
+        return {"observation": observations[0], "action_mask": masks[0]}
+
+    def state(self) -> Floats:
+        """For critics: the mover's observation, followed by all that is hidden from it."""
+        state: Floats = observe_states(self.game.record, np.array([self.game.to_act or 0]))[0]
+        return state
+
+    def render(self) -> str | NDArray[np.uint8] | None:
+        return self._settings.render(self.game)
+
+    def close(self) -> None:
+        """Nothing is held open."""
+
+    def _select_mover(self) -> None:
+        self.agent_selection = _AGENTS[self.game.record["to_act"].item()]
+
+    def _finish_hand(self) -> None:
+        game = self.game
+        if self.render_mode == "human" and not game.is_over:
+            self._settings.render(game.history[-1])  # or its last card would never be seen
+        self._pay(reward_at(game.history[-1].record, 0, self._settings.win_only))
+        if game.is_over:
+            self._end(game.truncated)
+        else:
+            self._select_mover()
+
+    def _forfeit(self, agent: str, error: IllegalActionError) -> None:
+        warn_of_forfeit()
+        team = _SEATS[agent] % 2
+        penalty = forfeit(self.game.record, 0, team, self._settings.win_only)
+        self._cumulative_rewards[agent] = 0.0
+        self._pay(penalty if team else -penalty)
+        self._end(truncated=False)
+        self.infos[agent]["illegal_action"] = str(error)  # names its cards, so for it alone
+
+    def _pay(self, team_0_reward: int) -> None:
+        self.rewards = dict(
+            zip(_AGENTS, [float(team_0_reward), float(-team_0_reward)] * 2, strict=True)
+        )
+        self._accumulate_rewards()
+
+    def _end(self, truncated: bool) -> None:
+        self.terminations = dict.fromkeys(_AGENTS, not truncated)
+        self.truncations = dict.fromkeys(_AGENTS, truncated)
+        self.infos = {agent: {"score": self.game.score} for agent in _AGENTS}
+
+
+def _observation_space() -> spaces.Dict:
+    mask = spaces.Box(0, 1, (NUM_ACTIONS,), np.int8)
+    return spaces.Dict({"observation": feature_space(OBSERVATION_SIZE), "action_mask": mask})
+
+
+raw_env = EuchreAECEnv
+
+
+def env(rules: RulesLike = "basic", **options: Any) -> AECEnv:
+    """`raw_env` in PettingZoo's wrapper that checks the order of calls."""
+    return OrderEnforcingWrapper(raw_env(rules, **options))
+
+
+def parallel_env(rules: RulesLike = "basic", **options: Any) -> ParallelEnv:
+    """The game in the parallel API: every agent gives an action, and only the mover's counts."""
+    return turn_based_aec_to_parallel(env(rules, **options))

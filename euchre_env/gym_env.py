@@ -1,0 +1,122 @@
+"""`euchre_env/Euchre-v0`: one seat of a whole game, with bots in the other three."""
+
+from typing import Any, SupportsIndex
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+from euchre_env.engine.cards import NUM_ACTIONS
+from euchre_env.engine.observation import OBSERVATION_SIZE, Floats
+from euchre_env.engine.stepping import forfeit, reward_at
+from euchre_env.episodes import (
+    RENDER_MODES,
+    Settings,
+    deal_options,
+    feature_space,
+    new_game,
+    observe,
+    warn_of_forfeit,
+)
+from euchre_env.errors import DealError, IllegalActionError, UnreadableActionError
+from euchre_env.game import Game
+from euchre_env.rules import RulesLike
+from euchre_env.seating import seat_bots
+
+_ONLY_ROW = np.zeros(1, np.int64)
+
+
+class EuchreEnv(gymnasium.Env[Floats, Any]):
+    """The learner sits in seat 0. A step is its move, and then the bots' until its next turn.
+
+    `partner` is a bot's name or an object with `act(view)`, and `opponents` is one such or a
+    pair (left, right). The other arguments are those of `euchre_v0`.
+    """
+
+    metadata = {"render_modes": list(RENDER_MODES), "render_fps": 1}  # noqa: RUF012
+
+    def __init__(
+        self,
+        rules: RulesLike = "basic",
+        partner: Any = "rules",
+        opponents: Any = "rules",
+        reward: str = "points",
+        on_illegal: str = "penalize",
+        render_mode: str | None = None,
+        render_seat: int | None = 0,
+    ) -> None:
+        self._settings = Settings(rules, reward, on_illegal, render_mode, render_seat)
+        self.rules = self._settings.rules
+        self.render_mode = self._settings.render_mode
+        self.observation_space = feature_space(OBSERVATION_SIZE)
+        self.action_space = spaces.Discrete(NUM_ACTIONS)
+        self.game = Game(self.rules)
+        self._bots = {seat: bot for bot in seat_bots(partner, opponents) for seat in bot.seats}
+        self._in_progress = False
+        self._hands_paid = 0
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Floats, dict[str, Any]]:
+        """Start a game. `options` may script its first `hands`, `upcard`, `dealer` and `score`."""
+        game = new_game(self.rules, seed, self.game.seed, options)
+        self._let_bots_play(game)
+        while game.is_over:  # a very short game, settled by a partner who went alone
+            if deal_options(options):
+                raise DealError("This game ends before seat 0 has a move. Script another deal.")
+            game = new_game(self.rules, None, game.seed, None)
+            self._let_bots_play(game)
+        super().reset(seed=None if seed is None else int(seed))
+        self.game, self._in_progress, self._hands_paid = game, True, 0
+        return self._report()
+
+    def step(self, action: SupportsIndex | str) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
+        if not self._in_progress:
+            raise gymnasium.error.ResetNeeded("No game is in progress. Call reset() to start one.")
+        game, win_only = self.game, self._settings.win_only
+        reward, fault = 0, {}
+        try:
+            game.apply(action)
+        except IllegalActionError as error:
+            if self._settings.raises or isinstance(error, UnreadableActionError):
+                raise
+            warn_of_forfeit()
+            reward, fault = -forfeit(game.record, 0, 0, win_only), {"illegal_action": str(error)}
+        self._in_progress = False  # and stays so if a bot raises
+        self._let_bots_play(game)
+        reward += sum(
+            reward_at(hand.record, 0, win_only) for hand in game.history[self._hands_paid :]
+        )
+        self._hands_paid = len(game.history)
+        self._in_progress = not (fault or game.is_over)
+        truncated = not self._in_progress and game.truncated
+        observation, info = self._report()
+        return (
+            observation,
+            float(reward),
+            not (self._in_progress or truncated),
+            truncated,
+            info | fault,
+        )
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """Which actions are legal now, as sb3-contrib's MaskablePPO asks for them."""
+        mask: NDArray[np.bool_] = observe(self.game.record, 0)[1][0].view(np.bool_)
+        return mask & self._in_progress
+
+    def render(self) -> Any:
+        return self._settings.render(self.game)
+
+    def _let_bots_play(self, game: Game) -> None:
+        while seat := game.to_act:  # until seat 0, or no seat, is to act
+            game.apply(self._bots[seat].moves(game.record, _ONLY_ROW)[0])
+
+    def _report(self) -> tuple[Floats, dict[str, Any]]:
+        if self.render_mode == "human":
+            self.render()
+        observations, masks = observe(self.game.record, 0)
+        if not self._in_progress:
+            masks.fill(0)
+        score = self.game.record["score"][0].astype(np.int64)
+        return observations[0], {"action_mask": masks[0], "score": score}

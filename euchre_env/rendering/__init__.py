@@ -1,0 +1,1 @@
+"""Showing a table as text or as a picture."""

@@ -1,0 +1,200 @@
+"""The native vector form of `euchre_env/Euchre-v0`: all tables move in one call."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import NDArray
+
+from euchre_env.batch_env import BatchEnv, refusal
+from euchre_env.deals import checked_seed
+from euchre_env.engine.cards import NUM_ACTIONS
+from euchre_env.engine.observation import OBSERVATION_SIZE, Floats
+from euchre_env.engine.stepping import (
+    Flags,
+    are_legal,
+    forfeit,
+    next_seeds,
+    play_moves,
+    restart_rows,
+)
+from euchre_env.engine.table import GAME_OVER, Ints
+from euchre_env.episodes import Settings, deal_options, feature_space, observe, warn_of_forfeit
+from euchre_env.errors import DealError, EuchreError, UnreadableActionError
+from euchre_env.game import OpenPosition
+from euchre_env.options import checked_choice, checked_count, checked_ints
+from euchre_env.refusals import illegal_action
+from euchre_env.rules import RulesLike
+from euchre_env.seating import seat_bots
+
+_MODES = {mode.value.lower(): mode for mode in AutoresetMode}
+
+
+class EuchreVectorEnv(VectorEnv[Any, Any, Any]):
+    """Plays the very games that a `SyncVectorEnv` of `EuchreEnv` would, much faster."""
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        rules: RulesLike = "basic",
+        partner: Any = "rules",
+        opponents: Any = "rules",
+        reward: str = "points",
+        on_illegal: str = "penalize",
+        render_mode: str | None = None,
+        render_seat: int | None = 0,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+    ) -> None:
+        self.num_envs = checked_count("num_envs", num_envs)
+        self._settings = Settings(rules, reward, on_illegal, render_mode, render_seat)
+        mode = getattr(autoreset_mode, "value", autoreset_mode)
+        self._mode = _MODES[checked_choice("autoreset_mode", mode, list(_MODES))]
+        self.metadata = {
+            "autoreset_mode": self._mode,
+            "render_modes": ["ansi", "rgb_array"],
+            "render_fps": 1,
+        }
+        self.render_mode = self._settings.render_mode
+        self.single_observation_space = feature_space(OBSERVATION_SIZE)
+        self.single_action_space = spaces.Discrete(NUM_ACTIONS)
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self._bots = seat_bots(partner, opponents)
+        self._tables = BatchEnv(self.num_envs, self._settings.rules).tables
+        self._earned = np.zeros(self.num_envs, np.int64)  # since the learner was last paid
+        self._ended = np.zeros(self.num_envs, np.bool_)
+        self._is_ready = False
+
+    def reset(
+        self, *, seed: Any = None, options: dict[str, Any] | None = None
+    ) -> tuple[Floats, dict[str, Any]]:
+        """Start games, with seeds `seed + i` or one each, where `options["reset_mask"]` says."""
+        if deal_options(options):
+            raise DealError("To script a deal, call make_vec with vectorization_mode='sync'.")
+        chosen = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs, np.bool_)))
+        if chosen.shape != (self.num_envs,) or chosen.dtype != np.bool_:
+            raise EuchreError(f"reset_mask must be a bool array of shape ({self.num_envs},).")
+        if not (self._is_ready or chosen.all()):
+            raise gymnasium.error.ResetNeeded("Reset every environment before using reset_mask.")
+        seeds, rows = self._seeds_from(seed), np.flatnonzero(chosen)
+        self._is_ready = False  # and stays so if a bot raises
+        self._restart(rows, seeds[rows])
+        self._is_ready = True
+        return self._report()
+
+    def step(
+        self, actions: Any
+    ) -> tuple[Floats, NDArray[np.float64], Flags, Flags, dict[str, Any]]:
+        if not self._is_ready or (self._mode == AutoresetMode.DISABLED and self._ended.any()):
+            raise gymnasium.error.ResetNeeded("A table has no game in progress. Call reset().")
+        tables, win_only = self._tables, self._settings.win_only
+        moves = checked_ints("Actions", actions, self.num_envs, UnreadableActionError)
+        playing = ~self._ended
+        rows = np.flatnonzero(playing)
+        legal = are_legal(tables, rows, moves[rows])
+        faults = self._faults(rows[~legal], moves)
+
+        self._is_ready = False
+        play_moves(tables, rows[legal], moves[rows[legal]], win_only, self._earned)
+        self._restart_ended()
+        self._let_bots_play()
+        self._ended = tables["phase"] == GAME_OVER
+        for row in rows[~legal]:
+            self._earned[row] -= forfeit(tables, row, 0, win_only)
+            self._ended[row] = True
+        rewards = np.where(playing, self._earned, 0).astype(np.float64)
+        self._earned[playing] = 0
+        truncated = tables["truncated"].copy()
+        terminated = self._ended & ~truncated
+
+        observations, infos = self._report()
+        infos |= faults
+        if self._mode == AutoresetMode.SAME_STEP and self._ended.any():
+            final = _final_infos(observations, infos, self._ended)
+            self._restart_ended()
+            observations, infos = self._report()
+            infos |= final
+        self._is_ready = True
+        return observations, rewards, terminated, truncated, infos
+
+    def action_masks(self) -> Flags:
+        """Which actions are legal in each environment: none where an episode has just ended."""
+        masks: Flags = self._report()[1]["action_mask"].view(np.bool_)
+        return masks
+
+    def render(self) -> Any:
+        return tuple(self._settings.render(OpenPosition(table)) for table in self._tables[:, None])
+
+    def _seeds_from(self, seed: Any) -> Ints:
+        seeds = next_seeds(self._tables)
+        if seed is None:
+            return seeds
+        if not isinstance(seed, list | tuple | range | np.ndarray):
+            seed = range(checked_seed(seed), checked_seed(seed) + self.num_envs)
+        if len(seed) != self.num_envs:
+            raise DealError(f"Give one seed, or one for each of {self.num_envs} environments.")
+        for row, each in enumerate(seed):
+            if each is not None:
+                seeds[row] = checked_seed(each)
+        return seeds
+
+    def _faults(self, rows: Ints, moves: Ints) -> dict[str, Any]:
+        """The infos that explain the illegal moves at `rows`, unless one is to be raised."""
+        if not len(rows):
+            return {}
+        reasons = np.full(self.num_envs, None, object)
+        for row in rows:
+            if self._settings.raises or not 0 <= moves[row] < NUM_ACTIONS:
+                raise refusal(self._tables, row, moves[row])
+            reasons[row] = str(illegal_action(self._tables[row, None], moves[row]))
+        warn_of_forfeit()
+        return {"illegal_action": reasons, "_illegal_action": reasons.astype(np.bool_)}
+
+    def _restart_ended(self) -> None:
+        rows = np.flatnonzero(self._ended)
+        self._restart(rows, next_seeds(self._tables[rows]))
+
+    def _restart(self, rows: Ints, seeds: Ints) -> None:
+        self._ended[rows] = False
+        while len(rows):
+            restart_rows(self._tables, rows, seeds)
+            self._earned[rows] = 0
+            self._let_bots_play()
+            # A very short game can end before the learner has had a move.
+            rows = rows[self._tables["phase"][rows] == GAME_OVER]
+            seeds = next_seeds(self._tables[rows])
+
+    def _let_bots_play(self) -> None:
+        tables, to_act = self._tables, self._tables["to_act"]
+        while (to_act > 0).any():
+            for bot in self._bots:
+                rows = np.flatnonzero((to_act[:, None] == bot.seats).any(axis=1))
+                if len(rows):
+                    moves = bot.moves(tables, rows)
+                    play_moves(tables, rows, moves, self._settings.win_only, self._earned)
+
+    def _report(self) -> tuple[Floats, dict[str, Any]]:
+        observations, masks = observe(self._tables, 0)
+        masks[self._ended] = 0
+        infos: dict[str, Any] = {
+            "action_mask": masks,
+            "score": self._tables["score"].astype(np.int64),
+        }
+        return observations, infos | {f"_{key}": np.ones(self.num_envs, np.bool_) for key in infos}
+
+
+def _final_infos(observations: Floats, infos: dict[str, Any], ended: Flags) -> dict[str, Any]:
+    """Gymnasium's record of the episodes that a same-step reset is about to replace."""
+    last = np.full(len(ended), None, object)
+    for row in np.flatnonzero(ended):
+        last[row] = observations[row].copy()
+    final = {key: value & ended if key.startswith("_") else value for key, value in infos.items()}
+    return {
+        "final_obs": last,
+        "_final_obs": ended.copy(),
+        "final_info": final,
+        "_final_info": ended.copy(),
+    }
