@@ -1,0 +1,61 @@
+"""`euchre train`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from euchre_agents.cli.training_console import command_line, is_first_rank, quoted, run_training
+from euchre_env.errors import EuchreError
+from euchre_env.rules import PRESETS
+
+
+def train(
+    config: Annotated[
+        str | None, Option(metavar="FILE", help="A YAML file, or smoke, quick or strong.")
+    ] = None,
+    run_dir: Annotated[
+        Path | None, Option(metavar="DIR", help="The run folder.", show_default="runs/CONFIG-TIME")
+    ] = None,
+    settings: Annotated[
+        list[str] | None,
+        Option("--set", metavar="KEY=VALUE", help="Change a key of the config. Repeatable."),
+    ] = None,
+    resume: Annotated[
+        bool, Option("--resume", help="Go on with the run in DIR, or the config's newest run.")
+    ] = False,
+    print_config: Annotated[
+        bool, Option("--print-config", help="Print the resolved config and exit.")
+    ] = False,
+    more_settings: Annotated[list[str] | None, Argument(hidden=True)] = None,
+) -> None:
+    """Train a policy by self-play PPO."""
+    from euchre_agents.ppo import run_folder
+    from euchre_agents.ppo.config_file import config_text, load_config
+
+    if more_settings and not settings:  # they are the rest of `--set a=1 b=2`
+        raise EuchreError(f"Unexpected {more_settings[0]!r}. Put --config or --set before it.")
+    settings = [*(settings or ()), *(more_settings or ())]
+    if config is not None:
+        resolved, name = load_config(config, settings), Path(config.strip()).stem
+    elif resume and run_dir:
+        resolved, name = run_folder.stored_config(run_dir.expanduser(), settings), ""
+    else:
+        raise EuchreError("Give --config FILE, such as --config quick, or --run-dir DIR --resume.")
+    if print_config:
+        print(config_text(resolved), end="")
+        return
+    if run_dir is None:
+        newest = resume and is_first_rank()
+        run_dir = run_folder.latest_folder(name) if newest else run_folder.new_folder(name)
+
+    folder = run_dir.expanduser()
+    progress = run_training(resolved, folder, resume)
+    if is_first_rank():
+        rules = resolved.rule_sets[0].name
+        flags = [] if rules == "basic" else ["--rules", rules]
+        if rules not in PRESETS:
+            flags = ["--rules", str(folder / run_folder.CONFIG)] * (len(resolved.rule_sets) == 1)
+        print(f"Trained on {progress.steps:,} decisions. The run is in {folder}")
+        print(f"See the curves:\n  {quoted('tensorboard', '--logdir', folder)}")
+        print(f"Measure the policy:\n  {command_line('evaluate', folder, 'rules', *flags)}")

@@ -1,0 +1,109 @@
+"""A position as the network takes it: a short list of active inputs, and the choices on offer.
+
+Suits are numbered from trump (in bidding, from the upcard): 0 is trump, 1 the other suit of its
+colour, and 2 and 3 the rest, the one we hold more of first. Seats are counted from the mover.
+In play a card is named by its *place*: its suit and its standing among that suit's live cards,
+so "the best club left" is one input and one output whichever card it happens to be.
+"""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from euchre_env.engine.bits import count
+from euchre_env.engine.cards import DECK, JACK, NONE, cards_above, suit_of
+from euchre_env.engine.jit import kernel
+from euchre_env.engine.table import Table, all_played, was_ordered_up
+
+MAX_INPUTS = 64  # at most 21 cards, 9 voids and 31 others
+MAX_CHOICES = 7  # round 2: pass, or three suits with or without the partner
+
+CODE = np.dtype(
+    [
+        ("inputs", np.uint16, (MAX_INPUTS,)),
+        ("size", np.uint8),  # inputs in use
+        ("seen_size", np.uint8),  # the first so many come from the view; the rest are the critic's
+        ("choices", np.uint8),
+        ("outputs", np.uint8, (MAX_CHOICES,)),  # the network's output for each choice
+        ("actions", np.uint8, (MAX_CHOICES,)),  # its public action id
+        ("slots", np.uint8, (4,)),  # each suit's number, as above
+    ],
+    align=True,
+)
+
+Code: TypeAlias = Any
+Codes: TypeAlias = NDArray[Any]
+
+# Where each suit's places start: trump has seven cards, and the suit of its colour five.
+PLACE_START = (0, 7, 12, 18)
+# Where each suit's holdings start. A holding is a bit for each place held, under a leading 1
+# that marks how many cards are live.
+HOLDING_START = (0, 256, 320, 448)
+NUM_HOLDINGS = 576
+
+
+class Blocks:
+    """Hands out consecutive ranges of input numbers."""
+
+    def __init__(self, start: int = 0) -> None:
+        self.size = start
+
+    def take(self, *shape: int) -> int:
+        start = self.size
+        self.size += int(np.prod(shape))
+        return start
+
+
+@kernel
+def add(code: Code, number: int) -> None:
+    code.inputs[code.size] = number
+    code.size += 1
+
+
+@kernel
+def number_suits(code: Code, view: Table) -> None:
+    main = view.upcard // 6 if view.trump == NONE else view.trump
+    longer, shorter = main ^ 1, main ^ 2
+    if _suit_order(view, shorter) > _suit_order(view, longer):
+        longer, shorter = shorter, longer
+    code.slots[main], code.slots[main ^ 3], code.slots[longer], code.slots[shorter] = 0, 1, 2, 3
+
+
+@kernel
+def _suit_order(view: Table, suit: int) -> int:
+    held = view.hands[view.viewer] >> 6 * suit & 63
+    played = all_played(view) >> 6 * suit & 63
+    return int(count(held) << 13 | held << 7 | played << 1 | (view.upcard // 6 == suit))
+
+
+@kernel
+def renamed(code: Code, card: int) -> int:
+    """`card` with its printed suit renumbered."""
+    return int(6 * code.slots[card // 6] + card % 6)
+
+
+@kernel
+def live_cards(view: Table) -> int:
+    """Mask of the cards that, for all the viewer knows, can still take a trick."""
+    live = DECK & ~all_played(view)
+    for index in range(view.num_plays - view.trick_size, view.num_plays):
+        live |= 1 << view.plays[index]
+    if not was_ordered_up(view):
+        live &= ~(1 << view.upcard)
+    if view.discard != NONE:
+        live &= ~(1 << view.discard)
+    return live
+
+
+@kernel
+def place(code: Code, card: int, live: int, trump: int) -> int:
+    return int(PLACE_START[code.slots[suit_of(card, trump)]]) + count(
+        cards_above(card, trump) & live
+    )
+
+
+@kernel
+def trumps_if_called(hand: int, suit: int) -> int:
+    """Seven bits: the cards of `hand` printed in `suit`, and then its left bower."""
+    return hand >> 6 * suit & 63 | (hand >> 6 * (suit ^ 3) + JACK & 1) << 6

@@ -1,0 +1,92 @@
+"""The network's arithmetic as kernels.
+
+Few inputs are active and most hidden units are zero, so each layer is a sum of a few rows of its
+weights. Each position is computed alone, so its result never depends on the batch around it.
+"""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from euchre_agents.network.code import MAX_CHOICES, Codes
+from euchre_env.engine.jit import kernel
+
+Floats: TypeAlias = NDArray[np.float32]
+
+
+@kernel
+def input_layer(codes: Codes, hidden_too: bool, weight: Floats, out: Floats) -> None:
+    """`out` = relu(sum of the rows of `weight` that each code lists)."""
+    width = weight.shape[1]
+    for row in range(len(codes)):
+        code = codes[row]
+        size = code.size if hidden_too else code.seen_size
+        for unit in range(width):
+            out[row, unit] = 0
+        for at in range(0, size - 3, 4):
+            a, b = code.inputs[at], code.inputs[at + 1]
+            c, d = code.inputs[at + 2], code.inputs[at + 3]
+            for unit in range(width):
+                out[row, unit] += (
+                    weight[a, unit] + weight[b, unit] + weight[c, unit] + weight[d, unit]
+                )
+        for at in range(size & ~3, size):
+            a = code.inputs[at]
+            for unit in range(width):
+                out[row, unit] += weight[a, unit]
+        for unit in range(width):
+            out[row, unit] = max(out[row, unit], np.float32(0))
+
+
+@kernel
+def hidden_layer(units: Floats, weight: Floats, bias: Floats) -> Floats:
+    """relu(units @ weight + bias)."""
+    width = weight.shape[1]
+    out = np.empty((len(units), width), np.float32)
+    active = np.zeros(units.shape[1] + 4, np.uint32)
+    values = np.zeros(units.shape[1] + 4, np.float32)
+    for row in range(len(units)):
+        size = 0
+        for unit in range(units.shape[1]):
+            active[size], values[size] = unit, units[row, unit]
+            size += units[row, unit] != 0
+        values[size] = values[size + 1] = values[size + 2] = 0
+        for unit in range(width):
+            out[row, unit] = bias[unit]
+        for at in range(0, size, 4):
+            a, b, c, d = active[at], active[at + 1], active[at + 2], active[at + 3]
+            p, q, r, s = values[at], values[at + 1], values[at + 2], values[at + 3]
+            for unit in range(width):
+                out[row, unit] += (
+                    p * weight[a, unit]
+                    + q * weight[b, unit]
+                    + r * weight[c, unit]
+                    + s * weight[d, unit]
+                )
+        for unit in range(width):
+            out[row, unit] = max(out[row, unit], np.float32(0))
+    return out
+
+
+@kernel
+def choice_layer(codes: Codes, units: Floats, weight: Floats, bias: Floats) -> Floats:
+    """The softmax over each code's choices; `weight` has a row for each output."""
+    out = np.zeros((len(codes), MAX_CHOICES), np.float32)
+    for row in range(len(codes)):
+        code = codes[row]
+        top = np.float32(-np.inf)
+        for choice in range(code.choices):
+            output = code.outputs[choice]
+            logit = bias[output]
+            for unit in range(units.shape[1]):
+                logit += units[row, unit] * weight[output, unit]
+            out[row, choice] = logit
+            top = max(top, logit)
+        total = np.float32(0)
+        for choice in range(code.choices):
+            out[row, choice] = np.exp(out[row, choice] - top)
+            total += out[row, choice]
+        for choice in range(code.choices):
+            out[row, choice] /= total
+    return out

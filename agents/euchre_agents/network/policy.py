@@ -1,0 +1,83 @@
+"""A policy's weights: running them without torch, saving and loading them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from euchre_agents.network.code import Codes
+from euchre_agents.network.inputs import NUM_INPUTS
+from euchre_agents.network.layers import Floats, choice_layer, hidden_layer, input_layer
+from euchre_agents.tensor_file import Arrays, DamagedFileError, read_tensors, write_tensors
+from euchre_env.engine.cards import CALL, CALL_ALONE, NUM_ACTIONS
+from euchre_env.errors import EuchreError
+
+FORMAT_VERSION = 1
+LATEST_POLICY = "policy.safetensors"  # in a run folder
+
+
+class Policy:
+    """A multilayer perceptron from a view's code to a probability for each choice.
+
+    `weights` has the names and shapes of the trainer's torch module, and is not copied.
+    """
+
+    def __init__(self, weights: Arrays, info: Mapping[str, Any] | None = None) -> None:
+        self.weights, self.info = weights, dict(info or {})
+        names = [f"hidden.{index}" for index in range((len(weights) - 3) // 2)]
+        self._hidden = [
+            (np.ascontiguousarray(weights[f"{name}.weight"].T), weights[f"{name}.bias"])
+            for name in names
+        ]
+        self._output = _tied(weights["output.weight"]), _tied(weights["output.bias"])
+        self.sizes = [weights["input"].shape[1], *(len(bias) for _, bias in self._hidden)]
+
+    def probabilities(self, codes: Codes) -> Floats:
+        """A row for each code and a column for each of its choices, padded with zeros."""
+        units = np.empty((len(codes), self.sizes[0]), np.float32)
+        input_layer(codes, False, self.weights["input"], units)
+        for weight, bias in self._hidden:
+            units = hidden_layer(units, weight, bias)
+        return choice_layer(codes, units, *self._output)
+
+    def save(self, path: Path) -> None:
+        write_tensors(path, "policy", FORMAT_VERSION, self.weights, self.info)
+
+    @classmethod
+    def load(cls, path: str | Path) -> Policy:
+        """Read a weights file, or the latest weights of a run folder."""
+        path = Path(path)
+        if path.is_dir():
+            if not (path / LATEST_POLICY).exists():
+                raise EuchreError(
+                    f"{path} has no {LATEST_POLICY}. Name a run folder or a weights file."
+                )
+            path /= LATEST_POLICY
+        weights, info = read_tensors(path, "policy", FORMAT_VERSION)
+        if not _is_network(weights):  # kernels check no bounds
+            raise DamagedFileError(f"{path} does not hold a policy network. Use another copy.")
+        return cls(weights, info)
+
+
+def _tied(rows: Floats) -> Floats:
+    """A lone call's output is the call's plus an offset, so that loners survive early failures."""
+    rows = rows.copy()
+    rows[CALL_ALONE:] += rows[CALL:CALL_ALONE]
+    return rows
+
+
+def _is_network(weights: Arrays) -> bool:
+    if "input" not in weights or weights["input"].ndim != 2:
+        return False
+    width = weights["input"].shape[1]
+    shapes: dict[str, tuple[int, ...]] = {"input": (NUM_INPUTS, width)}
+    for name in (*(f"hidden.{index}" for index in range((len(weights) - 3) // 2)), "output"):
+        size = NUM_ACTIONS if name == "output" else np.size(weights.get(f"{name}.bias", ()))
+        shapes |= {f"{name}.weight": (size, width), f"{name}.bias": (size,)}
+        width = size
+    return shapes == {name: array.shape for name, array in weights.items()} and all(
+        array.dtype == np.float32 and np.isfinite(array).all() for array in weights.values()
+    )

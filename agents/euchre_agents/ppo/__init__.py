@@ -1,0 +1,1 @@
+"""Self-play PPO. Start reading at `training`."""

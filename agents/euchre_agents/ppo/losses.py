@@ -1,0 +1,125 @@
+"""PPO's two losses, and the returns that link them.
+
+The critic values every legal move, so the policy learns from the moves it did not make as well
+as from the one it made. With a critic that values only the position, this is ordinary PPO with
+generalised advantage estimation.
+"""
+
+from typing import TypeAlias
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from euchre_agents.network.code import MAX_CHOICES
+from euchre_agents.network.layers import Floats
+from euchre_agents.ppo.config import PPOConfig
+from euchre_agents.ppo.model import STATE_VALUE, Network
+from euchre_agents.ppo.rollout import Decisions
+from euchre_env.engine.jit import kernel
+from euchre_env.engine.table import DISCARD, PLAY, ROUND_1, ROUND_2
+
+Figures: TypeAlias = dict[str, float]
+
+_PHASES = {"round_1": ROUND_1, "round_2": ROUND_2, "discard": DISCARD, "play": PLAY}
+_MASKED = -1e4  # finite, since 0 * -inf would make the entropy NaN
+
+
+def critic_loss(
+    critic: Network, batch: Decisions, ppo: PPOConfig
+) -> tuple[Tensor, Tensor, Figures]:
+    """The critic's loss, and for the actor each choice's advantage times its probability."""
+    outputs = critic(batch.codes)
+    probabilities = _tensor(batch.probabilities, outputs)
+    chosen = _tensor(batch.chosen, outputs)[:, None]
+    values = outputs[:, STATE_VALUE]
+    advantages = torch.zeros_like(probabilities)
+    if ppo.action_values:
+        advantages = _by_choice(outputs, batch)
+        advantages = advantages - (probabilities * advantages).sum(1, keepdim=True)
+    expected = values + advantages.gather(1, chosen)[:, 0]
+
+    estimates = (estimate.detach().cpu().contiguous().numpy() for estimate in (values, expected))
+    returns = lambda_returns(*estimates, batch.sides, batch.rewards, batch.is_last, ppo.gae_lambda)
+    surprise = _tensor(returns, outputs) - expected
+    loss = surprise.square().mean()
+
+    with torch.no_grad():
+        weights = (probabilities * advantages).scatter_add_(
+            1, chosen, ppo.surprise_weight * surprise[:, None]
+        )
+    outcomes = batch.sides * batch.rewards
+    unexplained = np.var(outcomes - values.detach().cpu().numpy()) / max(np.var(outcomes), 1e-8)
+    return (
+        loss,
+        weights,
+        {"loss/value": loss.item(), "ppo/explained_variance": 1 - float(unexplained)},
+    )
+
+
+@kernel
+def lambda_returns(
+    values: Floats,
+    expected: Floats,
+    sides: Floats,
+    rewards: Floats,
+    is_last: NDArray[np.bool_],
+    gae_lambda: float,
+) -> Floats:
+    """What each move turned out to be worth to its mover's team.
+
+    That is the value of the next decision at the table, whoever makes it, plus a share of the
+    surprise that followed it. `expected` is what the critic thought of each move made.
+    """
+    returns = np.empty_like(values)
+    ahead = 0.0  # from team 0's side
+    for step in range(len(values) - 1, -1, -1):
+        if is_last[step]:
+            ahead = rewards[step]
+        returns[step] = sides[step] * ahead
+        ahead = sides[step] * (values[step] + gae_lambda * (returns[step] - expected[step]))
+    return returns
+
+
+def actor_loss(
+    actor: Network,
+    batch: Decisions,
+    weights: Tensor,
+    clip: float,
+    entropy_weight: float,
+    floor: float,
+    loner_bonus: float,
+) -> tuple[Tensor, Figures]:
+    """The clipped objective summed over the choices, less a bonus for entropy."""
+    outputs = actor(batch.codes)
+    unused = _tensor(np.arange(MAX_CHOICES) >= batch.codes["choices"][:, None], outputs)
+    log_new = _by_choice(outputs, batch).masked_fill(unused, _MASKED).log_softmax(1)
+    new, old = log_new.exp(), _tensor(batch.probabilities, outputs).clamp(min=1e-12)
+    ratio = new / old
+    gain = torch.minimum(ratio * weights, ratio.clamp(1 - clip, 1 + clip) * weights).sum(1).mean()
+    entropy = -(new * log_new).sum(1)
+    bids = _tensor(batch.phases <= ROUND_2, outputs)[:, None] & ~unused
+    loss = -gain - entropy_weight * entropy.mean() - floor * (log_new * bids).sum(1).mean()
+    loss = loss - loner_bonus * (new * _tensor(batch.codes["actions"] >= 29, outputs)).sum(1).mean()
+
+    with torch.no_grad():
+        figures = {
+            "loss/policy": -gain.item(),
+            "ppo/kl": (old * (old.log() - log_new)).sum().item() / len(batch),
+            "ppo/clip_fraction": (old * ((ratio - 1).abs() > clip)).sum().item() / len(batch),
+        }
+    totals = np.bincount(batch.phases, entropy.detach().cpu().numpy(), len(_PHASES))
+    counts = np.bincount(batch.phases, minlength=len(_PHASES))
+    for name, phase in _PHASES.items():
+        if counts[phase]:
+            figures[f"entropy/{name}"] = totals[phase] / counts[phase]
+    return loss, figures
+
+
+def _by_choice(outputs: Tensor, batch: Decisions) -> Tensor:
+    return outputs.gather(1, _tensor(batch.codes["outputs"].astype(np.int64), outputs))
+
+
+def _tensor(array: NDArray[np.generic], like: Tensor) -> Tensor:
+    return torch.as_tensor(array, device=like.device)

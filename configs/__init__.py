@@ -1,0 +1,1 @@
+"""The packaged training configs."""

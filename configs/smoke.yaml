@@ -1,0 +1,12 @@
+# A few seconds, to check that everything runs. It does not make a good player.
+total_steps: 100_000
+network:
+  actor: [64, 32]
+  critic: [64, 32]
+ppo:
+  tables: 256
+  minibatch_hands: 32
+  learning_rate: 3e-3
+  critic_learning_rate: 5e-3
+evaluation:
+  games: 200
