@@ -37,6 +37,10 @@ class Deal:
     discard_known: bool = False
     decisions: tuple[Decision, ...] = ()  # none in an illegal deal, whose hands are suspect
 
+    def recorded(self, view: View) -> View | None:
+        """A view of this deal with nothing made up in it, or None if its hand is in doubt."""
+        return _as_recorded(view, self.made_up, self.discard_known)
+
 
 def replay_deal(
     entry: dict[str, Any], rules: Rules, score: tuple[int, ...], players: Sequence[str]
@@ -94,17 +98,17 @@ def _replay(game: Game, trace: Trace, rebuilt: Rebuilt) -> tuple[list[Decision],
             trick = len(view.tricks) + 1 if view.phase == "play" else None
             return decisions, Stop("illegal", reason, seat, trick)
         if view.phase != "discard" or rebuilt.discard_known:
-            decisions.append(Decision(seat, action, _as_recorded(view, rebuilt)))
+            known = _as_recorded(view, rebuilt.made_up, rebuilt.discard_known)
+            decisions.append(Decision(seat, action, known))
     return decisions, None
 
 
-def _as_recorded(view: View, rebuilt: Rebuilt) -> View | None:
-    """`view` with nothing made up in it, or None if its hand is in doubt."""
-    if not rebuilt.made_up.isdisjoint(view.hand):
+def _as_recorded(view: View, made_up: frozenset[int], discard_known: bool) -> View | None:
+    if not made_up.isdisjoint(view.hand):
         return None
-    if view.discard is None or rebuilt.discard_known:
+    if view.discard is None or discard_known:
         return view
-    if view.discard not in rebuilt.made_up:
+    if view.discard not in made_up:
         return None  # any of the dealer's unplayed cards may have been the one put away
     record = view.record.copy()
     record["discard"] = NONE

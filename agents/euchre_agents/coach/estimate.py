@@ -1,6 +1,7 @@
 """What each legal move is worth, by simulation from one seat's view."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
 from typing import NamedTuple
@@ -100,13 +101,14 @@ class Adviser:
         self.stand_in = None if is_fast else STAND_IN
         self._model = PlayerModel(player if is_fast else PolicyBot(CHAMPION))
 
-    def simulate(self, view: View, worlds: int, seed: int | None) -> Simulation:
+    def simulate(
+        self, view: View, worlds: int, seed: int | None, only: Sequence[int] = ()
+    ) -> Simulation:
+        """Play out every legal move, or `only` some. Equal cards are played out once."""
         record, key = mover_record(view), checked_seed(seed)
         if checked_worlds(worlds) > MAX_WORLDS:
             raise SearchError(f"Advice takes at most {MAX_WORLDS:,} worlds, not {worlds:,}.")
-        lowest = {
-            move: members(equal_moves_at(record, 0, move))[0] for move in view.legal_actions()
-        }
+        lowest = {move: lowest_equal(view, move) for move in only or view.legal_actions()}
         moves = np.unique(list(lowest.values())).astype(np.int64)
         weights, nets = np.empty(0), np.empty((len(moves), 0), np.int64)
         # Where few deals fit the moves seen, a few worlds hold most of the weight: draw again.
@@ -139,6 +141,11 @@ class Adviser:
             )
             for move in moves
         ]
+
+
+def lowest_equal(view: View, move: int) -> int:
+    """One move to stand for all that are certainly as good as `move`, such as touching cards."""
+    return members(equal_moves_at(mover_record(view), 0, move))[0]
 
 
 def estimate_moves(view: View, bot: Bot, worlds: int = 200, seed: int = 0) -> list[MoveEstimate]:

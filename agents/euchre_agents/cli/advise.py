@@ -1,0 +1,53 @@
+"""`euchre advise`: what to do with a hand."""
+
+import json
+from typing import Annotated
+
+import typer
+
+
+def advise(
+    hand: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="CARDS...", help="Your cards as dealt, or those left: Jh Jd Ah 9c 10s."
+        ),
+    ],
+    upcard: Annotated[str, typer.Option(metavar="CARD", help="The card turned up.")],
+    seat: Annotated[
+        str, typer.Option(help="From the dealer's left: first, second, third or dealer.")
+    ],
+    moves: Annotated[
+        str,
+        typer.Option(
+            help="Every move since the deal: 'pass, order, As 9s'. As the dealer, add your own "
+            "'discard 9c' after the call. Without this, the seats before you passed.",
+            show_default=False,
+        ),
+    ] = "",
+    score: Annotated[str, typer.Option(help="Your team's score, then theirs.")] = "0-0",
+    rules: Annotated[
+        str, typer.Option(help="basic, standard, tournament, or a YAML file of house rules.")
+    ] = "standard",
+    hands_played: Annotated[
+        int, typer.Option(min=0, help="Hands finished, in a game of a fixed number.")
+    ] = 0,
+    bot: Annotated[str, typer.Option(help="Who plays the hands out.")] = "champion",
+    worlds: Annotated[int, typer.Option(help="Deals to try each move in.")] = 4000,
+    seed: Annotated[int, typer.Option(min=0, help="Fixes the deals drawn.")] = 0,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Rank your options in a position, by points and by the chance of winning the game."""
+    from euchre_agents.coach import advice
+    from euchre_agents.coach.estimate import Adviser
+    from euchre_agents.coach.question import read_question
+    from euchre_agents.loading import load_bot
+    from euchre_agents.rules_file import load_rules
+
+    house_rules = load_rules(rules)
+    view = read_question(" ".join(hand), upcard, seat, moves, score, house_rules, hands_played)
+    answer = advice.advise(view, Adviser(load_bot(bot, seed)), bot, worlds, seed)
+    if as_json:
+        print(json.dumps(advice.advice_json(answer), indent=2))
+    else:
+        advice.print_advice(answer)
