@@ -13,6 +13,7 @@ from euchre_env.engine.cards import (
     JACK,
     KING,
     LOWEST_TRUMP,
+    NONE,
     PASS,
     left_bower,
     power,
@@ -23,7 +24,8 @@ from euchre_env.engine.jit import kernel
 from euchre_env.engine.moves import legal_actions
 from euchre_env.engine.table import Table
 
-# Every table has two rows: for a call with the partner, and for going alone.
+# Every table has two rows: for a call with the partner, and for going alone. A card counts for
+# what it adds to calling over passing, so one that would defend as well, such as an ace, is cheap.
 _WITH_PARTNER, _ALONE = 0, 1
 
 # Trumps by power: 9, 10, (unused), queen, king, ace, left bower, right bower.
@@ -31,63 +33,73 @@ _TRUMP = np.array([[19, 19, 0, 19, 20, 21, 23, 32], [18, 18, 0, 18, 19, 22, 30, 
 _ACE = np.array([[6, 2], [25, 24]])  # of the other colour; of trump's colour
 _KING = np.array([[0, 0], [10, 3]])  # without its ace; with it
 _VOID = np.array([12, 15])  # with two or more trumps to ruff with
-_OTHER_JACK = np.array([-14, -1])  # a bower if someone else calls the other colour
+_OTHER_JACK = np.array([-14, -1])  # a bower if the other colour is called
 _NEXT_JACK = np.array([-8, 1])  # round 1: the left bower is the right one if next is called
-_UPCARD = np.array([[0, -20, 0, 0], [0, 2, 0, 2]])  # plain, jack: to opponents; to partner
 _TURNED_JACK = np.array([6, 8])  # calling next, when its left bower was turned down
-_STUCK_DEALER = np.array([0, -17])  # round 2: a pass may leave an opponent stuck
-# The worth needed by first seat, second, third and the dealer: to order up, call next, or cross.
+_BOWER_TO_OPPONENTS = -20
+
+# What first seat, second, third and the dealer need: to order up, to call next, and to cross.
 _NEEDED = np.array(
     [
         [[82, 43, 78, 56], [40, 57, 45, 57], [63, 39, 38, 57]],
-        [[112, 121, 126, 118], [94, 114, 106, 105], [93, 118, 104, 110]],
+        [[112, 121, 126, 118], [111, 114, 123, 105], [110, 118, 121, 110]],
     ]
 )
-_FORCED_LONER = 20  # surplus for a call that the Canadian rule turns into a loner
+_FORCED_LONER = 20  # less is needed when the Canadian rule leaves only a pass or a loner
 _COSTLY_EUCHRE = 3  # more is needed when a euchred loner costs four
 
 
 @kernel
 def club_bid(view: Table) -> int:
     legal, hand = legal_actions(view), view.hands[view.viewer] + 0
-    best_suit, best = PASS, -1000
+    suit, spare = best_suit(view, hand, legal)
+    if spare < 0 and legal >> PASS & 1:
+        return PASS
+    if legal >> (CALL_ALONE + suit) & 1:
+        lone_spare = surplus(view, hand, suit, _ALONE)
+        if not legal >> (CALL + suit) & 1:
+            return CALL_ALONE + suit if lone_spare + _FORCED_LONER >= 0 else PASS
+        if lone_spare >= 0 and loner_can_help(view):
+            return CALL_ALONE + suit
+    return CALL + suit
+
+
+@kernel
+def best_suit(table: Table, hand: int, legal: int) -> tuple[int, int]:
+    """Of the suits in the `legal` bids, the one with the largest surplus, and that surplus."""
+    chosen, best = NONE, -1000
     for suit in range(4):
         if legal >> suit & (1 << CALL | 1 << CALL_ALONE):
-            spare = surplus(view, hand, suit, _WITH_PARTNER)
+            spare = surplus(table, hand, suit, _WITH_PARTNER)
             if spare > best:
-                best_suit, best = suit, spare
-    if best < 0 and legal >> PASS & 1:
-        return PASS
-    if legal >> (CALL_ALONE + best_suit) & 1:
-        if loner_can_help(view) and surplus(view, hand, best_suit, _ALONE) >= 0:
-            return CALL_ALONE + best_suit
-        if not legal >> (CALL + best_suit) & 1:
-            return CALL_ALONE + best_suit if best >= _FORCED_LONER else PASS
-    return CALL + best_suit
+                chosen, best = suit, spare
+    return chosen, best
 
 
 @kernel
 def surplus(table: Table, hand: int, trump: int, alone: int) -> int:
     """By how many points `hand` is worth more than the seat to act needs for this call."""
     seat, upcard = table.passes & 3, table.upcard + 0
-    is_jack = int(upcard % 6 == JACK)
-    if table.passes == 3:
-        hand = (hand | 1 << upcard) & ~(1 << best_discard(hand, upcard, alone))
-    worth = hand_worth(hand, trump, alone)
-    if alone and table.rules.loner_euchre_points == 4:
-        worth -= _COSTLY_EUCHRE
-    if table.passes < 4:
+    worth = -_COSTLY_EUCHRE if alone and table.rules.loner_euchre_points == 4 else 0
+    if table.passes >= 4:
+        is_next = trump == upcard // 6 ^ 3
+        if is_next and upcard % 6 == JACK:
+            worth += _TURNED_JACK[alone]
+        worth -= _NEEDED[alone, 1 if is_next else 2, seat]
+    else:
+        if seat == 3:
+            hand = (hand | 1 << upcard) & ~(1 << best_discard(hand, upcard, alone))
         if hand >> left_bower(trump) & 1:
             worth += _NEXT_JACK[alone]
-        if seat != 3:
-            worth += _UPCARD[alone, 2 * (seat & 1) + is_jack]
-        return int(worth - _NEEDED[alone, 0, seat])
-    is_next = trump == upcard // 6 ^ 3
-    if is_next and is_jack:
-        worth += _TURNED_JACK[alone]
-    if table.rules.stick_the_dealer and not seat & 1:
-        worth += _STUCK_DEALER[alone]
-    return int(worth - _NEEDED[alone, 1 if is_next else 2, seat])
+        if _gives_opponents_the_bower(table):
+            worth += _BOWER_TO_OPPONENTS
+        worth -= _NEEDED[alone, 0, seat]
+    return worth + hand_worth(hand, trump, alone)
+
+
+@kernel
+def _gives_opponents_the_bower(table: Table) -> bool:
+    return bool(table.passes < 4 and table.passes & 1 == 0 and table.upcard % 6 == JACK)
 
 
 @kernel
@@ -135,7 +147,9 @@ def best_discard(hand: int, upcard: int, alone: int) -> int:
 
 @kernel
 def loner_can_help(table: Table) -> bool:
-    """Whether four points would do more for the seat to act than the two of a march."""
+    """Whether a lone march is possible, and would do more for the score than one with partner."""
+    if _gives_opponents_the_bower(table):
+        return False
     team = table.to_act & 1
     if not table.rules.hands:
         return bool(table.score[team] + 2 < table.rules.target_score)

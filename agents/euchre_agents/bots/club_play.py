@@ -88,7 +88,7 @@ def _trump_lead(view: Table, hand: int, theirs: int) -> int:
 @kernel
 def _trump_was_led(view: Table) -> bool:
     trumps = suit_cards(view.trump, view.trump)
-    for index in range(0, view.num_plays, 3 if is_alone(view) else 4):  # noqa: SIM110
+    for index in range(0, view.num_plays, 3 if is_alone(view) else 4):
         if trumps >> view.plays[index] & 1:
             return True
     return False
