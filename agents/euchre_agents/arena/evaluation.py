@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import platform
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
@@ -62,7 +63,11 @@ class Evaluation:
             pairings=list(played),
             ratings=rate(names, played) if len(played) == len(tallies) else [],
             play=[PlayStatistics.of(counts, rules) for counts in endings],
-            conclusions=[*_verdicts(matches), *map(_training_verdict, lasts)],
+            conclusions=[
+                *_winner(names, by_pairing),
+                *_verdicts(matches),
+                *map(_training_verdict, lasts),
+            ],
             seconds_a_move=seconds_a_move(sides),
         )
 
@@ -95,6 +100,14 @@ def versions() -> dict[str, str]:
         "python": platform.python_version(),
         **{module.__name__: module.__version__ for module in (np, numba, scipy)},
     }
+
+
+def _winner(names: list[str], matches: Mapping[tuple[int, int], MatchResult]) -> list[str]:
+    victories = Counter(
+        a if match.win_rate > 0.5 else b for (a, b), match in matches.items() if match.established
+    )
+    best = [index for index, count in victories.items() if count == len(names) - 1 > 1]
+    return [f"{names[index]} is stronger than every other bot here." for index in best]
 
 
 def _verdicts(matches: list[MatchResult]) -> list[str]:

@@ -50,10 +50,11 @@ def ratio_interval(
 def _lower_end(pair_scores: Ints) -> float:
     from scipy.special import betaincinv
 
-    scores, weight = np.linspace(0, 1, 5), pair_scores.sum() + 1
-    mean = pair_scores @ scores / weight
-    if mean == 0:
+    best = int(np.flatnonzero(pair_scores)[-1])  # the weighted mean cannot exceed the best pair
+    if best == 0:
         return 0.0
+    scores, weight = np.arange(5) / best, pair_scores.sum() + 1
+    mean = pair_scores @ scores / weight
     variance = (pair_scores @ scores**2 / weight - mean**2) / (weight + 1)
     size = mean * (1 - mean) / variance - 1
-    return float(betaincinv(mean * size, (1 - mean) * size, TAIL))
+    return best / 4 * float(betaincinv(mean * size, (1 - mean) * size, TAIL))

@@ -99,6 +99,11 @@ def _drawn(table: Table, columns: list[int], separator: str) -> rich.table.Table
 def _text(cell: Cell, separator: str) -> Text:
     colour = "green" if cell.lead > 0 else "red" if cell.lead < 0 else ""
     text = Text.assemble((printable(cell.text), colour))
-    if cell.interval:
-        text.append(f" ({cell.interval})" if separator == " " else f"\n{cell.interval}", "dim")
+    if cell.interval and separator == " ":
+        text.append(f" ({cell.interval})", "dim")
+    elif cell.interval:
+        unsigned = cell.interval[0].isdigit()
+        text.append(
+            "\n" + (cell.interval.replace(" to ", "-") if unsigned else cell.interval), "dim"
+        )
     return text

@@ -73,7 +73,7 @@ class _Keys:
         self.problems: list[str] = []
         self.as_typed: dict[KeyPath, KeyPath] = {}
 
-    def tidied(self, data: Any, kinds: Iterable[Any], path: KeyPath, typed: KeyPath) -> Any:
+    def tidied(self, data: Any, kinds: list[Any], path: KeyPath, typed: KeyPath) -> Any:
         """`data` with each key spelt as its field is. Other keys are dropped, as problems."""
         self.as_typed[path] = typed
         if isinstance(data, list):
@@ -82,6 +82,8 @@ class _Keys:
                 for index, item in enumerate(data)
             ]
         fields = _fields(kinds)
+        if data is None and kinds[0] in _models(kinds):
+            return {}  # a section whose keys are all commented out
         if not fields or not isinstance(data, Mapping):
             return data
         tidy: dict[str, Any] = {}
