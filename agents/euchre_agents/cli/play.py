@@ -14,7 +14,7 @@ def play(
         typer.Argument(
             metavar="[BOT]...",
             help="Bots to offer beside the built-in ones, such as a run folder. "
-            "The first takes every seat that no option fills. Without any, champion does.",
+            "The first takes every role that no option fills. Without any, champion does.",
             show_default=False,
         ),
     ] = None,
@@ -24,9 +24,7 @@ def play(
     opponents: Annotated[
         str | None, typer.Option(metavar="BOT[,BOT]", help="Both opponents, or West and East.")
     ] = None,
-    coach: Annotated[str, typer.Option(metavar="BOT", help="The bot that gives hints.")] = (
-        "champion"
-    ),
+    coach: Annotated[str | None, typer.Option(metavar="BOT", help="Who gives hints.")] = None,
     rules: Annotated[
         str, typer.Option(help="basic, standard, tournament, or a YAML file of house rules.")
     ] = "standard",
@@ -56,7 +54,7 @@ def play(
 
     offered = [one_bot(name) for name in bots or ["champion"]]
     seated = seat_bots(partner or offered[0], opponents or offered[0])
-    setup = Setup(load_rules(rules), seated, one_bot(coach), watch)
+    setup = Setup(load_rules(rules), seated, one_bot(coach or offered[0]), watch)
     lobby = Lobby(Bench([*offered, *seated, setup.coach]), setup, seed)
     if terminal:
         from euchre_agents.table.terminal import play_in_terminal

@@ -10,6 +10,7 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, Response
 from pydantic import BaseModel, ConfigDict, Field
+from starlette.exceptions import HTTPException
 
 from euchre_agents.table.guard import Guard
 from euchre_agents.table.hints import hint
@@ -58,6 +59,7 @@ def create_app(lobby: Lobby) -> FastAPI:
     app.add_middleware(Guard)
     app.add_exception_handler(EuchreError, _refuse)
     app.add_exception_handler(RequestValidationError, _refuse_malformed)
+    app.add_exception_handler(HTTPException, _refuse_unroutable)
     _add_game_routes(app, lobby)
     _add_page_routes(app)
     return app
@@ -172,6 +174,11 @@ def _refuse(_: Request, error: Exception) -> Response:
         logging.getLogger(__name__).error("%s %s", error, error.details)
         message += " The terminal that runs `euchre play` says why."
     return JSONResponse({"error": message}, _STATUS.get(type(error), 422))
+
+
+def _refuse_unroutable(_: Request, error: Exception) -> Response:
+    assert isinstance(error, HTTPException)
+    return JSONResponse({"error": f"{error.detail}."}, error.status_code)
 
 
 def _refuse_malformed(_: Request, error: Exception) -> Response:

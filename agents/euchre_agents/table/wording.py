@@ -122,7 +122,7 @@ class Narrator:
             return "Too many hands in a row were thrown in: the game ends with no winner."
         if winner is None:
             return f"The game is drawn, {score[0]} to {score[1]}."
-        return f"{self.team(winner)} win the game, {max(score)} to {min(score)}."
+        return f"{self.team(winner)} win, {max(score)} to {min(score)}."
 
     def _does(self, seat: int, verb: str) -> str:
         ending = "" if self.name(seat) == "You" else "es" if verb.endswith("s") else "s"
@@ -150,7 +150,7 @@ class Narrator:
         if PASS not in legal:
             return "You are stuck: the dealer must name trump."
         if view.phase == "round_2":
-            return f"{SUIT_NAMES[view.upcard // 6].capitalize()} were turned down. Name trump?"
+            return f"Name any suit but {SUIT_NAMES[view.upcard // 6]}, or pass."
         if view.dealer == SOUTH:
             return f"Pick up {self.card(view.upcard)}?"
         whose = "your partner" if view.dealer == SOUTH ^ 2 else SEAT_NAMES[view.dealer]

@@ -1,6 +1,6 @@
 // The middle of the table: the upcard while bidding, then the trick. Also the last trick.
 
-import { cardBack, cardFace, cardName } from "./cards.js";
+import { cardBack, cardFace, cardName, suitIcon } from "./cards.js";
 import { byId, fill, make, refill } from "./dom.js";
 import { slideFrom, sweepTo } from "./motion.js";
 import { DIRECTIONS, SOUTH } from "./seats.js";
@@ -13,12 +13,12 @@ export function drawCentre(state) {
   drawTrick(state);
 }
 
-function drawKitty({ phase, upcard, dealer }) {
+function drawKitty({ phase, upcard, dealer, trump }) {
   const faceUp = phase === "round_1" || (phase === "discard" && dealer !== SOUTH);
   const turnedDown = phase === "round_2";
-  refill(byId("kitty"), [faceUp, turnedDown, upcard], () => {
+  refill(byId("kitty"), [faceUp, turnedDown, upcard, trump], () => {
     if (faceUp) return [cardBack(), cardBack(), cardFace(upcard, `Upcard: ${cardName(upcard)}`)];
-    return turnedDown ? [cardBack(), cardBack(), cardBack()] : [];
+    return turnedDown ? [cardBack(), cardBack(), cardBack()] : trump && suitIcon(trump);
   });
 }
 

@@ -10,6 +10,8 @@ export function drawControls(state, autoplay, actions) {
   const resting = stage === "review" || stage === "over" ? stage : null;
   byId("prompt").textContent = state.prompt;
   byId("prompt").classList.toggle("yours", stage === "move");
+  const buttonless = state.trump !== null && !watching && !settings.waitAfterTrick && !resting;
+  byId("turn").classList.toggle("slim", buttonless && state.phase !== "discard");
   refill(byId("controls"), [state.id, bids, watching, autoplay, waits, resting], () => {
     const next = (text, onclick = actions.advance) =>
       make("button.primary", { onclick, "aria-keyshortcuts": "N" }, text);

@@ -1,10 +1,12 @@
 // The coach's opinion of each legal move.
 
-import { moveText } from "./cards.js";
+import { isCard, moveText } from "./cards.js";
 import { byId, fill, make } from "./dom.js";
 
 const percent = (share) => `${Math.round(100 * share)}%`;
 const signed = (value) => `${value < -0.005 ? "−" : "+"}${Math.abs(value).toFixed(2)}`;
+
+let scrolledTo = 0; // where the page was before the hint
 
 export const thinking = () => make("p.note.thinking", {}, "Playing the hand out…");
 
@@ -19,7 +21,7 @@ export function hintContent(hint, played = null) {
   ];
   const rows = hint.moves.map((move) => row(move, move === choice, move.action === played));
   return [
-    make("p.advice", {}, make("span.coach", {}, hint.coach), ": ", make("b", {}, moveText(choice))),
+    make("p.advice", {}, make("span.coach", {}, hint.coach), " says: ", make("b", {}, moveText(choice))),
     hint.strategy && make("p.strategy", {}, `Strategy: ${hint.strategy}`),
     make("table.hint", {}, make("thead", {}, make("tr", {}, heads)), make("tbody", {}, rows)),
     make("p.note", {}, hint.method),
@@ -39,19 +41,32 @@ function row(move, chosen, played) {
   );
 }
 
-/** Show `content` beside the table, and mark the coach's choice on it. Null clears both. */
-export function drawHint(content, choice = null) {
+/** Show `content` in the hint's panel. Null puts the hint away. */
+export function drawHint(content) {
   const panel = byId("hint");
-  const wasShown = !panel.hidden;
+  if (panel.hidden) scrolledTo = scrollY;
+  else if (content === null) scrollTo(0, scrolledTo);
   panel.hidden = content === null;
   byId("show-hint").setAttribute("aria-expanded", String(content !== null));
   fill(panel, content && [make("h2", {}, "Hint"), content].flat());
   for (const marked of document.querySelectorAll(".advised")) marked.classList.remove("advised");
-  if (content === null) return wasShown && scrollTo(0, 0);
-  if (choice === null) return;
+  for (const tag of document.querySelectorAll(".tag")) tag.remove();
+}
+
+/** Put the figures on the cards themselves, and light up the coach's choice. */
+export function markHint({ moves, choice }) {
+  const held = (card) => document.querySelector(`.held:has([data-card="${card}"])`);
+  for (const { action, probability, points } of moves) {
+    held(action)?.append(make("span.tag", {}, make("b", {}, percent(probability)), signed(points)));
+  }
   const [move, alone] = choice.split(" alone");
-  const button = `[data-action^="${move}"], .held:has([data-card="${move}"])`;
-  document.querySelector(button)?.classList.add("advised");
+  (held(move) ?? document.querySelector(`[data-action^="${move}"]`))?.classList.add("advised");
   if (alone !== undefined) document.querySelector(".alone")?.classList.add("advised");
-  panel.scrollIntoView({ block: "nearest" });
+}
+
+/** On a narrow screen the panel is below the table. Scroll no further than keeps the trick in sight. */
+export function revealHint({ choice }) {
+  const panel = byId("hint");
+  const summary = panel.querySelector(".strategy") ?? panel.querySelector(".advice");
+  (isCard(choice) ? summary : panel.querySelector("table")).scrollIntoView({ block: "nearest" });
 }

@@ -6,6 +6,8 @@ import { settings } from "./settings.js";
 const CHOICES = "#controls button, #controls input, #hand [data-action]";
 const ARROWS = { ArrowLeft: -1, ArrowRight: 1 };
 
+const isShown = (element) => element.getClientRects().length > 0;
+
 let keyboardInUse = false;
 
 export function setUpKeyboard() {
@@ -25,7 +27,8 @@ export function setUpKeyboard() {
 
 /** Put the focus on the first choice, if the control that had it is gone. */
 export function restoreFocus() {
-  const lost = document.activeElement === document.body || document.activeElement.disabled;
+  const focused = document.activeElement;
+  const lost = focused === document.body || focused.disabled || !isShown(focused);
   if (keyboardInUse && lost && !openDialog()) document.querySelector(CHOICES)?.focus();
 }
 
@@ -41,7 +44,7 @@ function pressShortcut(event) {
   const control = [...controls].find(
     (control) =>
       control.getAttribute("aria-keyshortcuts") === event.key.toUpperCase() &&
-      control.getClientRects().length > 0,
+      isShown(control),
   );
   if (!control) return;
   event.preventDefault();

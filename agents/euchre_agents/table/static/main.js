@@ -7,7 +7,7 @@ import { drawControls } from "./controls.js";
 import { byId, make, openDialog } from "./dom.js";
 import { download } from "./download.js";
 import { drawHand } from "./hand.js";
-import { drawHint, hintContent, thinking } from "./hint.js";
+import { drawHint, hintContent, markHint, revealHint, thinking } from "./hint.js";
 import { restoreFocus, setUpKeyboard } from "./keyboard.js";
 import { showNewGame } from "./new-game.js";
 import { showReview } from "./review.js";
@@ -115,7 +115,10 @@ async function toggleHint() {
   drawHint(placeholder);
   try {
     const hint = await api.hint(asked);
-    if (placeholder.isConnected) drawHint(hintContent(hint), hint.choice);
+    if (!placeholder.isConnected) return; // put away, or the game has moved on
+    drawHint(hintContent(hint));
+    markHint(hint);
+    if (!settings.alwaysHint) revealHint(hint);
   } catch (error) {
     if (placeholder.isConnected) drawHint(make("p.note", {}, error.message));
   }

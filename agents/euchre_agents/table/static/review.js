@@ -97,7 +97,7 @@ function drawDecisions(state, hand) {
     return button;
   });
   const whose = state.watching ? "South's" : "your";
-  const invitation = make("p.note", {}, `Ask ${state.coach} about ${whose} moves:`);
+  const invitation = make("p.note", {}, `Ask the coach (${state.coach}) about ${whose} moves:`);
   fill(byId("review-decisions"), buttons.length > 0 && invitation, buttons);
   fill(answer);
 }

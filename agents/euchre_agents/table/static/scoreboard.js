@@ -3,9 +3,11 @@
 import { SUIT_NAMES, cardChip, suitIcon } from "./cards.js";
 import { byId, make, refill, unseen } from "./dom.js";
 
+const capitalised = (word) => word[0].toUpperCase() + word.slice(1);
+
 export function drawScoreboard(state, review) {
   const { teams, score, tricks_won, trump, maker, alone, dealer, upcard } = state;
-  const facts = [teams, score, tricks_won, trump, maker, alone, dealer, upcard, upcardFate(state)];
+  const facts = [teams, score, tricks_won, trump, maker, alone, dealer, upcard, state.phase];
   refill(byId("facts"), facts, () => [team(state, 0), contract(state), team(state, 1)]);
   byId("rules").textContent = `${state.rules}.`;
   byId("download").disabled = state.sheet.length === 0;
@@ -31,13 +33,14 @@ function upcardFate({ ordered_up: orderedUp, phase }) {
 function contract(state) {
   const { trump, seats, maker, dealer } = state;
   const made = trump && `${seats[maker].name} called${state.alone ? ", alone" : ""}`;
+  const bidding = { round_1: "Bidding, round 1", round_2: "Bidding, round 2" }[state.phase] ?? "Thrown in";
   return make(
     "div.contract",
     {},
     make(
       "b.trump",
       { id: "trump" },
-      trump ? [suitIcon(trump), `${SUIT_NAMES[trump]} are trump`] : "No trump yet",
+      trump ? [suitIcon(trump), `${capitalised(SUIT_NAMES[trump])} are trump`] : bidding,
     ),
     make("span", {}, [made, `${seats[dealer].name} dealt`].filter(Boolean).join(" · ")),
     make("span", {}, cardChip(state.upcard), ` ${upcardFate(state)}`),

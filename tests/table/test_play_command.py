@@ -1,0 +1,184 @@
+import io
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+from urllib.request import ProxyHandler, build_opener
+
+import pytest
+
+from euchre_agents.cli.main import main
+from euchre_agents.table.seating import seat_bots
+from euchre_agents.table.server import listen
+from euchre_agents.table.terminal import play_in_terminal
+
+
+@pytest.fixture
+def typing(monkeypatch, capsys, tmp_path):
+    """Runs a session or a command line on the typed lines, and returns what was printed."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(game, *lines):
+        monkeypatch.setattr(sys, "stdin", io.StringIO("".join(f"{line}\n" for line in lines)))
+        if isinstance(game, list):
+            with pytest.raises(SystemExit) as stop:
+                main(["play", *game])
+            assert stop.value.code == 0
+        else:
+            play_in_terminal(game)
+        return capsys.readouterr().out
+
+    return run
+
+
+def refusal(capsys, *arguments):
+    with pytest.raises(SystemExit) as stop:
+        main(["play", *arguments])
+    assert stop.value.code == 2
+    return capsys.readouterr().err
+
+
+def test_a_whole_game_is_played_with_the_champion_and_no_extra(typing, monkeypatch):
+    monkeypatch.setitem(sys.modules, "fastapi", None)
+    monkeypatch.setitem(sys.modules, "uvicorn", None)
+
+    printed = typing(["--terminal", "--seed", "1"], *["1"] * 500)
+
+    assert "North: champion, East: champion, West: champion" in printed
+    assert re.search(r"(We|They) win, 1\d to \d\.", printed)
+
+
+def test_a_game_is_watched_under_house_rules_from_a_file(typing, tmp_path):
+    (tmp_path / "club.yaml").write_text("hands: 1\n")
+    command = ["rules", "--terminal", "--watch", "--rules", "club.yaml", "--seed", "1"]
+
+    stepped = typing(command, "", "")
+    finished = typing(command, "auto", "save", "")
+
+    assert stepped.count("Enter steps") == 3
+    assert finished.count("Enter steps") == 1
+    assert len(json.loads((tmp_path / "euchre-game.egn").read_text("utf-8"))["deals"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("line", "told"),
+    [
+        ("P", "You pass."),
+        ("\ufeff PASS \r", "You pass."),
+        ("2", "You order it up: hearts"),
+        ("Order it up", "You order it up: hearts"),
+        ("♥", "You order it up: hearts"),
+        ("call hearts", "You order it up: hearts"),
+        ("order it up, alone", "You order it up, alone"),
+        ("hearts  alone", "You order it up, alone"),
+        ("spades", "only the upcard's suit"),
+        ("7", "Type a number from 1 to 3"),
+        ("x" * 5000, "Type a number from 1 to 3"),
+        ("hint", "strategy: Call with two high trumps"),
+        ("last", "No trick has been played"),
+        ("save", "nothing to save yet"),
+    ],
+    ids=lambda text: ascii(text[:20]),
+)
+def test_moves_and_commands_are_read_as_people_type_them(typing, scripted, line, told):
+    assert told in typing(scripted(), line)
+
+
+def test_other_hands_are_printed_only_after_the_hand(typing, scripted):
+    printed = typing(scripted(), "order", "j♥", "last", "JD", "1", "1", "1")
+
+    during, after = printed.split("The cards as dealt:")
+    assert "Last trick: You J♥, West Q♥" in during
+    assert "9♣" not in during
+    assert "put away 9♣" in after
+    assert not re.search("9♥|9♠|K♠", printed)
+
+
+def test_saving_never_overwrites_another_file(typing, scripted, run_until, tmp_path):
+    (tmp_path / "Old.egn").write_text("keep")
+    session = run_until(scripted(), "review")
+
+    printed = typing(session, "save Old.egn", "save no/folder.egn", "save New.egn", "save New.egn")
+
+    assert (tmp_path / "Old.egn").read_text() == "keep"
+    assert "Cannot write" in printed
+    assert printed.count("Saved") == 2
+
+
+def test_a_console_without_unicode_gets_letters(scripted, monkeypatch):
+    console = io.TextIOWrapper(io.BytesIO(), encoding="ascii", write_through=True)
+    monkeypatch.setattr(sys, "stdout", console)
+    monkeypatch.setattr(sys, "stdin", io.StringIO("help\nhint\norder\n" + "1\n" * 5))
+
+    play_in_terminal(scripted())
+
+    assert b"Your hand: Jh Jd Ah Kd As" in console.buffer.getvalue()
+
+
+@pytest.mark.parametrize("ending", [EOFError, KeyboardInterrupt])
+def test_the_end_of_input_and_ctrl_c_leave_quietly(scripted, monkeypatch, capsys, ending):
+    def interrupted(prompt):
+        raise ending
+
+    monkeypatch.setattr("builtins.input", interrupted)
+
+    play_in_terminal(scripted())
+
+    assert capsys.readouterr().out.endswith("Goodbye.\n")
+
+
+def test_opponents_are_west_then_east():
+    assert seat_bots(" Club", "rules, random") == ("club", "random", "club", "rules")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["rulez"], "Did you mean 'rules'?"),
+        (["rules", "--partner", "rules,club"], "only --opponents takes"),
+        (["rules", "--rules", "tornament"], "Did you mean 'tournament'?"),
+    ],
+)
+def test_a_wrong_argument_is_named(capsys, arguments, message):
+    assert message in refusal(capsys, *arguments, "--terminal")
+
+
+def test_a_failing_bot_is_named(capsys, cheat, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.StringIO("pass\n"))
+
+    assert f"{cheat}, failed to move" in refusal(capsys, cheat, "--terminal")
+
+
+def test_a_missing_extra_is_named_with_its_install_command(capsys, monkeypatch):
+    monkeypatch.setitem(sys.modules, "fastapi", None)
+
+    assert 'pip install ".[web]"' in refusal(capsys)
+
+
+def test_a_busy_port_is_named(capsys):
+    with listen(0) as taken:
+        host, port = taken.getsockname()
+
+        message = refusal(capsys, "rules", "--port", str(port), "--no-browser")
+
+    assert host == "127.0.0.1"
+    assert f"port {port}: it is in use" in message
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows cannot send Ctrl-C to one process")
+def test_one_command_serves_the_table_until_ctrl_c():
+    command = [sys.executable, "-m", "euchre_agents", "play", "rules", "--port=0", "--no-browser"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, **pipes) as server:
+        try:
+            address = re.search(r"http://\S+", server.stdout.readline())[0]
+            with build_opener(ProxyHandler({})).open(address, timeout=120) as page:
+                assert b"<title>Euchre</title>" in page.read()
+            server.send_signal(signal.SIGINT)
+            errors = server.communicate(timeout=120)[1]
+        finally:
+            server.kill()
+
+    assert (server.returncode, errors) == (0, "")
