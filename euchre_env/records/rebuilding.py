@@ -10,7 +10,7 @@ from euchre_env.records.tracing import Trace
 class Rebuilt(NamedTuple):
     hands: list[list[int]]  # as dealt
     discard: int | None
-    made_up: frozenset[int]  # the dealt cards that the record does not show
+    made_up: frozenset[int]  # the cards whose holder the record does not show
     discard_known: bool
     possible: bool  # False if the unseen cards cannot be shared out as the voids demand
 
@@ -47,7 +47,10 @@ def rebuild(trace: Trace) -> Rebuilt:
     for seat, card in zip(slots, cards, strict=True):
         hands[seat].append(card)
     discard = discard if discard_slot is None else cards[discard_slot]
-    return Rebuilt(hands, discard, frozenset(cards), discard_known, possible)
+    made_up = set(cards)
+    if not discard_known and game.rules.may_discard_upcard and game.upcard not in trace.plays:
+        made_up.add(game.upcard)  # that the dealer kept it is a guess too
+    return Rebuilt(hands, discard, frozenset(made_up), discard_known, possible)
 
 
 def _void_cards(trace: Trace, seat: int) -> int:

@@ -84,7 +84,7 @@ class Simulation:
                 high - low,
             )
             surprise *= self.nets[move] is not self.nets[minus]  # equal cards share their results
-        mean, squares = float(self.weights @ values), self.weights**2
+        mean, squares = round(float(self.weights @ values), 12), self.weights**2
         variance = squares @ (values - mean) ** 2 + (surprise * squares.sum()) ** 2
         mean, reach = min(max(mean, low), high), _Z * float(np.sqrt(variance))
         interval = float(max(mean - reach, low)), float(min(mean + reach, high))

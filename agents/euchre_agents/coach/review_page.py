@@ -31,7 +31,7 @@ def review_page(review: Review, top: int) -> str:
             parts.append(f'<p class="illegal"><a href="#deal-{number}">{words}</a></p>')
     parts.append("<h2>Costliest decisions</h2>")
     if review.mistakes:
-        headings = ("Deal", "Player", "Holding", "Move", "Better", "Cost", "Points")
+        headings = ("Deal", "Player", "Holding", "Upcard", "Move", "Better", "Cost", "Points")
         parts.append(_table(headings, [_mistake_row(review, m) for m in review.mistakes[:top]]))
     elif any(review.judged):
         parts.append("<p>No move was clearly a mistake.</p>")
@@ -98,6 +98,7 @@ def _mistake_row(review: Review, mistake: Mistake) -> list[str]:
         f'<a href="#deal-{mistake.deal}">{mistake.deal}, {wording.moment_words(view)}</a>',
         _text(review.record.players[view.seat]),
         _cards(view.hand, view),
+        _card(view.upcard),
         _move(view, mistake.played),
         _move(view, mistake.better),
         f"{wording.percent(mistake.cost)} {_badge(mistake)}",

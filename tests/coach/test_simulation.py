@@ -1,0 +1,138 @@
+"""Beliefs and playouts, against slow and plain ways to the same numbers."""
+
+import copy
+
+import numpy as np
+import pytest
+
+from egn_samples import random_game
+from euchre_agents import load_bot
+from euchre_agents.search import beliefs
+from euchre_agents.search.player_model import PlayerModel
+from euchre_agents.search.rollouts import equal_moves_at, play_out
+from euchre_agents.search.sampler import sample_worlds
+from euchre_env import Game, Rules, parse_action
+from euchre_env.engine.batch import mover_views, try_actions
+from euchre_env.engine.bits import members
+from euchre_env.engine.table import HAND_OVER
+from euchre_env.game import OpenPosition
+
+ONE_HAND = Rules(going_alone=True, hands=1)
+
+
+def finish(tables, bot):
+    while len(rows := np.flatnonzero(tables["phase"] < HAND_OVER)):
+        assert try_actions(tables, rows, bot.act_batch(mover_views(tables, rows))) == -1
+    return tables["points"][:, 0] - tables["points"][:, 1]
+
+
+def minimax(game, team):
+    if game.is_over:
+        return game.score[team] - game.score[1 - team]
+    values = [minimax(after(game, move), team) for move in game.legal_actions()]
+    return max(values) if game.to_act % 2 == team else min(values)
+
+
+def after(game, move):
+    twin = copy.copy(game)
+    twin.apply(move)
+    return twin
+
+
+def test_playouts_with_their_short_cuts_agree_with_playing_every_card():
+    bot, agreed = load_bot("club"), []
+    for seed in range(120):
+        game = random_game(ONE_HAND, seed, moves=seed % 20)
+        if game.is_over:
+            continue
+        worlds = sample_worlds(game.view(game.to_act).record, 20, seed)
+        rows, moves = np.arange(20), np.full(20, game.legal_actions()[0])
+
+        quick = play_out(worlds, rows, moves, PlayerModel(bot))
+
+        try_actions(worlds, rows, moves)
+        agreed.append(quick == finish(worlds, bot) * (1 - 2 * (game.to_act % 2)))
+    # Of touching cards the short cut plays the lowest, which now and then sways a later choice.
+    assert np.mean(agreed) > 0.99
+
+
+def test_cards_called_equal_have_the_same_value_with_open_hands():
+    pairs = 0
+    for seed in range(300):
+        game = random_game(ONE_HAND, seed, moves=13 + seed % 5)
+        if game.is_over or len(game.tricks) < 2:
+            continue
+        move = game.legal_actions()[0]
+        equals = members(equal_moves_at(game.view(game.to_act).record.copy(), 0, move))
+        if len(equals) > 1:
+            assert len({minimax(after(game, card), 0) for card in equals}) == 1
+            pairs += 1
+    assert pairs > 15
+
+
+def test_a_card_on_the_table_parts_two_that_would_touch():
+    hands = ["9h Th Qh Kh Ah", "Ks 9c Tc Jc Qc", "As Qs 9d Td Qd", "9s Ts Js Kc Ac"]
+    game = Game.from_deal(hands, "Kd", 0)
+    for move in ["pass"] * 4 + ["call h", "Ks"]:
+        game.apply(move)
+
+    queen = parse_action("Qs")
+    assert equal_moves_at(game.view(2).record.copy(), 0, queen) == 1 << queen
+
+
+def likelihood(world, view, bot):
+    """The product over every other seat's move, hidden discard included, replayed from the deal."""
+    hand, weight = OpenPosition(world), 1.0
+    game = Game.from_deal(hand.dealt, hand.upcard, hand.dealer, rules=hand.rules)
+    for action in hand.actions:
+        if game.to_act != view.seat and len(game.legal_actions()) > 1:
+            weight *= beliefs.FLOOR + (bot.act(game.view(game.to_act)) == action)
+        game.apply(action)
+    return weight
+
+
+def holdings(tables, weights):
+    cards = tables["hands"][:, :, None] >> np.arange(24) & 1
+    return np.average(cards, axis=0, weights=weights)
+
+
+@pytest.mark.parametrize("dealer", [0, 3])
+def test_beliefs_match_bayes_rule_applied_to_uniform_deals(dealer):
+    bot, seed = load_bot("rules"), 1
+    hands = ["Jc 9d Qd Ts Kh", "Ad Td 9h Qh Ks", "Js Ac Kd 9s Th", "9c Tc Ah Qs Jd"]
+    game = Game.from_deal(hands, "Kc", dealer)
+    while len(game.plays) < 2 or game.to_act == game.dealer:
+        game.apply(bot.act(game.view(game.to_act)))
+    view = game.view(game.to_act)
+    uniform = sample_worlds(view.record, 5000, seed)
+    weights = [likelihood(uniform[row : row + 1], view, bot) for row in range(len(uniform))]
+
+    found = beliefs.likely_worlds(
+        view.record.copy(), PlayerModel(bot), np.array([4000]), np.array([seed])
+    )
+
+    believed, exact = holdings(found.tables, found.weights), holdings(uniform, weights)
+    assert game.ordered_up
+    assert np.abs(believed - exact).mean() < 0.4 * np.abs(holdings(uniform, None) - exact).mean()
+
+
+@pytest.mark.parametrize(
+    "rules", [ONE_HAND, Rules(hands=1, must_hold_trump=True, may_discard_upcard=True)]
+)
+def test_a_stranger_s_odd_moves_still_leave_worlds_that_replay_legally(rules):
+    model = PlayerModel(load_bot("club"))
+    for seed in range(40):
+        game = random_game(rules, seed, moves=seed % 22)
+        if game.is_over:
+            continue
+        view = game.view(game.to_act)
+
+        found = beliefs.likely_worlds(view.record.copy(), model, np.array([30]), np.array([seed]))
+
+        assert len(found.tables) and (found.weights > 0).all()
+        for row in range(min(len(found.tables), 5)):
+            hand = OpenPosition(found.tables[row : row + 1])
+            replay = Game.from_deal(hand.dealt, hand.upcard, hand.dealer, rules=rules)
+            for action in hand.actions:
+                replay.apply(action)
+            assert replay.view(view.seat) == view
