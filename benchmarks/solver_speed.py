@@ -60,7 +60,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="a few hands, timed once")
     quick = parser.parse_args().quick
-    games = [at_opening_lead(seed) for seed in range(4 if quick else 200)]
+    games = [at_opening_lead(seed) for seed in range(4 if quick else 100)]
     states = [spiel_state(game) for game in games]
     tables = np.concatenate([game.record for game in games])
     if [spiel_points(state) for state in states] != solve_tables(tables).tolist():

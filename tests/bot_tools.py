@@ -1,5 +1,6 @@
 """Scripted positions and seeded games for the tests of the bots and the search."""
 
+import json
 from itertools import product
 
 import numpy as np
@@ -68,3 +69,16 @@ def games_until(reached, bot, count, seed=0):
         if not game.is_over:
             games.append(game)
     return games
+
+
+def missed_positions(bot, shared):
+    """The names of the model-labelled positions in which `bot` misses the clear best move."""
+    missed = []
+    for case in json.loads((shared / "positions.json").read_text(encoding="utf-8")):
+        deal = (case[key] for key in ("hands", "upcard", "dealer", "score", "rules"))
+        game = Game.from_deal(*deal)
+        for action in case["actions"]:
+            game.apply(action)
+        if move_of(bot, game) not in case["good"]:
+            missed.append(case["name"])
+    return missed

@@ -1,15 +1,13 @@
 """The club player's habits. Seat 3 deals."""
 
-import json
-
 import pytest
 
-from bot_tools import HOUSE_RULES, move_of, new_tables, scripted, steps
+from bot_tools import HOUSE_RULES, missed_positions, move_of, new_tables, scripted, steps
 from euchre_agents.arena.match import play_match
 from euchre_agents.bots.club import ClubBot
 from euchre_agents.bots.random_bot import RandomBot
 from euchre_agents.bots.rules_bot import RulesBot
-from euchre_env import Game, Rules
+from euchre_env import Rules
 
 ROUND_2 = "pass,pass,pass,pass,"
 TOP_TRUMPS = "Jh Jd Ah Kh Qh"
@@ -92,12 +90,4 @@ def test_against_a_loner_it_leads_an_ace_only_if_it_has_two():
 
 
 def test_it_finds_the_clear_best_moves(shared):
-    missed = []
-    for case in json.loads((shared / "positions.json").read_text(encoding="utf-8")):
-        deal = (case[key] for key in ("hands", "upcard", "dealer", "score", "rules"))
-        game = Game.from_deal(*deal)
-        for action in case["actions"]:
-            game.apply(action)
-        if move_of(ClubBot(), game) not in case["good"]:
-            missed.append(case["name"])
-    assert len(missed) <= 1, missed
+    assert len(missed_positions(ClubBot(), shared)) <= 1

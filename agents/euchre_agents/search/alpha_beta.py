@@ -178,7 +178,7 @@ def _sure_tricks(hand: int, partners: int, opponents: int) -> int:
 def _cashing_tricks(solver: Solver, left: int, leader: int) -> int:
     """The tricks that the leader can run off, if its top trumps draw all the others."""
     hand = solver.hands[leader] & left
-    outranked = left ^ hand
+    outranked = left ^ hand  # each of the others' cards is smeared down its own byte
     outranked |= outranked >> 1 & 0x7F7F7F7F
     outranked |= outranked >> 2 & 0x3F3F3F3F
     outranked |= outranked >> 4 & 0x0F0F0F0F
@@ -213,8 +213,8 @@ def _leads(solver: Solver, left: int, seat: int) -> tuple[int, int]:
         waiting &= waiting - 1
         theirs = _playable(solver, left, seat ^ 1, slot) | _playable(solver, left, seat ^ 3, slot)
         ours = _playable(solver, left, seat ^ 2, slot)
-        # Higher slots win, among the suit led and trump.
-        if not theirs & solver.beating[slot] or ours & solver.beating[slot] > theirs & solver.beating[slot]:
+        theirs, ours = theirs & solver.beating[slot], ours & solver.beating[slot]
+        if not theirs or ours > theirs:  # of two cards that beat the lead, the higher slot wins
             promising |= 1 << slot
     return moves, promising & -(1 << _TRUMP_SHIFT) or promising
 

@@ -5,6 +5,7 @@ deal lets each hidden card be placed with its exact probability, however tight t
 """
 
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 
@@ -40,11 +41,10 @@ class SearchError(EuchreError):
     """An option or a position that a search cannot work with."""
 
 
-def checked_worlds(worlds: object) -> int:
-    if isinstance(worlds, Integral) and not isinstance(worlds, bool):  # noqa: SIM102
-        if 1 <= int(worlds) <= MAX_WORLDS:
-            return int(worlds)
-    raise SearchError(f"worlds must be a whole number from 1 to {MAX_WORLDS:,}, not {worlds!r}.")
+def checked_worlds(worlds: Any, most: int = MAX_WORLDS) -> int:
+    if isinstance(worlds, bool) or not isinstance(worlds, Integral) or not 1 <= int(worlds) <= most:
+        raise SearchError(f"worlds must be a whole number from 1 to {most:,}, not {worlds!r}.")
+    return int(worlds)
 
 
 def sample_worlds(view_record: Tables, n: int, seed: int | None = 0) -> Tables:

@@ -1,0 +1,86 @@
+"""How well a world explains the moves seen, taking the other seats for fallible club players."""
+
+from math import exp
+
+from euchre_agents.bots.club import club_move
+from euchre_agents.bots.club_bidding import best_suit, loner_can_help, surplus
+from euchre_agents.search.sampler import dealt_hand
+from euchre_env.engine.bits import count
+from euchre_env.engine.cards import CALL, CALL_ALONE, NONE, PASS
+from euchre_env.engine.dealing import start_hand
+from euchre_env.engine.jit import kernel
+from euchre_env.engine.moves import apply_action, legal_actions
+from euchre_env.engine.table import DISCARD, Table, Tables, is_alone
+from euchre_env.engine.views import write_view
+
+_BID_BLUR = 8.0  # players disagree about a hand's worth by about this many points
+_ODD_BID = 0.01  # the chance of any bid, so that a stranger cannot rule out the true deal
+_ODD_DISCARD = 0.25  # the share of discards and of cards that are taken to be random
+_ODD_CARD = 0.4
+
+
+@kernel
+def likelihood(world: Table, viewer: int, scratch: Tables) -> float:
+    """The chance that the other seats bid and played as they did, had they held these cards.
+
+    The hand is replayed on `scratch`, which needs two rows.
+    """
+    scratch[1] = world
+    replay, chance = scratch[1], 1.0
+    start_hand(replay, world.dealer + 0)
+    for seat in range(4):
+        replay.hands[seat] = dealt_hand(world, seat)
+    for _ in range(world.passes):
+        if replay.to_act != viewer:
+            chance *= _pass_chance(replay)
+        apply_action(replay, PASS)
+    if world.maker == NONE:
+        return chance
+    if world.maker != viewer:
+        chance *= _call_chance(replay, world.trump + 0, is_alone(world))
+    apply_action(replay, (CALL_ALONE if is_alone(world) else CALL) + world.trump)
+    for index in range(-1 if world.discard != NONE else 0, world.num_plays):
+        card = (world.discard if index < 0 else world.plays[index]) + 0
+        if replay.to_act != viewer:
+            chance *= _card_chance(replay, card, scratch)
+        apply_action(replay, card)
+    return chance
+
+
+@kernel
+def _willingness(spare: int) -> float:
+    """The chance of a call from a hand that is worth `spare` points more than it needs."""
+    return _ODD_BID + (1 - 2 * _ODD_BID) / (1 + exp(-spare / _BID_BLUR))
+
+
+@kernel
+def _pass_chance(table: Table) -> float:
+    legal, hand = legal_actions(table), table.hands[table.to_act] + 0
+    suit, spare = best_suit(table, hand, legal)
+    if suit != NONE and not legal >> (CALL + suit) & 1:
+        spare = surplus(table, hand, suit, 1)
+    return 1 - _willingness(spare)
+
+
+@kernel
+def _call_chance(table: Table, trump: int, alone: bool) -> float:
+    legal, hand = legal_actions(table), table.hands[table.to_act] + 0
+    spare = surplus(table, hand, trump, 0)
+    chance = _willingness(spare) if legal >> PASS & 1 else 1.0
+    others = legal & ~((1 << CALL | 1 << CALL_ALONE) << trump)
+    chance *= _willingness(spare - best_suit(table, hand, others)[1])
+    if alone:
+        chance *= _willingness(surplus(table, hand, trump, 1))
+    elif legal >> (CALL_ALONE + trump) & 1 and loner_can_help(table):
+        chance *= max(1 - _willingness(surplus(table, hand, trump, 1)), 0.2)  # many never dare
+    return chance
+
+
+@kernel
+def _card_chance(table: Table, card: int, scratch: Tables) -> float:
+    choices = count(legal_actions(table))
+    if choices == 1:
+        return 1.0
+    write_view(table, table.to_act, scratch, 0)
+    odd = _ODD_DISCARD if table.phase == DISCARD else _ODD_CARD
+    return odd / choices + (1 - odd if club_move(scratch[0]) == card else 0.0)

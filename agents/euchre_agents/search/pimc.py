@@ -1,0 +1,85 @@
+"""The `search` bot: perfect-information Monte Carlo.
+
+It draws deals that agree with its view, solves each with open hands, and makes the move with the
+best average. The textbook method is here; `informed` holds the stronger default.
+"""
+
+import numpy as np
+
+from euchre_agents.bots.base import Bot
+from euchre_agents.search.alpha_beta import Solver, Solvers, new_solvers
+from euchre_agents.search.informed import DRAWS_PER_WORLD, best_move, informed_move
+from euchre_agents.search.open_hand import points_after
+from euchre_agents.search.sampler import SearchError, checked_worlds, fill_worlds
+from euchre_agents.win_chance import TYPICAL_HANDS, Chances, fit_chances
+from euchre_env.deals import checked_seed
+from euchre_env.engine.bits import count, first
+from euchre_env.engine.cards import NUM_ACTIONS
+from euchre_env.engine.jit import kernel
+from euchre_env.engine.moves import legal_actions
+from euchre_env.engine.table import TABLE, Ints, Table, Tables
+from euchre_env.engine.views import view_key
+
+MAX_BOT_WORLDS = 100_000
+
+# Python sees Ctrl-C only between kernels, so one call takes only about this many worlds.
+_WORLDS_PER_CALL = 5000
+
+
+class SearchBot(Bot):
+    """Solves `worlds` deals for each move. `plain=True` is the method with nothing added."""
+
+    def __init__(self, seed: int | None = 0, worlds: int = 50, plain: bool = False) -> None:
+        if not isinstance(plain, bool):
+            raise SearchError(f"plain must be true or false, not {plain!r}.")
+        self.seed = checked_seed(seed)
+        self.worlds = checked_worlds(worlds, MAX_BOT_WORLDS)
+        self.plain = plain
+        self._chances = fit_chances(TYPICAL_HANDS)
+
+    def act_batch(self, views: Tables) -> Ints:
+        # Working memory is made afresh, so that threads can share the bot.
+        solvers, scratch = new_solvers(), np.zeros(2, TABLE)
+        pool = np.zeros(self.worlds * (1 if self.plain else DRAWS_PER_WORLD), TABLE)
+        actions, size = np.empty(len(views), np.int64), max(_WORLDS_PER_CALL // self.worlds, 1)
+        for start in range(0, len(views), size):
+            some = views[start : start + size]
+            actions[start : start + size] = (
+                _plain_moves(solvers, some, self.seed, pool)
+                if self.plain
+                else _informed_moves(solvers, some, self.seed, self._chances, pool, scratch)
+            )
+        return actions
+
+
+@kernel
+def _informed_moves(
+    solvers: Solvers, views: Tables, seed: int, chances: Chances, pool: Tables, scratch: Tables
+) -> Ints:
+    actions = np.empty(len(views), np.int64)
+    for row in range(len(views)):
+        key = view_key(views[row], seed)
+        actions[row] = informed_move(solvers[0], views[row], key, chances, pool, scratch)
+    return actions
+
+
+@kernel
+def _plain_moves(solvers: Solvers, views: Tables, seed: int, worlds: Tables) -> Ints:
+    actions = np.empty(len(views), np.int64)
+    for row in range(len(views)):
+        actions[row] = _plain_move(solvers[0], views[row], view_key(views[row], seed), worlds)
+    return actions
+
+
+@kernel
+def _plain_move(solver: Solver, view: Table, key: int, worlds: Tables) -> int:
+    """The most open-hand points over uniform deals. A tie goes to the lowest action id."""
+    legal = legal_actions(view)
+    if count(legal) == 1 or not fill_worlds(view, key, worlds):
+        return first(legal)
+    totals = np.zeros(NUM_ACTIONS)
+    for move in range(NUM_ACTIONS):
+        if legal >> move & 1:
+            for row in range(len(worlds)):
+                totals[move] += points_after(solver, worlds[row], move)
+    return best_move(totals, legal)
