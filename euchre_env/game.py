@@ -13,7 +13,7 @@ from euchre_env.engine.bits import members
 from euchre_env.engine.cards import NONE
 from euchre_env.engine.table import HAND_OVER, TABLE
 from euchre_env.notation import parse_action
-from euchre_env.position import Position
+from euchre_env.position import Position, copied
 from euchre_env.refusals import illegal_action
 from euchre_env.rules import Rules, RulesLike
 from euchre_env.view import View
@@ -107,13 +107,13 @@ class Game(OpenPosition):
         if phase == NONE:
             raise illegal_action(self.record, move)
         if phase >= HAND_OVER:
-            self.history.append(FinishedHand(self.record.copy()))
+            self.history.append(FinishedHand(copied(self.record)))
             next_hands(self.record)
 
     def __copy__(self) -> Game:
         """An independent game: a copy that shared the record would move with the original."""
         twin = object.__new__(type(self))
-        twin.__dict__.update(self.__dict__, record=self.record.copy(), history=list(self.history))
+        twin.__dict__.update(self.__dict__, record=copied(self.record), history=list(self.history))
         return twin
 
     def __repr__(self) -> str:

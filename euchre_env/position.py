@@ -2,13 +2,21 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from euchre_env.engine.batch import legal_at
 from euchre_env.engine.bits import members
 from euchre_env.engine.cards import CALL, CALL_ALONE, NONE, PASS
-from euchre_env.engine.table import GAME_OVER, Tables
+from euchre_env.engine.table import GAME_OVER, TABLE, Tables
 from euchre_env.rules import Rules
 
 PHASE_NAMES = ("round_1", "round_2", "discard", "play", "hand_over", "game_over")
+_RAW = np.dtype((np.void, TABLE.itemsize))
+
+
+def copied(tables: Tables) -> Tables:
+    """A writable copy. `tables.copy()` goes field by field, and takes ten times as long."""
+    return tables.view(_RAW).copy().view(tables.dtype)
 
 
 class Move(NamedTuple):

@@ -4,7 +4,7 @@ from typing import Any
 
 from euchre_env.engine.bits import members
 from euchre_env.engine.table import Tables
-from euchre_env.position import Position
+from euchre_env.position import Position, copied
 
 
 class View(Position):
@@ -12,7 +12,7 @@ class View(Position):
 
     def __init__(self, record: Tables) -> None:
         """Copy `record`, an array of one view such as `views[row : row + 1]`."""
-        record = record.copy()
+        record = copied(record)
         record.flags.writeable = False
         object.__setattr__(self, "record", record)
 
