@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 from euchre_env.deals import checked_seat
 from euchre_env.engine.cards import NUM_ACTIONS
 from euchre_env.engine.observation import OBSERVATION_SIZE, STATE_LAYOUT, STATE_SIZE, Floats, Masks
-from euchre_env.engine.stepping import next_seed, observe_seat
-from euchre_env.engine.table import Tables
+from euchre_env.engine.stepping import next_seed, observe_one
 from euchre_env.errors import DealError
 from euchre_env.game import Game, OpenPosition
 from euchre_env.options import checked_choice
@@ -22,6 +21,7 @@ from euchre_env.rules import MAX_GAME_LENGTH, Rules, RulesLike
 
 RENDER_MODES = ("human", "ansi", "rgb_array")
 _DEAL_OPTIONS = ("hands", "upcard", "dealer", "score")
+_FLOAT32, _INT8 = np.dtype(np.float32), np.dtype(np.int8)
 
 
 class Settings:
@@ -73,12 +73,11 @@ def feature_space(size: int) -> spaces.Box:
     return spaces.Box(np.zeros(size, np.float32), high[:size], dtype=np.float32)
 
 
-def observe(tables: Tables, seat: int) -> tuple[Floats, Masks]:
-    """New arrays with the observation and the action mask of `seat` at each table."""
-    observations = np.empty((len(tables), OBSERVATION_SIZE), np.float32)
-    masks = np.empty((len(tables), NUM_ACTIONS), np.int8)
-    observe_seat(tables, seat, observations, masks)
-    return observations, masks
+def observe(game: Game, seat: int) -> tuple[Floats, Masks]:
+    """New arrays with the observation and the action mask of `seat`."""
+    observation, mask = np.empty(OBSERVATION_SIZE, _FLOAT32), np.empty(NUM_ACTIONS, _INT8)
+    observe_one(game.record, seat, observation, mask)
+    return observation, mask
 
 
 def new_game(rules: Rules, seed: int | None, last_seed: int, options: Any) -> Game:

@@ -33,6 +33,7 @@ __all__ = ["env", "parallel_env", "raw_env"]
 
 _AGENTS = tuple(f"player_{seat}" for seat in range(4))
 _SEATS = {agent: seat for seat, agent in enumerate(_AGENTS)}
+_NO_REWARDS = dict.fromkeys(_AGENTS, 0.0)
 
 
 class EuchreAECEnv(AECEnv):  # type: ignore[misc]
@@ -68,6 +69,7 @@ class EuchreAECEnv(AECEnv):  # type: ignore[misc]
         self.state_space = feature_space(STATE_SIZE)
         self.game = Game(self.rules)
         self.agents: list[str] = []
+        self.terminations: dict[str, bool] = {}
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
@@ -79,8 +81,8 @@ class EuchreAECEnv(AECEnv):  # type: ignore[misc]
         """Start a game. `options` may script its first `hands`, `upcard`, `dealer` and `score`."""
         self.game = new_game(self.rules, seed, self.game.seed, options)
         self.agents = list(_AGENTS)
-        self.rewards = dict.fromkeys(_AGENTS, 0.0)
-        self._cumulative_rewards = dict.fromkeys(_AGENTS, 0.0)
+        self.rewards = _NO_REWARDS.copy()
+        self._cumulative_rewards = _NO_REWARDS.copy()
         self.terminations = dict.fromkeys(_AGENTS, False)
         self.truncations = dict.fromkeys(_AGENTS, False)
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in _AGENTS}
@@ -109,7 +111,7 @@ class EuchreAECEnv(AECEnv):  # type: ignore[misc]
             return
         self._cumulative_rewards[agent] = 0.0
         if len(game.history) == hands_before:
-            self.rewards = dict.fromkeys(_AGENTS, 0.0)
+            self.rewards = _NO_REWARDS.copy()
             self._select_mover()
         else:
             self._finish_hand()
@@ -120,10 +122,10 @@ class EuchreAECEnv(AECEnv):  # type: ignore[misc]
         """What `agent` knows. The mask is all zeros unless it is to move."""
         if agent not in _SEATS:
             raise EuchreError(f"Unknown agent {agent!r}. {nearest_hint(agent, _AGENTS)}")
-        observations, masks = observe(self.game.record, _SEATS[agent])
-        if agent not in self.agents or self.terminations[agent]:
-            masks.fill(0)
-        return {"observation": observations[0], "action_mask": masks[0]}
+        observation, mask = observe(self.game, _SEATS[agent])
+        if self.terminations.get(agent, True):
+            mask.fill(0)
+        return {"observation": observation, "action_mask": mask}
 
     def state(self) -> Floats:
         """For critics: the mover's observation, followed by all that is hidden from it."""

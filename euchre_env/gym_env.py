@@ -102,7 +102,7 @@ class EuchreEnv(gymnasium.Env[Floats, Any]):
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Which actions are legal now, as sb3-contrib's MaskablePPO asks for them."""
-        mask: NDArray[np.bool_] = observe(self.game.record, 0)[1][0].view(np.bool_)
+        mask: NDArray[np.bool_] = observe(self.game, 0)[1].view(np.bool_)
         return mask & self._in_progress
 
     def render(self) -> Any:
@@ -115,8 +115,8 @@ class EuchreEnv(gymnasium.Env[Floats, Any]):
     def _report(self) -> tuple[Floats, dict[str, Any]]:
         if self.render_mode == "human":
             self.render()
-        observations, masks = observe(self.game.record, 0)
+        observation, mask = observe(self.game, 0)
         if not self._in_progress:
-            masks.fill(0)
+            mask.fill(0)
         score = self.game.record["score"][0].astype(np.int64)
-        return observations[0], {"action_mask": masks[0], "score": score}
+        return observation, {"action_mask": mask, "score": score}

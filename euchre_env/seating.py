@@ -34,7 +34,7 @@ class SeatedBot:
             actions = checked_ints("Actions", chosen, len(rows), IllegalActionError)
             legal = are_legal(tables, rows, actions)
             if not legal.all():
-                index = np.argmin(legal)
+                index = int(np.argmin(legal))
                 raise illegal_action(tables[rows[index], None], parse_action(actions[index]))
         except IllegalActionError as error:
             raise EuchreError(

@@ -10,6 +10,7 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from euchre_env.batch_env import BatchEnv, refusal
+from euchre_env.buffers import Buffers
 from euchre_env.deals import checked_seed
 from euchre_env.engine.cards import NUM_ACTIONS
 from euchre_env.engine.observation import OBSERVATION_SIZE, Floats
@@ -18,11 +19,12 @@ from euchre_env.engine.stepping import (
     are_legal,
     forfeit,
     next_seeds,
+    observe_seat,
     play_moves,
     restart_rows,
 )
 from euchre_env.engine.table import GAME_OVER, Ints
-from euchre_env.episodes import Settings, deal_options, feature_space, observe, warn_of_forfeit
+from euchre_env.episodes import Settings, deal_options, feature_space, warn_of_forfeit
 from euchre_env.errors import DealError, EuchreError, UnreadableActionError
 from euchre_env.game import OpenPosition
 from euchre_env.options import checked_choice, checked_count, checked_ints
@@ -64,6 +66,7 @@ class EuchreVectorEnv(VectorEnv[Any, Any, Any]):
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._bots = seat_bots(partner, opponents)
         self._tables = BatchEnv(self.num_envs, self._settings.rules).tables
+        self._buffers = Buffers(self.num_envs, OBSERVATION_SIZE)
         self._earned = np.zeros(self.num_envs, np.int64)  # since the learner was last paid
         self._ended = np.zeros(self.num_envs, np.bool_)
         self._is_ready = False
@@ -177,7 +180,8 @@ class EuchreVectorEnv(VectorEnv[Any, Any, Any]):
                     play_moves(tables, rows, moves, self._settings.win_only, self._earned)
 
     def _report(self) -> tuple[Floats, dict[str, Any]]:
-        observations, masks = observe(self._tables, 0)
+        observations, masks = self._buffers.take(), np.empty((self.num_envs, NUM_ACTIONS), np.int8)
+        observe_seat(self._tables, 0, observations, masks)
         masks[self._ended] = 0
         infos: dict[str, Any] = {
             "action_mask": masks,

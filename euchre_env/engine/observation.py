@@ -79,7 +79,7 @@ STATE_LAYOUT = _layout(_OBSERVATION_FIELDS | _HIDDEN_FIELDS)
 STATE_SIZE = OBSERVATION_SIZE + sum(_HIDDEN_FIELDS.values())
 
 # Where each field starts, in a form that kernels take as a constant.
-_AT: Any = namedtuple("_AT", STATE_LAYOUT)(*(part.start for part in STATE_LAYOUT.values()))  # type: ignore[misc]
+_AT: Any = namedtuple("_AT", STATE_LAYOUT)(*(part.start for part in STATE_LAYOUT.values()))
 _NUM_FLAGS = _AT.tricks_won - _AT.voids
 # The `trick_number` of each play in turn, with four players and with three.
 _TRICK_NUMBERS = ((np.arange(20) // np.array([[4], [3]]) + 1) / 5).astype(np.float32)

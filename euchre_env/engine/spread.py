@@ -6,7 +6,7 @@ whenever a kernel passes an array to one that is not inlined.
 
 from typing import Any, cast
 
-from llvmlite import ir
+from llvmlite import ir  # type: ignore[import-untyped, unused-ignore]
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
@@ -15,6 +15,7 @@ from euchre_env.engine.jit import Function, kernel
 
 _WORD = ir.IntType(32)
 CACHE_LINE = 64
+_PIECE = 32  # bytes; LLVM splits a wider store and swaps its halves, which is much slower
 
 
 def inlined_kernel(function: Function) -> Function:
@@ -24,7 +25,6 @@ def inlined_kernel(function: Function) -> Function:
     return compiled
 
 
-@intrinsic(prefer_literal=True)
 def _spread(typing_context: Any, rows: Any, row: Any, column: Any, mask: Any, width: Any) -> Any:
     if not isinstance(width, types.IntegerLiteral) or rows.layout != "C":
         return None
@@ -57,30 +57,28 @@ def _lanes_set(builder: Any, bits: Any, lanes: int) -> Any:
     return builder.icmp_unsigned("==", builder.and_(copies, wanted), wanted)
 
 
-@intrinsic(prefer_literal=True)
 def _stream(typing_context: Any, source: Any, rows: Any, row: Any, width: Any) -> Any:
     if not isinstance(width, types.IntegerLiteral):
         return None
-    count, remainder = divmod(width.literal_value * rows.dtype.bitwidth // 8, CACHE_LINE)
-    assert remainder == 0, "a streamed row must fill whole cache lines"
+    size = width.literal_value * rows.dtype.bitwidth // 8
+    assert size % CACHE_LINE == 0, "a streamed row must fill whole cache lines"
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        lines = ir.VectorType(_WORD, CACHE_LINE // 4).as_pointer()
+        pieces = ir.VectorType(_WORD, _PIECE // 4).as_pointer()
         origin = builder.bitcast(
-            context.make_array(source)(context, builder, arguments[0]).data, lines
+            context.make_array(source)(context, builder, arguments[0]).data, pieces
         )
         array = context.make_array(rows)(context, builder, arguments[1])
         offset = builder.mul(arguments[2], builder.extract_value(array.strides, 0))
-        target = cgutils.pointer_add(builder, array.data, offset, lines)
-        for index in range(count):
-            line = builder.load(builder.gep(origin, [_WORD(index)]), align=4)
-            store = builder.store(line, builder.gep(target, [_WORD(index)]), align=CACHE_LINE)
+        target = cgutils.pointer_add(builder, array.data, offset, pieces)
+        for index in range(size // _PIECE):
+            piece = builder.load(builder.gep(origin, [_WORD(index)]), align=4)
+            store = builder.store(piece, builder.gep(target, [_WORD(index)]), align=_PIECE)
             store.set_metadata("nontemporal", builder.module.add_metadata([_WORD(1)]))
 
     return types.void(source, rows, types.intp, width), generate
 
 
-@intrinsic
 def _finish_streams(typing_context: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         builder.fence("seq_cst")
@@ -90,8 +88,8 @@ def _finish_streams(typing_context: Any) -> Any:
 
 # For kernels only, and with a constant `width`.
 # spread(rows, row, column, mask, width) sets rows[row, column + i] to bit i of mask, i < width.
-spread: Any = _spread
+spread: Any = intrinsic(prefer_literal=True)(_spread)
 # stream(source, rows, row, width) copies `source` to rows[row], which must start a cache line. It
 # goes straight to memory, which halves the traffic. finish_streams() shows it to other threads.
-stream: Any = _stream
-finish_streams: Any = _finish_streams
+stream: Any = intrinsic(prefer_literal=True)(_stream)
+finish_streams: Any = intrinsic(_finish_streams)

@@ -103,6 +103,12 @@ def observe_seat(tables: Tables, seat: int, observations: Floats, masks: Masks) 
 
 
 @kernel
+def observe_one(record: Tables, seat: int, observation: Floats, mask: Masks) -> None:
+    """`observe_seat` for one table and flat arrays, which spares Python a third of the work."""
+    observe_seat(record, seat, observation.reshape(1, -1), mask.reshape(1, -1))
+
+
+@kernel
 def step_tables(
     tables: Tables,
     actions: Ints,
@@ -138,7 +144,8 @@ def step_tables(
                 next_hand(table)
         rewards[row, 0] = rewards[row, 2] = reward
         rewards[row, 1] = rewards[row, 3] = -reward
-        seat = seats[row] = np.int64(table.to_act)
+        seats[row] = table.to_act
+        seat = seats[row]
         write_observation(table, seat, out, 0 if streamed else row)
         write_mask(table, seat, masks, row)
         if streamed:

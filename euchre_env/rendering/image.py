@@ -69,10 +69,11 @@ def _background() -> Image.Image:
     picture = Image.new("RGB", (_WIDTH, _HEIGHT), _ROOM)
     rim = plate(_FELT_WIDTH - 12, _HEIGHT - 12, 46, (92, 62, 40))
     picture.paste(rim, (6, 6), rim)
-    shape = plate(_FELT_WIDTH - 28, _HEIGHT - 28, 38, PAPER)
-    light = Image.radial_gradient("L").resize(shape.size, Image.Resampling.BILINEAR)
-    edge, centre = (Image.new("RGB", shape.size, green) for green in ((16, 78, 54), (34, 128, 88)))
-    picture.paste(Image.composite(edge, centre, light), (14, 14), shape)
+    # Flat colours, because a gradient turns into bands in an animation.
+    felt = plate(_FELT_WIDTH - 28, _HEIGHT - 28, 38, (24, 100, 69))
+    picture.paste(felt, (14, 14), felt)
+    mat = plate(236, 220, 40, (29, 113, 78))
+    picture.paste(mat, (_MIDDLE[0] - 118, _MIDDLE[1] - 106), mat)
     for top, height in ((8, 168), (184, 118), (310, 122), (440, 112)):
         box = plate(180, height, 12, _SLATE)
         picture.paste(box, (_PANEL - 90, top), box)
