@@ -1,5 +1,6 @@
 """A policy trained in the environments, as a bot."""
 
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -16,6 +17,7 @@ class ObservationBot(Bot):
 
     The policy gets what the environments give: a float32 vector and an int8 mask. With `batched`
     it gets many at once, one a row, and returns an action for each, which is much faster.
+    It is never called from two threads at once.
     """
 
     def __init__(self, policy: Callable[[Any, Any], Any], batched: bool = False) -> None:
@@ -25,13 +27,18 @@ class ObservationBot(Bot):
             )
         self.policy = policy
         self.batched = batched
+        self._lock = threading.Lock()
 
     def act_batch(self, views: Tables) -> Ints:
         if not len(views):
             return np.zeros(0, np.int64)
         observations, masks = observe_views(views)
-        if self.batched:
-            actions = self.policy(observations, masks)
-        else:
-            actions = [self.policy(*seen) for seen in zip(observations, masks, strict=True)]
+        with self._lock:
+            if self.batched:
+                actions = self.policy(observations, masks)
+            else:
+                actions = [self.policy(*seen) for seen in zip(observations, masks, strict=True)]
         return checked_ints("The policy's actions", actions, len(views), BotError)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.policy, self.batched)  # a lock cannot be copied

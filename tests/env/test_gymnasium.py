@@ -1,0 +1,244 @@
+"""`euchre_env/Euchre-v0` and its native vector form."""
+
+import copy
+import pickle
+import subprocess
+import sys
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env, data_equivalence
+from gymnasium.vector import AutoresetMode
+
+from euchre_agents import load_bot
+from euchre_env import DealError, EuchreError, IllegalActionError
+from playing import masked_choice
+
+ID = "euchre_env/Euchre-v0"
+HANDS = ["9c Tc Jc Qc Kc", "9d Td Qd Kd Ad", "Jh Jd Ah Kh Qh", "9s Ts Js Qs Ks"]
+DEAL = {"hands": HANDS, "upcard": "9h", "dealer": 1}
+
+
+class Eager:
+    """Calls at once, alone if it may, and notes the seats that it is asked to play."""
+
+    def __init__(self):
+        self.seats = set()
+
+    def act(self, view):
+        self.seats.add(view.seat)
+        return view.legal_actions()[-1]
+
+
+def play_on(env, seed=0):
+    chance, total, over = np.random.default_rng(seed), 0, False
+    while not over:
+        _, reward, terminated, truncated, info = env.step(masked_choice(env.action_masks(), chance))
+        total, over = total + reward, terminated or truncated
+    return total, info["score"].tolist()
+
+
+def test_importing_the_package_registers_it_and_loads_nothing_heavy():
+    code = (
+        "import sys, euchre_env, gymnasium, pettingzoo;"
+        f"gymnasium.spec('{ID}'), pettingzoo.spec('aec', 'euchre_env/euchre-v0');"
+        "print({'numba', 'torch', 'euchre_agents', 'PIL'} & set(sys.modules));"
+        "euchre_env.euchre_v0.env(); import euchre_env.gym_env, euchre_env.vector_env;"
+        "print({'torch', 'euchre_agents'} & set(sys.modules))"
+    )
+
+    assert subprocess.check_output([sys.executable, "-c", code]).split() == [b"set()"] * 2
+
+
+@pytest.mark.filterwarnings("error", "ignore:An illegal action")
+def test_check_env():
+    check_env(gymnasium.make(ID))
+
+
+@pytest.mark.parametrize("reward", ["points", "win"])
+def test_rewards_add_up_to_the_result(reward):
+    env = gymnasium.make(ID, rules="standard", partner="random", reward=reward)
+
+    for seed in range(10):
+        env.reset(seed=seed)
+        total, (ours, theirs) = play_on(env, seed)
+        assert total == (ours - theirs if reward == "points" else np.sign(ours - theirs))
+        assert max(ours, theirs) >= 10
+
+
+def test_points_scored_before_the_first_move_are_paid_with_it():
+    env = gymnasium.make(ID, rules="standard", partner=Eager(), opponents=load_bot("rules"))
+    _, info = env.reset(seed=0, options=DEAL)
+
+    total, (ours, theirs) = play_on(env)
+
+    assert info["score"][0] >= 4
+    assert total == ours - theirs
+
+
+def test_a_game_in_which_the_learner_has_no_move_is_skipped_unless_scripted():
+    env = gymnasium.make(ID, rules={"going_alone": True, "hands": 1}, partner=Eager())
+
+    assert all(env.reset(seed=seed)[1]["action_mask"].any() for seed in range(20))
+    with pytest.raises(DealError, match="before seat 0 has a move"):
+        env.reset(options=DEAL)
+
+
+@pytest.mark.parametrize(
+    "make", [gymnasium.make, lambda id, **bots: gymnasium.make_vec(id, 8, **bots)]
+)
+def test_each_bot_keeps_its_seat(make):
+    left, partner, right = Eager(), Eager(), Eager()
+    env = make(ID, partner=partner, opponents=(left, right))
+    env.reset(seed=0)
+
+    for _ in range(20):
+        env.step(masked_choice(env.action_masks(), np.random.default_rng(0)))
+
+    assert (left.seats, partner.seats, right.seats) == ({1}, {2}, {3})
+
+
+@pytest.mark.parametrize("copier", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_a_copy_goes_on_from_the_same_position(copier):
+    env = gymnasium.make(ID)
+    env.reset(seed=0)
+    env.step(env.action_masks().argmax())
+
+    assert play_on(copier(env)) == play_on(env)
+
+
+def test_an_illegal_action_ends_the_episode_or_raises():
+    env, strict = gymnasium.make(ID), gymnasium.make(ID, on_illegal="raise")
+    for each in (env, strict):
+        each.reset(options=DEAL | {"dealer": 3})
+
+    with pytest.warns(UserWarning, match="illegal action"):
+        _, reward, terminated, truncated, info = env.step("9c")
+    with pytest.raises(IllegalActionError, match="the bidding is not over"):
+        strict.step("9c")
+
+    assert (reward, terminated, truncated) == (-11, True, False)
+    assert "the bidding is not over" in info["illegal_action"]
+    with pytest.raises(gymnasium.error.ResetNeeded):
+        env.step("pass")
+    assert not strict.step("pass")[2]
+
+
+def test_a_bots_illegal_move_is_an_error_and_not_the_learners_penalty():
+    class Passer:
+        def act(self, view):
+            return "pass"
+
+    env = gymnasium.make(ID, opponents=Passer())
+    env.reset(options=DEAL | {"dealer": 3})
+
+    with pytest.raises(EuchreError, match=r"Passer made a bad move\. Seat 3 cannot play 'pass'"):
+        env.step("call h")
+
+
+@pytest.mark.parametrize(
+    ("bots", "message"),
+    [
+        ({"partner": "rulez"}, "Did you mean 'rules'"),
+        ({"partner": Eager}, "is not a bot"),
+        ({"opponents": ["rules"] * 3}, "a pair of bots"),
+    ],
+)
+def test_bad_bots(bots, message):
+    with pytest.raises(EuchreError, match=message):
+        gymnasium.make(ID, **bots)
+
+
+def both_forms(mode, **arguments):
+    native = gymnasium.make_vec(ID, 4, autoreset_mode=mode, **arguments)
+    plain = gymnasium.make_vec(ID, 4, "sync", {"autoreset_mode": mode}, **arguments)
+    return native, plain
+
+
+def where_present(infos):
+    """Vector infos as lists, without the filler that their masks mark as absent."""
+    return {
+        key: where_present(value) if isinstance(value, dict) else list(value[infos[f"_{key}"]])
+        for key, value in infos.items()
+        if key[0] != "_"
+    }
+
+
+def assert_alike(ours, theirs):
+    assert data_equivalence(ours[:-1], theirs[:-1], exact=True)
+    np.testing.assert_equal(where_present(ours[-1]), where_present(theirs[-1]))
+
+
+@pytest.mark.filterwarnings("ignore:An illegal action")
+@pytest.mark.parametrize("mode", list(AutoresetMode))
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"rules": {"target_score": 3}},
+        {"rules": {"going_alone": True, "hands": 1}, "partner": "random", "reward": "win"},
+    ],
+)
+def test_the_native_vector_form_matches_gymnasiums_own(mode, arguments):
+    native, plain = both_forms(mode, **arguments)
+    chance, episodes = np.random.default_rng(0), 0
+    assert type(native).__name__ == "EuchreVectorEnv"
+    assert native.metadata["autoreset_mode"] == mode
+    assert_alike(native.reset(seed=3), plain.reset(seed=3))
+
+    for number in range(100):
+        actions = masked_choice(native.action_masks(), chance)
+        if number % 25 == 0:
+            actions[1] = native.action_masks()[1].argmin()
+        result = native.step(actions)
+        assert_alike(result, plain.step(actions))
+        assert result[0] in native.observation_space
+        episodes += (ended := result[2] | result[3]).sum()
+        if mode == AutoresetMode.DISABLED and ended.any():
+            fresh = [env.reset(options={"reset_mask": ended}) for env in (native, plain)]
+            assert (fresh[0][0] == fresh[1][0]).all()
+    assert episodes > 15
+
+
+def test_both_forms_truncate_a_game_of_passes():
+    class Passer:
+        def act(self, view):
+            return 24
+
+    native, plain = both_forms(AutoresetMode.NEXT_STEP, partner=Passer(), opponents=Passer())
+    assert_alike(native.reset(seed=[1, 5, 9, 2]), plain.reset(seed=[1, 5, 9, 2]))
+
+    for _ in range(100):
+        assert_alike(result := native.step([24] * 4), plain.step([24] * 4))
+
+    assert result[3].all() and not result[2].any()
+
+
+def test_the_vector_form_works_under_gymnasiums_wrappers():
+    env = gymnasium.make_vec(ID, 16, rules={"hands": 1})
+    env = gymnasium.wrappers.vector.RecordEpisodeStatistics(env)
+    chance, (_, info) = np.random.default_rng(0), env.reset(seed=0)
+
+    while "episode" not in info:
+        *_, info = env.step(masked_choice(info["action_mask"], chance))
+
+    ended = info["_episode"]
+    assert (info["episode"]["r"][ended] == -np.diff(info["score"][ended])[:, 0]).all()
+
+
+def test_the_vector_form_refuses_bad_input_and_changes_nothing():
+    env = gymnasium.make_vec(ID, 2, on_illegal="raise")
+    with pytest.raises(gymnasium.error.ResetNeeded):
+        env.step([24, 24])
+    env.reset(seed=0)
+    masks = env.action_masks()
+
+    with pytest.raises(IllegalActionError, match="Table 1"):
+        env.step([masks[0].argmax(), masks[1].argmin()])
+    with pytest.raises(DealError, match="each of 2"):
+        env.reset(seed=[1])
+    with pytest.raises(DealError, match="vectorization_mode='sync'"):
+        env.reset(options=DEAL)
+
+    assert (env.action_masks() == masks).all()
+    env.step(masks.argmax(axis=1))
