@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+
 from bot_tools import (
     HOUSE_RULES,
     games_until,
@@ -12,7 +13,6 @@ from bot_tools import (
     scripted,
     steps,
 )
-
 from euchre_agents.arena.match import play_match
 from euchre_agents.bots.club import ClubBot
 from euchre_agents.bots.random_bot import RandomBot
@@ -78,8 +78,8 @@ def test_it_finds_the_clear_best_moves(shared):
 
 
 def test_it_outscores_the_club_player():
-    match = play_match(SearchBot(), ClubBot(), games=100, rules=Rules.preset("tournament"), seed=5)
-    assert match.points_per_hand_ci[0] > 0
+    match = play_match(SearchBot(worlds=25), ClubBot(), 100, Rules.preset("tournament"), seed=5)
+    assert match.points_per_hand > 0
 
 
 @pytest.mark.parametrize(

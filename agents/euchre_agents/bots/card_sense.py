@@ -1,7 +1,7 @@
 """Small questions about cards that the hand-written bots share."""
 
 from euchre_env.engine.bits import first
-from euchre_env.engine.cards import ACE, JACK, NONE, left_bower, suit_cards
+from euchre_env.engine.cards import ACE, JACK, NONE, cards_above, left_bower, suit_cards
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.table import Table, all_played, next_active, trick_length, was_ordered_up
 from euchre_env.engine.views import unseen_cards
@@ -43,6 +43,18 @@ def highest(cards: int, trump: int) -> int:
 
 
 @kernel
+def masters(cards: int, theirs: int, trump: int) -> int:
+    """Those of `cards` that none of `theirs` outranks in its own suit."""
+    found = 0
+    while cards:
+        card = first(cards)
+        cards &= cards - 1
+        if not cards_above(card, trump) & theirs:
+            found |= 1 << card
+    return found
+
+
+@kernel
 def cards_out(view: Table) -> int:
     """Mask of the cards that the viewer has not held or seen played or turned down."""
     out = unseen_cards(view)
@@ -54,9 +66,9 @@ def cards_out(view: Table) -> int:
 @kernel
 def opponent_behind(view: Table) -> int:
     """The opponent who plays to this trick after the seat to follow, or NONE."""
-    seat = view.to_act + 0
+    seat: int = view.to_act + 0
     for _ in range(trick_length(view) - 1 - view.trick_size):
         seat = next_active(seat, view.sitting_out)
         if (seat ^ view.to_act) & 1:
-            return seat  # type: ignore[no-any-return]
+            return seat
     return NONE

@@ -94,7 +94,7 @@ def surplus(table: Table, hand: int, trump: int, alone: int) -> int:
         if _gives_opponents_the_bower(table):
             worth += _BOWER_TO_OPPONENTS
         worth -= _NEEDED[alone, 0, seat]
-    return worth + hand_worth(hand, trump, alone)
+    return int(worth + hand_worth(hand, trump, alone))
 
 
 @kernel

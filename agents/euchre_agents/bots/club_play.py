@@ -1,6 +1,6 @@
 """How a club player plays the cards, counting what is gone and who has shown out."""
 
-from euchre_agents.bots.card_sense import ACES, bowers, highest, lowest, opponent_behind
+from euchre_agents.bots.card_sense import ACES, bowers, highest, lowest, masters, opponent_behind
 from euchre_env.engine.bits import count, first
 from euchre_env.engine.cards import NONE, cards_above, cards_beating, suit_cards
 from euchre_env.engine.jit import kernel
@@ -37,18 +37,6 @@ def may_hold(view: Table, seat: int) -> int:
 
 
 @kernel
-def masters(cards: int, theirs: int, trump: int) -> int:
-    """Those of `cards` that none of `theirs` outranks in its own suit."""
-    found = 0
-    while cards:
-        card = first(cards)
-        cards &= cards - 1
-        if not cards_above(card, trump) & theirs:
-            found |= 1 << card
-    return found
-
-
-@kernel
 def _trump_lead(view: Table, hand: int, theirs: int) -> int:
     """The trump to lead, or NONE if a plain card is better."""
     trump = view.trump + 0
@@ -64,9 +52,8 @@ def _trump_lead(view: Table, hand: int, theirs: int) -> int:
         # A loner keeps its last trump to get back in, until the point is safe.
         if count(trumps) > 1:
             return top if has_master or theirs & all_trumps else NONE
-        return (
-            top if has_master and (view.tricks[view.viewer & 1] >= 2 or winners == plain) else NONE
-        )
+        can_spare = view.tricks[view.viewer & 1] >= 2 or winners == plain
+        return top if has_master and can_spare else NONE
     if not theirs & all_trumps:
         return NONE  # it would draw only the partner's
     drawn = _trump_was_led(view)
@@ -109,7 +96,7 @@ def _plain_lead(view: Table, hand: int, theirs: int) -> int:
         card, out = highest(held, trump), count(unseen_cards(view) & suit)
         if masters(held, theirs, trump):
             appeal = 20 + 2 * out
-            # A lone ace will stop the march at the end; with two, one would have to be thrown.
+            # A single ace will stop the march at the end; with two, one would have to be thrown.
             if against_loner and view.num_plays == 0 and count(hand & ACES & ~all_trumps) == 1:
                 appeal = -10
         else:
@@ -134,7 +121,8 @@ def _follow(view: Table, legal: int, theirs: int) -> int:
     # An opponent who may still follow suit is trusted to.
     danger = behind & led or behind
     winners = legal & cards_beating(view.winning_card, trump)
-    sure = _unbeaten(winners, danger, trump)
+    all_trumps = suit_cards(trump, trump)
+    sure = masters(winners & all_trumps if danger & all_trumps else winners, danger, trump)
     if view.winning_seat == view.viewer ^ 2:
         if sure and cards_beating(view.winning_card, trump) & danger:
             return lowest(sure, trump)
@@ -148,17 +136,6 @@ def _follow(view: Table, legal: int, theirs: int) -> int:
         if (view.led_suit == trump and not sure) or (costly_ruff and partner_may_win):
             return _throw(view, legal, theirs)
     return lowest(sure or winners, trump)
-
-
-@kernel
-def _unbeaten(cards: int, danger: int, trump: int) -> int:
-    found = 0
-    while cards:
-        card = first(cards)
-        cards &= cards - 1
-        if not cards_beating(card, trump) & danger:
-            found |= 1 << card
-    return found
 
 
 @kernel

@@ -4,8 +4,8 @@ They are the yardstick of every learning curve: their play must never change. A 
 mask of cards that the opponents in question may still hold, as strategy 7 sees it.
 """
 
-from euchre_agents.bots.card_sense import ACES, bowers, cards_out, highest, lowest
-from euchre_env.engine.bits import count, first
+from euchre_agents.bots.card_sense import ACES, bowers, cards_out, highest, lowest, masters
+from euchre_env.engine.bits import count
 from euchre_env.engine.cards import (
     ACE,
     CALL,
@@ -113,11 +113,5 @@ def safe_cards(view: Table, cards: int, threat: int) -> int:
     """Those of `cards` that are safe in this trick. `threat` is empty if no opponent follows."""
     if not threat & suit_cards(view.led_suit, view.trump):
         return cards
-    safe = 0 if view.led_suit == view.trump else cards & suit_cards(view.trump, view.trump)
-    out = cards_out(view)
-    while cards:
-        card = first(cards)
-        cards &= cards - 1
-        if not cards_above(card, view.trump) & out:
-            safe |= 1 << card
-    return safe
+    ruffs = 0 if view.led_suit == view.trump else cards & suit_cards(view.trump, view.trump)
+    return ruffs | masters(cards, cards_out(view), view.trump)

@@ -46,7 +46,7 @@ def solve_tables(tables: Tables) -> Ints:
     is_batch = isinstance(tables, np.ndarray) and tables.dtype == TABLE and tables.ndim == 1
     if not is_batch or (tables["viewer"] != NONE).any():
         raise SearchError("Pass an array of full tables, such as game.record or sampled worlds.")
-    return _solve_tables(new_solvers(), np.require(tables, requirements="CW"))
+    return _solve_tables(new_solvers(), np.require(tables, requirements=["C", "W"]))
 
 
 @kernel
