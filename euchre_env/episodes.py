@@ -64,7 +64,7 @@ class Settings:
         return None
 
 
-def feature_space(size: int) -> spaces.Box:
+def feature_space(size: int) -> spaces.Space[Any]:
     """The space of observations or of states. It is the same under all rules."""
     high = np.ones(STATE_SIZE, np.float32)
     for name in ("points_needed", "target_score", "hands_left"):

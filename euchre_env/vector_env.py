@@ -33,6 +33,7 @@ from euchre_env.rules import RulesLike
 from euchre_env.seating import seat_bots
 
 _MODES = {mode.value.lower(): mode for mode in AutoresetMode}
+_RENDER_MODES = ("ansi", "rgb_array")
 
 
 class EuchreVectorEnv(VectorEnv[Any, Any, Any]):
@@ -52,11 +53,13 @@ class EuchreVectorEnv(VectorEnv[Any, Any, Any]):
     ) -> None:
         self.num_envs = checked_count("num_envs", num_envs)
         self._settings = Settings(rules, reward, on_illegal, render_mode, render_seat)
+        if render_mode is not None:
+            checked_choice("render_mode", render_mode, _RENDER_MODES)
         mode = getattr(autoreset_mode, "value", autoreset_mode)
         self._mode = _MODES[checked_choice("autoreset_mode", mode, list(_MODES))]
         self.metadata = {
             "autoreset_mode": self._mode,
-            "render_modes": ["ansi", "rgb_array"],
+            "render_modes": list(_RENDER_MODES),
             "render_fps": 1,
         }
         self.render_mode = self._settings.render_mode

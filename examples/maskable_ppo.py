@@ -27,7 +27,7 @@ def main(steps: int, games: int, opponent: str) -> MatchResult:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int, default=50_000)
+    parser.add_argument("--steps", type=int, default=30_000)
     parser.add_argument("--games", type=int, default=2000)
     parser.add_argument("--opponent", default="random")
     print(main(**vars(parser.parse_args())).verdict)

@@ -74,7 +74,7 @@ def main(iterations: int, batch: int, games: int, opponent: str) -> MatchResult:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--iterations", type=int, default=20)
+    parser.add_argument("--iterations", type=int, default=6)
     parser.add_argument("--batch", type=int, default=4000)
     parser.add_argument("--games", type=int, default=2000)
     parser.add_argument("--opponent", default="random")

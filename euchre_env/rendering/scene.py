@@ -25,7 +25,8 @@ def held_cards(position: Position, seat: int) -> list[int | None]:
     else:
         picked_up = position.phase == "discard" and seat == position.dealer
         return [None] * (5 + picked_up - sum(move.seat == seat for move in position.plays))
-    return sorted(hand, key=lambda card: _place(card, position.trump))
+    ordered = sorted(hand, key=lambda card: _place(card, position.trump))
+    return [*ordered]
 
 
 def _place(card: int, trump: int | None) -> tuple[int, int]:

@@ -239,6 +239,8 @@ def test_the_vector_form_refuses_bad_input_and_changes_nothing():
         env.reset(seed=[1])
     with pytest.raises(DealError, match="vectorization_mode='sync'"):
         env.reset(options=DEAL)
+    with pytest.raises(EuchreError, match="Choose from: ansi, rgb_array"):
+        gymnasium.make_vec(ID, 2, render_mode="human")
 
     assert (env.action_masks() == masks).all()
     env.step(masks.argmax(axis=1))
