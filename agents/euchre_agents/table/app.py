@@ -30,7 +30,7 @@ _MEDIA_TYPES = {
     ".js": "text/javascript",
     ".svg": "image/svg+xml",
 }
-_STATUS = {UnknownGameError: 404, OutOfTurnError: 409, BotFailure: 500}
+_STATUS: dict[type, int] = {UnknownGameError: 404, OutOfTurnError: 409, BotFailure: 500}
 
 
 class _Body(BaseModel):
@@ -159,7 +159,7 @@ def _setup_json(lobby: Lobby, setup: Setup) -> Json:
 
 def _offered(lobby: Lobby, place: int) -> str:
     if not 0 <= place < len(lobby.bench.names):
-        raise EuchreError("That bot is not on offer. Name it when you run `euchre play`.")
+        raise EuchreError("That bot is not on offer. Name it when you run euchre play.")
     return lobby.bench.names[place]
 
 
@@ -172,7 +172,7 @@ def _refuse(_: Request, error: Exception) -> Response:
     message = str(error)
     if isinstance(error, BotFailure):
         logging.getLogger(__name__).error("%s %s", error, error.details)
-        message += " The terminal that runs `euchre play` says why."
+        message += " The terminal that runs euchre play says why."
     return JSONResponse({"error": message}, _STATUS.get(type(error), 422))
 
 

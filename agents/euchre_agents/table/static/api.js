@@ -13,7 +13,7 @@ async function call(path, body) {
   try {
     response = await fetch(`api/${path}`, body && { ...post, body: JSON.stringify(body) });
   } catch {
-    throw new Refusal("The table is not answering. Is `euchre play` still running?", 0);
+    throw new Refusal("The table is not answering. Is “euchre play” still running?", 0);
   }
   if (response.ok) return response.json();
   const answer = await response.json().catch(() => ({}));

@@ -20,7 +20,7 @@ function team({ teams, score, tricks_won: tricks }, side) {
     `div.team.side-${side}`,
     {},
     make("span.team-name", {}, teams[side]),
-    make("b.points", {}, unseen("Score: "), make("span", { id: `score-${side}` }, score[side])),
+    make("b.points", {}, unseen("Score: "), score[side]),
     make("span.tricks", { role: "img", "aria-label": `Tricks: ${tricks[side]}`, title: "Tricks" }, marks),
   );
 }
@@ -30,6 +30,10 @@ function upcardFate({ ordered_up: orderedUp, phase }) {
   return phase === "round_1" ? "is up" : "turned down";
 }
 
+function trumpWords(trump) {
+  return [suitIcon(trump), capitalised(SUIT_NAMES[trump]), make("span.spare", {}, " are trump")];
+}
+
 function contract(state) {
   const { trump, seats, maker, dealer } = state;
   const made = trump && `${seats[maker].name} called${state.alone ? ", alone" : ""}`;
@@ -37,11 +41,7 @@ function contract(state) {
   return make(
     "div.contract",
     {},
-    make(
-      "b.trump",
-      { id: "trump" },
-      trump ? [suitIcon(trump), `${capitalised(SUIT_NAMES[trump])} are trump`] : bidding,
-    ),
+    make("b.trump", {}, trump ? trumpWords(trump) : bidding),
     make("span", {}, [made, `${seats[dealer].name} dealt`].filter(Boolean).join(" · ")),
     make("span", {}, cardChip(state.upcard), ` ${upcardFate(state)}`),
   );
