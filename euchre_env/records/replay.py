@@ -87,7 +87,7 @@ def _playable(score: tuple[int, ...], rules: Rules) -> list[int]:
 
 def _replay(game: Game, trace: Trace, rebuilt: Rebuilt) -> tuple[list[Decision], Stop | None]:
     discards = rebuilt.discard is not None and (rebuilt.discard_known or trace.plays)
-    decisions = []
+    decisions: list[Decision] = []
     for action in (*trace.bids, *([rebuilt.discard or 0] if discards else []), *trace.plays):
         seat = int(game.record["to_act"][0])
         view = game.view(seat)

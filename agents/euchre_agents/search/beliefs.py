@@ -142,7 +142,7 @@ def _bids_seen(worlds: Tables, rows: Ints, viewers: Ints, back: int) -> tuple[In
         world = worlds[row]
         turn = world.passes - (world.maker == NONE) - back
         if turn >= 0 and (world.dealer + 1 + turn) & 3 != viewers[row]:
-            bids[size] = _rewind(world, turn, np.bool_(True), views, size)
+            bids[size] = _rewind(world, turn, True, views, size)
             write_view(views[size], views[size].to_act, views, size)
             asked[size], size = row, size + 1
     return asked[:size], views[:size], bids[:size]
@@ -157,7 +157,7 @@ def _cards_seen(worlds: Tables, rows: Ints, viewers: Ints, index: int) -> tuple[
         world = worlds[row]
         if index < world.num_plays and world.players[index] != viewers[row]:
             turn = world.passes + 1 + was_ordered_up(world) + index
-            cards[size] = _rewind(world, turn, np.bool_(False), views, size)
+            cards[size] = _rewind(world, turn, False, views, size)
             if count(legal_actions(views[size])) > 1:
                 write_view(views[size], views[size].to_act, views, size)
                 asked[size], size = row, size + 1
@@ -171,7 +171,7 @@ def _discards_hidden(worlds: Tables, rows: Ints, viewers: Ints) -> tuple[Ints, T
     for row in rows:
         world = worlds[row]
         if world.phase == PLAY and was_ordered_up(world) and world.dealer != viewers[row]:
-            _rewind(world, world.passes + 1, np.bool_(True), views, size)
+            _rewind(world, world.passes + 1, True, views, size)
             write_view(views[size], views[size].to_act, views, size)
             asked[size], size = row, size + 1
     return asked[:size], views[:size]

@@ -22,7 +22,7 @@ from euchre_env.engine.cards import NUM_ACTIONS
 from euchre_env.engine.chance import mix
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.moves import legal_actions
-from euchre_env.engine.table import Ints, Tables
+from euchre_env.engine.table import DISCARD, Ints, Tables
 from euchre_env.engine.views import view_key
 
 Flags = NDArray[np.bool_]
@@ -35,15 +35,16 @@ _FIRST_ROUND = 24  # worlds
 _LARGEST_ROUND = 1024
 _WORLDS_AT_ONCE = 4096  # bounds the memory
 
-# The prior, in points: a rival's mean gain for each unit of log-odds, and the gain's spread.
-_GAIN_PER_LOGIT = 0.02
-_SPREAD = 0.05
-# A world's variance before any is seen, and how many worlds that guess counts for.
-_VARIANCE, _VARIANCE_WORLDS = 0.4, 6.0
-# A rival stays while one more world promises this much chance of winning, over the budget.
-_WORTH = 2e-2
-_LOOK_AHEAD = 128  # worlds: a few alone could never change the choice
+# The prior, in points, fitted to long simulations of a trained policy's moves. A rival's mean gain
+# falls with its log-odds. The spread grows with them, and with each trick, as the cards show.
+_GAIN_PER_LOGIT_IN_BIDDING, _GAIN_PER_LOGIT = 0.08, 0.025
+_SPREAD, _SPREAD_PER_TRICK, _SPREAD_PER_GAIN = 0.08, 0.04, 0.5
 _LEAST_SHARE = 1e-12
+# A world's variance before any is seen, and how many worlds that guess counts for.
+_VARIANCE, _VARIANCE_WORLDS = 0.9, 3.0
+# A rival stays while a world promises this much chance of winning, over the root of the budget.
+_WORTH = 8e-5
+_LOOK_AHEAD = 128  # worlds over which that promise is taken: a few could never change the choice
 
 
 class LookaheadBot(Bot):
@@ -63,11 +64,12 @@ class LookaheadBot(Bot):
         chances = win_chances(views)
         # The chance of winning that a point is worth here; gains are counted in such points.
         stakes = np.maximum(chances @ np.array([0, 0, -1, -1, 0, 1, 1, 0, 0]) / 6, 1e-9)
+        means, spreads = _prior(views, logits)
         sums = np.zeros((*moves.shape, 5))
         alive, spent = np.isfinite(logits), 0
         while True:
-            gains, worths = _posterior(logits, sums, self.budget - spent)
-            alive &= worths * stakes[:, None] * self.budget**1.5 > _WORTH
+            gains, worths = _posterior(means, spreads, sums, self.budget - spent)
+            alive &= worths * stakes[:, None] * math.sqrt(self.budget) > _WORTH
             alive[:, 0] = alive[:, 1:].any(axis=1)
             doubtful = np.flatnonzero(alive[:, 0])
             if not len(doubtful):
@@ -93,7 +95,7 @@ class LookaheadBot(Bot):
         gains, weights = values - values[choices == 0][rows], worlds.weights[rows]
         terms = weights, weights * gains, weights**2, weights**2 * gains, (weights * gains) ** 2
         sums = [np.bincount(owners * _CHOICES + choices, term, moves.size) for term in terms]
-        return np.stack(sums, axis=1).reshape(*moves.shape, len(terms))
+        return np.stack(sums, axis=1, dtype=np.float64).reshape(*moves.shape, len(terms))
 
 
 @kernel
@@ -125,16 +127,25 @@ def _candidates(views: Tables, shares: NDArray[np.float32]) -> tuple[Ints, Float
     return moves, logits
 
 
+def _prior(views: Tables, logits: Floats) -> tuple[Floats, Floats]:
+    """The mean and the spread of each move's gain over the favourite, before any playout."""
+    slopes = np.where(views["phase"] < DISCARD, _GAIN_PER_LOGIT_IN_BIDDING, _GAIN_PER_LOGIT)
+    means, spreads = slopes[:, None] * logits, _SPREAD + _SPREAD_PER_TRICK * views["tricks"].sum(1)
+    return means, spreads[:, None] - _SPREAD_PER_GAIN * means
+
+
 @kernel
-def _posterior(logits: Floats, sums: Floats, worlds_left: int) -> tuple[Floats, Floats]:
+def _posterior(
+    means: Floats, spreads: Floats, sums: Floats, worlds_left: int
+) -> tuple[Floats, Floats]:
     """Each move's expected gain over the favourite, and what one more world may add to it."""
-    gains, worths = np.zeros(logits.shape), np.zeros(logits.shape)
-    for row in range(len(logits)):
+    gains, worths = np.zeros(means.shape), np.zeros(means.shape)
+    for row in range(len(means)):
         for choice in range(1, _CHOICES):
-            mean = gains[row, choice] = _GAIN_PER_LOGIT * logits[row, choice]
+            mean = gains[row, choice] = means[row, choice]
             if mean == -np.inf:
                 continue
-            doubt, variance, worlds = _SPREAD**2, _VARIANCE, 0.0
+            doubt, variance, worlds = spreads[row, choice] ** 2, _VARIANCE, 0.0
             weight, weighted, square, square_gain, square_square = sums[row, choice]
             if weight:
                 seen, worlds = weighted / weight, weight * weight / square

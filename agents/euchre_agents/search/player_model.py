@@ -54,7 +54,7 @@ class PlayerModel:
             learned = new & ~_BYTE | ask(missing[first])
             memory[new & (len(memory) - 1)] = learned
             entries[missing] = learned[places]
-        return entries & _BYTE
+        return np.asarray(entries & _BYTE, np.int64)
 
 
 def move_probabilities(bot: Bot, views: Tables) -> NDArray[np.float32]:

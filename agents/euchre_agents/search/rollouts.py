@@ -27,7 +27,8 @@ from euchre_env.engine.table import (
 
 MOST_POINTS = 4  # in one hand
 _OPEN = 99  # in place of points: the hand is not decided
-_PROOF_MOVES = 150  # a longer proof that no play matters costs more than asking the bot
+_PROOF_TRICKS = 2  # with more left, proving that no play matters costs more than asking the bot
+_PROOF_DEPTH = 4 * _PROOF_TRICKS + 1
 
 
 def play_out(worlds: Tables, rows: Ints, moves: Ints, model: PlayerModel) -> Ints:
@@ -102,7 +103,7 @@ def _advance(tables: Tables, rows: Ints, moves: Ints, points: Ints) -> Ints:
     The others get team 0's net `points`.
     """
     waiting, size = np.empty(len(rows), np.int64), 0
-    line, untried = np.empty(21, tables.dtype), np.empty(21, np.int64)
+    line, untried = np.empty(_PROOF_DEPTH, tables.dtype), np.empty(_PROOF_DEPTH, np.int64)
     for index in range(len(rows)):
         table = tables[rows[index]]
         apply_action(table, moves[index])
@@ -134,11 +135,11 @@ def _net_points(table: Table) -> int:
 @kernel
 def _certain_points(table: Table, line: Tables, untried: Ints) -> int:
     """Team 0's net points if every way to finish the hand gives the same, else `_OPEN`."""
-    if table.phase != PLAY or table.tricks[0] + table.tricks[1] < 2:
+    if table.phase != PLAY or table.tricks[0] + table.tricks[1] < 5 - _PROOF_TRICKS:
         return _OPEN
     line[0], untried[0] = table, legal_actions(table)
     depth, found = 0, _OPEN
-    for _ in range(_PROOF_MOVES):
+    while True:
         move = first(untried[depth])
         untried[depth] &= untried[depth] - 1
         line[depth + 1] = line[depth]
@@ -155,4 +156,3 @@ def _certain_points(table: Table, line: Tables, untried: Ints) -> int:
             if depth == 0:
                 return found
             depth -= 1
-    return _OPEN
