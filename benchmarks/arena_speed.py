@@ -34,7 +34,7 @@ def points_through_aec(games: int) -> tuple[int, int]:
         env.reset(seed=int(seed))
         game = env.unwrapped.game
         for _ in env.agent_iter():
-            _, _, terminated, truncated, _ = env.last()
+            _, _, terminated, truncated, _ = env.last(observe=False)  # the bots read views
             if terminated or truncated:
                 env.step(None)
             else:

@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from euchre_agents.arena.round_robin import evaluate
+    from euchre_agents.bots.observing import ObservationBot
     from euchre_agents.loading import load_bot
 
 # Loaded on first use, so that `--help` never waits for numba.
-_LAZY = {"evaluate": "arena.round_robin", "load_bot": "loading"}
+_LAZY = {"ObservationBot": "bots.observing", "evaluate": "arena.round_robin", "load_bot": "loading"}
 
-__all__ = ["evaluate", "load_bot"]
+__all__ = ["ObservationBot", "evaluate", "load_bot"]
 
 
 def __getattr__(name: str) -> Any:

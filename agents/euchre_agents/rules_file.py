@@ -102,6 +102,8 @@ def load_rules(preset_or_path: RulesLike | os.PathLike[str]) -> Rules:
             "A YAML file of house rules also serves."
         )
     document = read_yaml(path)
+    if document.data is None:
+        raise RulesError(f"{path} is empty. Write house rules in it, such as 'going_alone: true'.")
     if read_word(document.data) in list(PRESETS):
         return Rules.preset(document.data)
     keys = list(document.data) if isinstance(document.data, dict) else []

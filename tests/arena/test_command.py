@@ -1,4 +1,5 @@
 import csv
+import errno
 import io
 import json
 import re
@@ -98,6 +99,17 @@ def test_the_report_stands_alone_and_its_command_reproduces_it(command):
     assert Path("two.html").read_text("utf-8") == html
     assert {"Ratings", "Cross table", "How they play", "Versions"} <= set(page.texts)
     assert "svg" in page.tags and all(link.startswith("#") for link in page.links)
+
+
+def test_a_closed_pipe_does_not_cost_the_files(command, monkeypatch):
+    def closed(*_):
+        raise BrokenPipeError(errno.EPIPE, "Broken pipe")
+
+    monkeypatch.setattr("euchre_agents.arena.terminal.print_evaluation", closed)
+
+    command("club", "rules", "--games", 2, "--csv", "kept.csv")
+
+    assert Path("kept.csv").read_text().startswith("a,b,games")
 
 
 def test_names_stay_text_in_every_output(capsys):

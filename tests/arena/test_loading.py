@@ -90,6 +90,12 @@ def test_users_bots_load_from_files_and_modules(bot_file, tmp_path, root):
         assert plays_legally(copy.deepcopy(load_bot(name)))
 
 
+def test_a_factory_that_returns_a_built_in_bot_keeps_its_speed(tmp_path):
+    (tmp_path / "ours.py").write_text("from euchre_agents.bots.club import ClubBot")
+
+    assert type(load_bot("ours.py:ClubBot")).__name__ == "ClubBot"
+
+
 @pytest.mark.parametrize(
     ("name", "message"),
     [

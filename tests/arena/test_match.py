@@ -10,10 +10,13 @@ from euchre_agents import evaluate, load_bot
 from euchre_agents.arena.chunk import new_pairs
 from euchre_agents.arena.failures import MatchError
 from euchre_agents.arena.match import play_match
+from euchre_agents.arena.pacing import pairs_a_chunk
 from euchre_agents.arena.round_robin import Interrupted
 from euchre_agents.bots.base import Bot
 from euchre_agents.bots.rules_bot import RulesBot
 from euchre_env import EuchreError, Game, Rules
+from euchre_env.engine.batch import legal_masks
+from euchre_env.engine.table import PLAY
 
 HOUSE = Rules(going_alone=True, must_hold_trump=True, loner_euchre_points=4, hands=4)
 SEATS = ("first", "second", "third", "dealer")
@@ -25,14 +28,16 @@ class Passer:
 
 
 class Slow(Bot):
-    """Spends processor time on each opening bid, as a searching bot does."""
+    """Spends processor time on each opening lead, as a searching bot does."""
 
     def __init__(self):
         self.threads, self.fast = set(), RulesBot()
 
     def act_batch(self, views):
         self.threads.add(threading.current_thread().name)
-        until = time.thread_time() + 0.002 * (views["passes"] + views["phase"] == 0).sum()
+        until = (
+            time.thread_time() + 0.01 * ((views["num_plays"] == 0) & (views["phase"] == PLAY)).sum()
+        )
         while time.thread_time() < until:
             pass
         return self.fast.act_batch(views)
@@ -138,6 +143,7 @@ def test_draws_and_truncated_games_are_counted_as_half():
 
     assert short.draws > 0 and short.wins + short.losses + short.draws == 400
     assert (endless.truncated, endless.hands, endless.win_rate) == (4, 200, 0.5)
+    assert "4 of the 4 games were truncated" in endless.verdict
     assert endless.points_share_ci == (0, 1) and endless.a_play.make_rate is None
 
 
@@ -155,10 +161,29 @@ def test_memory_does_not_grow_with_the_number_of_games():
 def test_a_slow_bot_uses_every_thread_and_reports_each_pair():
     slow, seen = Slow(), []
 
-    evaluate(slow, "rules", games=12, threads=2, progress=lambda played, _: seen.append(played))
+    evaluate(
+        slow,
+        "rules",
+        games=12,
+        rules=HOUSE,
+        threads=2,
+        progress=lambda played, _: seen.append(played),
+    )
 
     assert len(slow.threads - {threading.current_thread().name}) == 2
     assert seen == [0, 2, 4, 6, 8, 10, 12]
+
+
+def test_one_slow_call_does_not_make_a_fast_bot_play_in_small_chunks():
+    class Compiling(RulesBot):
+        compiled = False
+
+        def act_batch(self, views):
+            if len(views) > 1 and not self.compiled:
+                self.compiled = Slow().act_batch(views) is not None
+            return np.argmax(legal_masks(views)[:, None] >> np.arange(33) & 1, axis=1)
+
+    assert pairs_a_chunk(Slow(), Rules()) == 1 < pairs_a_chunk(Compiling(), Rules())
 
 
 def test_ctrl_c_keeps_the_finished_pairs_and_stops_the_threads():
@@ -168,10 +193,10 @@ def test_ctrl_c_keeps_the_finished_pairs_and_stops_the_threads():
 
     bots = {"slow": Slow(), "club": "club", "partners": (Slow(), "rules")}
     with pytest.raises(Interrupted) as stopped:
-        evaluate(bots, games=100_000, threads=2, progress=interrupt)
+        evaluate(bots, games=100_000, rules=HOUSE, threads=2, progress=interrupt)
 
     partial = stopped.value.evaluation
-    assert partial.interrupted and partial.matches == evaluate(bots, games=4).matches
+    assert partial.interrupted and partial.matches == evaluate(bots, games=4, rules=HOUSE).matches
     assert not [thread for thread in threading.enumerate() if thread.name.startswith("arena")]
 
 

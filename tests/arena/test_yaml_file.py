@@ -129,6 +129,7 @@ def test_large_whole_numbers_keep_every_digit():
         ("rules: ", "rules = ", "line 3: not valid YAML"),
         ("tournament", "'tournament", "line 3: not valid YAML"),
         ("cpu", '"C:\\Users"', "single quotes"),
+        ("# Zoë’s run", "```yaml", "Markdown"),
         ("cpu", "\x07", "line 7: control character"),
         ("cpu", "!!python/object/apply:os.getcwd []", "line 7: YAML tags"),
         ("cpu", "&loop [*loop]", "line 7: the alias *loop"),
@@ -221,6 +222,13 @@ def test_a_house_rule_beside_the_rules_key_is_not_ignored():
     Path("house.yaml").write_text("rules: standard\nhands: 8\n")
 
     with pytest.raises(EuchreError, match=r"line 2: unknown key 'hands'\. It belongs under"):
+        load_rules("house.yaml")
+
+
+def test_an_empty_rules_file_is_not_taken_for_basic():
+    Path("house.yaml").write_text("# going_alone: true\n")
+
+    with pytest.raises(EuchreError, match="is empty"):
         load_rules("house.yaml")
 
 

@@ -9,9 +9,9 @@ import numpy as np
 from euchre_agents.arena.failures import MatchError, match_error
 from euchre_agents.arena.kernels import advance, start_pairs
 from euchre_agents.arena.tally import Tally
-from euchre_agents.arena.teams import Team, is_built_in
+from euchre_agents.arena.teams import Team
 from euchre_agents.bots.base import Bot
-from euchre_agents.bots.user import MoveError, describe_exception
+from euchre_agents.bots.user import MoveError, describe_exception, is_built_in
 from euchre_env.engine.cards import NONE, NUM_ACTIONS
 from euchre_env.engine.table import HAND_OVER, ROUND_1, TABLE, Ints, Tables
 from euchre_env.game import FinishedHand

@@ -3,25 +3,22 @@
 import heapq
 import os
 import threading
-import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import closing, suppress
+from contextlib import closing
 from numbers import Integral
 from typing import TypeAlias
 
-import numpy as np
 from threadpoolctl import threadpool_limits
 
-from euchre_agents.arena.chunk import Chunk, new_pairs
+from euchre_agents.arena.chunk import Chunk
+from euchre_agents.arena.pacing import FAST, pairs_a_chunk
 from euchre_agents.arena.results import MatchResult
 from euchre_agents.arena.tally import Tally
 from euchre_agents.arena.teams import Team, TeamLike, as_team
-from euchre_agents.bots.base import Bot
 from euchre_agents.bots.user import UserBot
 from euchre_env.deals import checked_seed
-from euchre_env.engine.batch import mover_views
 from euchre_env.errors import EuchreError
 from euchre_env.rules import Rules, RulesLike
 
@@ -30,8 +27,6 @@ Played: TypeAlias = tuple[int, Chunk]  # the number of a match, and a finished c
 MAX_GAMES = 1_000_000_000
 MAX_THREADS = 1024
 MAX_BATCH = 65_536
-
-_FAST, _MIDDLING, _PYTHON, _SLOW = 512, 16, 4, 1  # pairs a chunk, by the slowest bot in it
 
 
 def play_match(
@@ -68,9 +63,9 @@ def play_chunks(
     """The finished chunks of several matches, which advance side by side, each in order."""
     check_sizes(games, threads, batch_size)
     bots = {id(bot): bot for teams in pairings for team in teams for bot in team.bots}
-    sizes = {key: _pairs_a_chunk(bot, rules) for key, bot in bots.items()}
+    sizes = {key: pairs_a_chunk(bot, rules) for key, bot in bots.items()}
     users = {key for key, bot in bots.items() if isinstance(bot, UserBot)}
-    if users and all(sizes[key] == _FAST for key in bots.keys() - users):
+    if users and all(sizes[key] == FAST for key in bots.keys() - users):
         threads = 1  # only one thread could call the user's bot, and a fixed order is repeatable
 
     def jobs(number: int) -> Iterator[tuple[int, int, range]]:
@@ -89,9 +84,8 @@ def play_chunks(
     order = (job[1:] for job in heapq.merge(*map(jobs, range(len(pairings)))))
     threads = threads or _cores()
     if threads == 1:
-        yield from (play(*job) for job in order)
-    else:
-        yield from _on_threads(play, order, threads, stop)
+        return (play(*job) for job in order)
+    return _on_threads(play, order, threads, stop)
 
 
 def check_sizes(games: int, threads: int | None = None, batch_size: int | None = None) -> None:
@@ -115,7 +109,7 @@ def _on_threads(
     jobs: Iterable[tuple[int, range]],
     threads: int,
     stop: threading.Event,
-) -> Iterator[Played]:
+) -> Generator[Played, None, None]:
     pending: deque[Future[Played]] = deque()
 
     def oldest() -> Played:
@@ -134,27 +128,6 @@ def _on_threads(
         finally:
             stop.set()
             pool.shutdown(cancel_futures=True)
-
-
-def _pairs_a_chunk(bot: Bot, rules: Rules) -> int:
-    """Large chunks for speed, but small ones for a slow bot, so that all cores and progress move.
-
-    The trial also loads the bot's kernels, which would otherwise count in its time a move.
-    """
-    if isinstance(bot, UserBot):
-        # Untried: it may draw lots of its own, which a trial of uncertain length would disturb.
-        return _MIDDLING if bot.in_batches else _PYTHON
-    views = mover_views(new_pairs(rules, 0, range(256)), np.arange(0, 512, 2, dtype=np.int64))
-    # A bot that fails here fails in the match too, where the position can be named.
-    with suppress(Exception, SystemExit):
-        bot.act_batch(views[:1])
-        for count, seconds, pairs in ((1, 0.01, _SLOW), (16, 0.016, _SLOW), (256, 0.05, _MIDDLING)):
-            clock, processor = time.perf_counter(), time.thread_time()
-            bot.act_batch(views[:count])
-            # The first clock runs on while others have the core; the second is coarse on Windows.
-            if min(time.perf_counter() - clock, time.thread_time() - processor) > seconds:
-                return pairs
-    return _FAST
 
 
 def _cores() -> int:

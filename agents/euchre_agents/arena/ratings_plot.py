@@ -22,7 +22,7 @@ _STYLE = {
 
 def ratings_svg(ratings: list[Rating]) -> str:
     """An `<svg>` element with a dot and an interval for each rating, the strongest on top."""
-    ratings = sorted(ratings, key=lambda rating: rating.elo)
+    ratings = sorted(ratings, key=lambda rating: -rating.elo)[::-1]  # ties as in the tables
     elos, rows = [rating.elo for rating in ratings], range(len(ratings))
     lows, highs = zip(*(rating.elo_ci for rating in ratings), strict=True)
     # A bot that won no game has an interval with no useful end: it runs off the plot.
@@ -37,6 +37,7 @@ def ratings_svg(ratings: list[Rating]) -> str:
         axes.plot(elos, rows, "o", color=_GREEN, markersize=5)
         axes.set_yticks(rows, [_label(rating.bot) for rating in ratings])
         axes.set(xlim=(left - margin, right + margin), ylim=(-0.6, len(ratings) - 0.4))
+        axes.locator_params(axis="x", nbins=6)
         axes.set_xlabel("Elo, with 95% intervals", color=_GREY)
         axes.spines[["top", "right", "left"]].set_visible(False)
         axes.spines["bottom"].set_color(_GREY)

@@ -55,6 +55,11 @@ class MatchResult:
         low, high = win_rate_interval(tally.pair_scores)
         established = low > 0.5 or high < 0.5
         needed = None if established else _games_to_settle(tally, win_rate)
+        verdict = _verdict(a, b, win_rate, (low, high), needed)
+        if truncated:
+            verdict += (
+                f" {truncated:,} of the {games:,} games were truncated, as no one would call."
+            )
         most = float(maker_points(5, rules.going_alone, rules.loner_euchre_points))
         # The imagined pair strays as far as a pair's hands would at two points each, at random.
         stray = 2**2 * hands / pairs
@@ -81,7 +86,7 @@ class MatchResult:
             b_points=b_points,
             established=established,
             games_to_settle=needed,
-            verdict=_verdict(a, b, win_rate, (low, high), needed),
+            verdict=verdict,
             a_play=PlayStatistics.of(tally.endings, rules),
             b_play=PlayStatistics.of(tally.endings[::-1], rules),
             seconds_a_move=seconds_a_move([(teams, tally)]),
@@ -110,7 +115,7 @@ def _games_to_settle(tally: Tally, win_rate: float) -> int | None:
     variance = tally.pair_scores @ (np.linspace(0, 1, 5) - win_rate) ** 2 / tally.pairs
     # The second term pays for the interval's imagined pair, which tells when pairs vary little.
     pairs = (_Z_95 + _Z_80_POWER) ** 2 * variance / lead**2 + 3 / lead
-    games = 2 * max(pairs, 1.5 * tally.pairs)
+    games = 2 * max(float(pairs), 1.5 * tally.pairs)
     step = max(10, 10 ** (int(math.log10(games)) - 1))
     return int(math.ceil(games / step) * step)
 

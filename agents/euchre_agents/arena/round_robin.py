@@ -57,8 +57,8 @@ def evaluate(
         recorded = min(record_games or games, games)
         recorder = Recorder(record, len(matches), recorded)
     progress = progress or (lambda played, total: None)
-    chunks = play_chunks(matches, games, rules, entered.seed, threads, recorded=recorded)
     try:
+        chunks = play_chunks(matches, games, rules, entered.seed, threads, recorded=recorded)
         with closing(chunks):
             progress(0, games * len(matches))
             for number, chunk in chunks:

@@ -135,7 +135,10 @@ def play_table(evaluation: Evaluation) -> Table:
         "Seats count from the dealer's left, and a seat's rate is of its turns to bid. "
         "Made is three tricks or more, and marched is all five."
     )
-    return Table("How they play", ["", *_column_names(evaluation)], rows, note)
+    columns = _column_names(evaluation)
+    if columns[0] not in evaluation.bots:
+        note += " The columns are the bots, numbered as in the cross table."
+    return Table("How they play", ["", *columns], rows, note)
 
 
 def timing_table(evaluation: Evaluation) -> Table:

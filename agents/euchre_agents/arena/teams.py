@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from euchre_agents.bots.base import Bot, BotError
 from euchre_agents.bots.user import Player, UserBot, as_bot
@@ -24,7 +24,7 @@ def as_team(team: TeamLike) -> Team:
     """A team from a bot or a pair of bots, named after their classes."""
     if isinstance(team, Team):
         return team
-    players = list(team) if isinstance(team, list | tuple) else [team]
+    players: list[Any] = list(team) if isinstance(team, list | tuple) else [team]
     if len(players) == 2 and players[0] is players[1]:
         players.pop()
     if len(players) not in (1, 2):
@@ -36,8 +36,3 @@ def as_team(team: TeamLike) -> Team:
 
 def class_name(player: Player) -> str:
     return type(player.player if isinstance(player, UserBot) else player).__name__
-
-
-def is_built_in(bot: Bot) -> bool:
-    """Whether `bot` is one of ours, and so known to play legally."""
-    return type(bot).__module__.startswith("euchre_agents.") and not isinstance(bot, UserBot)

@@ -76,6 +76,11 @@ def as_bot(player: Player) -> Bot:
     return UserBot(player)
 
 
+def is_built_in(bot: Bot) -> bool:
+    """Whether `bot` is one of ours, and so safe on any thread."""
+    return type(bot).__module__.startswith("euchre_agents.") and not isinstance(bot, UserBot)
+
+
 def load_user_bot(source: str, factory: str) -> Bot:
     """Call `factory` from `source`, a module's name or a .py file."""
     name = f"{source}:{factory}"
@@ -101,7 +106,7 @@ def load_user_bot(source: str, factory: str) -> Bot:
         raise BotError(
             f"{name} returned {player!r:.80}. It must return an object with a method act(view)."
         )
-    return UserBot(player)
+    return player if isinstance(player, Bot) and is_built_in(player) else UserBot(player)
 
 
 def describe_exception(error: BaseException) -> str:

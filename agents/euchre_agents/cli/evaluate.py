@@ -6,6 +6,7 @@ import shlex
 import subprocess
 import sys
 import tempfile
+from collections.abc import Mapping
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
@@ -22,10 +23,10 @@ def evaluate(
     bots: Annotated[
         list[str],
         Argument(
-            metavar="BOT BOT [BOT ...]",
+            metavar="BOT",
             show_default=False,
-            help="random, rules, club, search, search:worlds=50, champion, champion+search, "
-            "a run folder, a weights file, file.py:factory or module:factory. "
+            help="Two or more of: random, rules, club, search, search:worlds=50, champion, "
+            "champion+search, a run folder, a weights file, file.py:factory or module:factory. "
             "A,B is a team of two.",
         ),
     ],
@@ -90,30 +91,32 @@ def evaluate(
         evaluation = interruption.evaluation
         played = sum(match.games for match in evaluation.matches)
         print(f"Interrupted, with {played:,} games finished.", file=sys.stderr)
-    if as_json:
-        print(json.dumps(evaluation.to_dict(timing), indent=2))
-    if not evaluation.matches:
-        raise Exit(_INTERRUPTED)
-    if csv == "-":
-        print(csv_text(evaluation), end="")
-    elif not as_json:
-        terminal.print_evaluation(evaluation, timing)
-    if csv_file:
-        _write(csv_file, csv_text(evaluation))
-    if report_file:
-        from euchre_agents.arena.report import report_html
+    try:
+        if as_json:
+            print(json.dumps(evaluation.to_dict(timing), indent=2))
+        elif evaluation.matches and csv == "-":
+            print(csv_text(evaluation), end="")
+        elif evaluation.matches:
+            terminal.print_evaluation(evaluation, timing)
+    finally:  # a closed pipe, as under `| head`, must not cost the files
+        if evaluation.matches and csv_file:
+            _write(csv_file, csv_text(evaluation))
+        if evaluation.matches and report_file:
+            from euchre_agents.arena.report import report_html
 
-        options = {"--games": count, "--rules": rules, "--seed": seed, "--saved": saved}
-        words = ["euchre", "evaluate", *bots]
-        words += [
-            str(word) for option in options.items() if option[1] is not None for word in option
-        ]
-        command = subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
-        _write(report_file, report_html(evaluation, command, timing))
+            options = {"--games": count, "--rules": rules, "--seed": seed, "--saved": saved}
+            _write(report_file, report_html(evaluation, _command(bots, options), timing))
     if record is not None:
         print(f"Wrote the games to {record}", file=sys.stderr)
     if evaluation.interrupted:
         raise Exit(_INTERRUPTED)
+
+
+def _command(bots: list[str], options: Mapping[str, object]) -> str:
+    words = ["euchre", "evaluate", *bots]
+    for option, value in options.items():
+        words += [] if value is None else [option, str(value)]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
 def _output_file(option: str, name: str | None, *suffixes: str) -> Path:

@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError, events
+from ruamel.yaml import YAML, events
+from ruamel.yaml.error import YAMLError
 from ruamel.yaml.reader import ReaderError
 
 from euchre_agents.yaml_file.document import Document, KeyPath, YamlError
@@ -107,6 +108,8 @@ def _syntax_error(error: YAMLError, lines: list[str], source: str) -> YamlError:
         if re.fullmatch(r"\s*[\w.-]+\s*(=|:[^\s/\\])[^:]*", lines[earlier].partition(" #")[0]):
             number, remedy = earlier + 1, "Write 'key: value', with a space after the colon."
             break
+    if lines[number - 1].startswith("```"):
+        remedy = "Delete the ``` lines, which belong to Markdown."
     if "escape" in str(problem):
         remedy = "Put a path with backslashes in single quotes."
     return YamlError(f"{source}, line {number}: not valid YAML ({problem}). {remedy}")
