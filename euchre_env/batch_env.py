@@ -130,7 +130,8 @@ class BatchEnv:
 
     def _advance(self, moves: Ints) -> BatchStep:
         step = _empty_step(self._buffers.take())
-        step_tables(self.tables, moves, self.reward == "win", *step)
+        staging = np.empty((1, OBSERVATION_SIZE), np.float32)
+        step_tables(self.tables, moves, self.reward == "win", staging, *step)
         self._is_new = False
         return step
 

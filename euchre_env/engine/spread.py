@@ -15,7 +15,7 @@ from euchre_env.engine.jit import Function, kernel
 
 _WORD = ir.IntType(32)
 CACHE_LINE = 64
-_PIECE = 32  # bytes; LLVM splits a wider store and swaps its halves, which is much slower
+_PIECE = 32  # bytes in one vector store
 
 
 def inlined_kernel(function: Function) -> Function:

@@ -113,6 +113,7 @@ def step_tables(
     tables: Tables,
     actions: Ints,
     win_only: bool,
+    staging: Floats,
     observations: Floats,
     masks: Masks,
     seats: Ints,
@@ -123,9 +124,10 @@ def step_tables(
     final_scores: NDArray[np.int16],
 ) -> None:
     """Make a legal move at every table (or none, for no `actions`), report, and deal on."""
-    # Observations too large for the cache are put together in one row, and streamed from there.
+    # Observations too large for the cache are put together in `staging`, one row, and streamed
+    # from there. Allocating that row in this kernel was measured to undo the gain.
     streamed = len(tables) >= _STREAM_FROM and observations.ctypes.data % CACHE_LINE == 0
-    out = np.empty((1, OBSERVATION_SIZE), np.float32) if streamed else observations
+    out = staging if streamed else observations
     for row in range(len(tables)):
         table = tables[row]
         if len(actions):
