@@ -93,7 +93,7 @@ def test_the_games_said_to_settle_a_lead_usually_do():
 
 
 def test_a_clean_sweep_of_a_few_games_proves_little():
-    few, many = (play_match(load_bot("club"), load_bot("random"), games) for games in (4, 20))
+    few, many = (play_match(load_bot("rules"), load_bot("random"), games) for games in (4, 20))
 
     assert few.win_rate == many.win_rate == many.win_rate_ci[1] == 1
     assert not few.established and few.games_to_settle > 4
