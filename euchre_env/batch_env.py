@@ -130,8 +130,7 @@ class BatchEnv:
 
     def _advance(self, moves: Ints) -> BatchStep:
         step = _empty_step(self._buffers.take())
-        staging = np.empty((1, OBSERVATION_SIZE), np.float32)
-        step_tables(self.tables, moves, self.reward == "win", staging, *step)
+        step_tables(self.tables, moves, self.reward == "win", *step)
         self._is_new = False
         return step
 

@@ -112,10 +112,17 @@ def write_observation(table: Table, seat: int, out: Floats, row: int) -> None:
     _write_counts(table, seat, out, row)
 
 
+@kernel
+def seat_actions(table: Table, seat: int) -> int:
+    """A waiting seat has none: the mover's legal actions would show the mover's cards."""
+    return legal_actions(table) if seat == table.to_act else 0
+
+
 @inlined_kernel
-def write_mask(table: Table, seat: int, masks: Masks, row: int) -> None:
-    """A waiting seat gets zeros: the mover's mask would show the mover's cards."""
-    spread(masks, row, 0, legal_actions(table) * (seat == table.to_act), NUM_ACTIONS)
+def write_mask(actions: int, masks: Masks, row: int) -> None:
+    # The caller finds the actions. A call from here would make numba count a reference to `masks`,
+    # with an atomic instruction that waits for every streamed row to reach memory.
+    spread(masks, row, 0, actions, NUM_ACTIONS)
 
 
 @kernel
@@ -205,7 +212,7 @@ def _write_views(views: Tables, observations: Floats, masks: Masks) -> None:
     for row in range(len(views)):
         seat = int(views[row].viewer)
         write_observation(views[row], seat, observations, row)
-        write_mask(views[row], seat, masks, row)
+        write_mask(seat_actions(views[row], seat), masks, row)
 
 
 @kernel

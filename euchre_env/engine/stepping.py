@@ -12,6 +12,7 @@ from euchre_env.engine.observation import (
     OBSERVATION_SIZE,
     Floats,
     Masks,
+    seat_actions,
     write_mask,
     write_observation,
 )
@@ -99,7 +100,7 @@ def observe_seat(tables: Tables, seat: int, observations: Floats, masks: Masks) 
     """Write what `seat` observes at each table."""
     for row in range(len(tables)):
         write_observation(tables[row], seat, observations, row)
-        write_mask(tables[row], seat, masks, row)
+        write_mask(seat_actions(tables[row], seat), masks, row)
 
 
 @kernel
@@ -113,7 +114,6 @@ def step_tables(
     tables: Tables,
     actions: Ints,
     win_only: bool,
-    staging: Floats,
     observations: Floats,
     masks: Masks,
     seats: Ints,
@@ -124,10 +124,9 @@ def step_tables(
     final_scores: NDArray[np.int16],
 ) -> None:
     """Make a legal move at every table (or none, for no `actions`), report, and deal on."""
-    # Observations too large for the cache are put together in `staging`, one row, and streamed
-    # from there. Allocating that row in this kernel was measured to undo the gain.
+    # Observations too large for the cache are put together in one row, and streamed from there.
     streamed = len(tables) >= _STREAM_FROM and observations.ctypes.data % CACHE_LINE == 0
-    out = staging if streamed else observations
+    out = np.empty((1, OBSERVATION_SIZE), np.float32) if streamed else observations
     for row in range(len(tables)):
         table = tables[row]
         if len(actions):
@@ -149,7 +148,7 @@ def step_tables(
         seats[row] = table.to_act
         seat = seats[row]
         write_observation(table, seat, out, 0 if streamed else row)
-        write_mask(table, seat, masks, row)
+        write_mask(seat_actions(table, seat), masks, row)
         if streamed:
             stream(out, observations, row, OBSERVATION_SIZE)
     finish_streams()
