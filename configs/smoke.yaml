@@ -6,7 +6,7 @@ network:
 ppo:
   tables: 256
   minibatch_hands: 32
-  learning_rate: 3e-3
-  critic_learning_rate: 5e-3
+  learning_rate: 8e-3
+  critic_learning_rate: 1.2e-2
 evaluation:
   games: 200

@@ -60,12 +60,17 @@ class PPOConfig(Section):
         170, "Hands in a minibatch. A hand has about 14 decisions.", ge=16
     )
     epochs: Whole = _key(1, "Passes over each update's hands.", ge=1, le=100)
-    learning_rate: Number = _key(1e-3, "The policy's, for Adam. It falls linearly to zero.", gt=0)
-    critic_learning_rate: Number = _key(2e-3, "The critic's, likewise.", gt=0)
+    learning_rate: Number = _key(6e-3, "The policy's. It falls linearly to zero.", gt=0)
+    critic_learning_rate: Number = _key(8e-3, "The critic's, likewise.", gt=0)
+    weight_decay: Number = _key(0.05, "Of both networks, times the learning rate.", ge=0, le=1)
+    muon: Switch = _key(True, "Optimise the hidden matrices with Muon. If false, AdamW does all.")
     entropy_start: Number = _key(0.06, "Weight of the entropy bonus at first, in points.", ge=0)
     entropy_end: Number = _key(0.004, "The weight that it falls to, quadratically.", ge=0)
     loner_bonus: Number = _key(
         0.5, "Points of encouragement for a lone call at first. It soon fades to zero.", ge=0
+    )
+    bid_floor: Number = _key(
+        0.02, "Weight of a log-barrier that keeps every bid in use. It falls to zero.", ge=0
     )
     hold: Number = _key(
         0.0, "Share of the run before the rates and the entropy start to fall.", ge=0, lt=1
@@ -88,9 +93,6 @@ class PPOConfig(Section):
         "With `start_from`: decisions for the critic to learn alone, up to a fifth of the run.",
         ge=0,
     )
-    eps: float = 1e-7
-    wd: float = 0.0
-    bid_floor: float = 0.02
 
 
 class PoolConfig(Section):

@@ -10,14 +10,17 @@ import torch
 from torch import Tensor
 
 from euchre_agents.network.policy import Policy
-from euchre_agents.ppo.config import Config
+from euchre_agents.ppo.config import Config, PPOConfig
 from euchre_agents.ppo.errors import TrainingStopped
-from euchre_agents.ppo.losses import Figures, actor_loss, critic_loss
+from euchre_agents.ppo.losses import Bonuses, Figures, actor_loss, critic_loss
 from euchre_agents.ppo.machine import SecondThread, has_fast_bfloat16
 from euchre_agents.ppo.model import Network
+from euchre_agents.ppo.muon import Muon
 from euchre_agents.ppo.ranks import Ranks
 from euchre_agents.ppo.rollout import Decisions
 from euchre_agents.tensor_file import Arrays
+
+_LONER_STEPS = 5_000_000  # by when lone hands are played well enough to need no bonus
 
 
 class Learner:
@@ -34,13 +37,7 @@ class Learner:
             self.critic = Network(config.network.critic, True, config.network.critic_sees_hands)
         self.networks = {"actor": self.actor, "critic": self.critic}
         self.optimizers = {
-            name: torch.optim.AdamW(
-                network.to(ranks.device).parameters(),
-                betas=(0.9, 0.99),
-                eps=config.ppo.eps,
-                weight_decay=config.ppo.wd,
-                fused=True,
-            )
+            name: _optimizers(network.to(ranks.device), config.ppo)
             for name, network in self.networks.items()
         }
         self._restore(saved)
@@ -55,21 +52,17 @@ class Learner:
         """Learn from one rollout. The actor trails the critic by a minibatch, on another thread."""
         ppo = self.config.ppo
         left = min(1.0, (1 - step / self.config.total_steps) / (1 - ppo.hold))
-        entropy_weight = ppo.entropy_end + (ppo.entropy_start - ppo.entropy_end) * left**2
-
+        bonuses = Bonuses(
+            entropy=ppo.entropy_end + (ppo.entropy_start - ppo.entropy_end) * left**2,
+            bid_floor=ppo.bid_floor * left**2,
+            loner=ppo.loner_bonus
+            * max(0, 1 - step / min(_LONER_STEPS, self.config.total_steps / 2)),
+        )
         warmup = min(ppo.critic_warmup, self.config.total_steps // 5)
 
         def train_actor(batch: Decisions, weights: Tensor) -> Figures:
             with self._precision():
-                loss, figures = actor_loss(
-                    self.actor,
-                    batch,
-                    weights,
-                    ppo.clip,
-                    entropy_weight,
-                    ppo.bid_floor * left**2,
-                    ppo.loner_bonus * left**4,
-                )
+                loss, figures = actor_loss(self.actor, batch, weights, ppo.clip, bonuses)
             self._descend("actor", loss, ppo.learning_rate * left)
             return figures
 
@@ -83,14 +76,14 @@ class Learner:
             self._descend("critic", loss, ppo.critic_learning_rate * left)
             reports.append(figures)
         reports += [future.result() for future in pending]
-        schedule = {"learning_rate": ppo.learning_rate * left, "entropy_weight": entropy_weight}
+        schedule = {"learning_rate": ppo.learning_rate * left, "entropy_weight": bonuses.entropy}
         return _averaged(reports) | {f"ppo/{name}": value for name, value in schedule.items()}
 
     def _precision(self) -> torch.autocast:
         return torch.autocast(self.ranks.device.type, torch.bfloat16, enabled=self.bfloat16)
 
     def _descend(self, name: str, loss: Tensor, learning_rate: float) -> None:
-        parameters, optimizer = list(self.networks[name].parameters()), self.optimizers[name]
+        parameters = list(self.networks[name].parameters())
         gradients = torch.autograd.grad(loss, parameters)
         self.ranks.average(gradients)
         norm = torch.stack([gradient.view(-1) @ gradient.view(-1) for gradient in gradients])
@@ -101,29 +94,41 @@ class Learner:
             if length > self.config.ppo.max_grad_norm:
                 gradient *= self.config.ppo.max_grad_norm / length
             parameter.grad = gradient
-        optimizer.param_groups[0]["lr"] = learning_rate
-        optimizer.step()
-        optimizer.zero_grad()
+        for optimizer in self.optimizers[name].values():
+            optimizer.param_groups[0]["lr"] = learning_rate
+            optimizer.step()
+        for parameter in parameters:
+            parameter.grad = None
 
     def state(self) -> Arrays:
         arrays = {}
         for name, network in self.networks.items():
             arrays |= {f"{name}/{key}": array for key, array in network.arrays().items()}
-            for index, moments in self.optimizers[name].state_dict()["state"].items():
-                for key, value in moments.items():
-                    arrays[f"{name}_adam/{index}/{key}"] = value.cpu().numpy().copy()
+            for kind, optimizer in self.optimizers[name].items():
+                for index, moments in optimizer.state_dict()["state"].items():
+                    for key, value in moments.items():
+                        arrays[f"{name}_{kind}/{index}/{key}"] = value.cpu().numpy().copy()
         return arrays
 
     def _restore(self, arrays: Arrays) -> None:
         for name, network in self.networks.items():
             if weights := section(arrays, name):
                 network.load_arrays(weights)
-            moments: dict[int, dict[str, Tensor]] = defaultdict(dict)
-            for path, array in section(arrays, f"{name}_adam").items():
-                index, key = path.split("/")
-                moments[int(index)][key] = torch.tensor(array)
-            optimizer = self.optimizers[name]
-            optimizer.load_state_dict(optimizer.state_dict() | {"state": dict(moments)})
+            for kind, optimizer in self.optimizers[name].items():
+                moments: dict[int, dict[str, Tensor]] = defaultdict(dict)
+                for path, array in section(arrays, f"{name}_{kind}").items():
+                    index, key = path.split("/")
+                    moments[int(index)][key] = torch.tensor(array)
+                optimizer.load_state_dict(optimizer.state_dict() | {"state": dict(moments)})
+
+
+def _optimizers(network: Network, ppo: PPOConfig) -> dict[str, torch.optim.Optimizer]:
+    matrices = [p for p in network.hidden.parameters() if p.ndim == 2 and ppo.muon]
+    rest = [p for p in network.parameters() if all(p is not matrix for matrix in matrices)]
+    adam = torch.optim.AdamW(
+        rest, betas=(0.9, 0.99), eps=1e-7, weight_decay=ppo.weight_decay, fused=True
+    )
+    return {"adam": adam, "muon": Muon(matrices, ppo.weight_decay)}
 
 
 def section(arrays: Arrays, name: str) -> Arrays:

@@ -5,7 +5,7 @@ as from the one it made. With a critic that values only the position, this is or
 generalised advantage estimation.
 """
 
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import torch
@@ -17,6 +17,7 @@ from euchre_agents.network.layers import Floats
 from euchre_agents.ppo.config import PPOConfig
 from euchre_agents.ppo.model import STATE_VALUE, Network
 from euchre_agents.ppo.rollout import Decisions
+from euchre_env.engine.cards import CALL_ALONE
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.table import DISCARD, PLAY, ROUND_1, ROUND_2
 
@@ -24,6 +25,14 @@ Figures: TypeAlias = dict[str, float]
 
 _PHASES = {"round_1": ROUND_1, "round_2": ROUND_2, "discard": DISCARD, "play": PLAY}
 _MASKED = -1e4  # finite, since 0 * -inf would make the entropy NaN
+
+
+class Bonuses(NamedTuple):
+    """Weights, in points, of the terms that keep the policy exploring."""
+
+    entropy: float
+    bid_floor: float  # unlike entropy's, its pull does not vanish with the probability
+    loner: float
 
 
 def critic_loss(
@@ -83,15 +92,9 @@ def lambda_returns(
 
 
 def actor_loss(
-    actor: Network,
-    batch: Decisions,
-    weights: Tensor,
-    clip: float,
-    entropy_weight: float,
-    floor: float,
-    loner_bonus: float,
+    actor: Network, batch: Decisions, weights: Tensor, clip: float, bonuses: Bonuses
 ) -> tuple[Tensor, Figures]:
-    """The clipped objective summed over the choices, less a bonus for entropy."""
+    """The clipped objective summed over the choices, and the bonuses for exploring."""
     outputs = actor(batch.codes)
     unused = _tensor(np.arange(MAX_CHOICES) >= batch.codes["choices"][:, None], outputs)
     log_new = _by_choice(outputs, batch).masked_fill(unused, _MASKED).log_softmax(1)
@@ -100,8 +103,9 @@ def actor_loss(
     gain = torch.minimum(ratio * weights, ratio.clamp(1 - clip, 1 + clip) * weights).sum(1).mean()
     entropy = -(new * log_new).sum(1)
     bids = _tensor(batch.phases <= ROUND_2, outputs)[:, None] & ~unused
-    loss = -gain - entropy_weight * entropy.mean() - floor * (log_new * bids).sum(1).mean()
-    loss = loss - loner_bonus * (new * _tensor(batch.codes["actions"] >= 29, outputs)).sum(1).mean()
+    loners = _tensor(batch.codes["actions"] >= CALL_ALONE, outputs)
+    bonus = bonuses.bid_floor * log_new * bids + bonuses.loner * new * loners
+    loss = -gain - (bonuses.entropy * entropy + bonus.sum(1)).mean()
 
     with torch.no_grad():
         figures = {

@@ -79,12 +79,12 @@ class _KernelInput(torch.autograd.Function):
         codes, hidden_too, shape = context.inputs
         units, upstream = context.saved_tensors[0].detach(), gradients[0].contiguous()
         gradient = torch.zeros(shape)
-        _input_gradient(codes, hidden_too, units.numpy(), upstream.numpy(), gradient.numpy())
+        input_gradient(codes, hidden_too, units.numpy(), upstream.numpy(), gradient.numpy())
         return gradient, None, None
 
 
 @kernel
-def _input_gradient(
+def input_gradient(
     codes: Codes, hidden_too: bool, units: Floats, upstream: Floats, gradient: Floats
 ) -> None:
     width = units.shape[1]

@@ -67,7 +67,7 @@ class Ranks:
 @contextmanager
 def join_ranks(device_name: str) -> Iterator[Ranks]:
     """Join the job that torchrun's environment describes, if there is one."""
-    device = _device(device_name)
+    device = find_device(device_name)
     size, rank = int(os.environ.get("WORLD_SIZE", "1")), int(os.environ.get("RANK", "0"))
     if size == 1:
         yield Ranks(device)
@@ -88,7 +88,7 @@ def join_ranks(device_name: str) -> Iterator[Ranks]:
         distributed.destroy_process_group()
 
 
-def _device(name: str) -> torch.device:
+def find_device(name: str) -> torch.device:
     if name == "cpu" or (name == "auto" and not torch.cuda.is_available()):
         return torch.device("cpu")
     if not torch.cuda.is_available():

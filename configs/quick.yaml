@@ -1,0 +1,1 @@
+total_steps: 3e7

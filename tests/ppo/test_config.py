@@ -1,0 +1,78 @@
+import pytest
+
+from euchre_agents.ppo.config_file import config_text, load_config
+from euchre_env import EuchreError, Rules
+
+CLEAN = "seed: 3\nrules: tournament\ntotal_steps: 2000000\nnetwork:\n  critic_sees_hands: true\n"
+
+
+def load(tmp_path, content, *settings):
+    path = tmp_path / "mine.yaml"
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return load_config(path, settings)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.encode("utf-16"),
+        CLEAN.replace("\n", "\r\n"),
+        ("# café – mine\n" + CLEAN).encode("cp1252"),
+        *(CLEAN.replace("2000000", number) for number in ("2e6", "2_000_000", "'2000000'")),
+        *(CLEAN.replace("true", word) for word in ("yes", "On")),
+        CLEAN.replace("tournament", "'Tournament '"),
+        CLEAN + "reward: Win\nevaluation:\n  opponents: [Rules, ' CLUB']\n",
+    ],
+)
+def test_a_config_as_people_type_it_reads_as_the_clean_one(tmp_path, typed):
+    assert load(tmp_path, typed) == load(tmp_path, CLEAN)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (CLEAN + "totl_steps: 5\n", r"line 6.*totl_steps.*Did you mean 'total_steps'"),
+        (CLEAN + "seed: 4\n", r"line 6.*seed.*line 1"),
+        ("ppo:\n\tclip: 0.1\n", r"line 2.*tab"),
+        ("ppo:\n  clip: 7\n", r"line 2: ppo.clip must be at most 1"),
+        ("rules:\n  canadian_loner: true\n", "going_alone is off"),
+        ("rules: [basic, turnament]\n", "Did you mean 'tournament'"),
+        ("rules: turnament\n", "Did you mean 'tournament'"),
+        ("rules: []\n", "rules"),
+        ("pool: {opponent_share: 0.7, partner_share: 0.7}\n", "add up to more than 1"),
+        ("version: 2\n", "version must be at most 1"),
+        ("#" * 1_100_000, "1 MB"),
+        ("seed: " + "[" * 5000, "nest"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_bad_config_names_the_cause(tmp_path, content, message):
+    with pytest.raises(EuchreError, match=message):
+        load(tmp_path, content)
+
+
+def test_settings_change_keys_at_any_depth(tmp_path):
+    config = load(tmp_path, CLEAN, "Seed = 5", "ppo.clip=1e-1", "rules.hands=8")
+
+    assert (config.seed, config.ppo.clip) == (5, 0.1)
+    assert config.rules == Rules(going_alone=True, stick_the_dealer=True, hands=8)
+
+
+@pytest.mark.parametrize("setting", ["seed", "seed.x=1", "=3", "seed=[1", "ppo.clip=high"])
+def test_a_bad_setting_is_named(tmp_path, setting):
+    with pytest.raises(EuchreError, match="--set"):
+        load(tmp_path, CLEAN, setting)
+
+
+@pytest.mark.parametrize("name", ["smoke", "quick", "strong"])
+def test_a_printed_config_reads_back_the_same(tmp_path, root, name):
+    config = load_config(name)
+
+    assert load(tmp_path, config_text(config)) == config
+    assert load_config(root / "configs" / f"{name}.yaml") == config
+
+
+def test_a_missing_config_names_the_nearest_packaged_one():
+    with pytest.raises(EuchreError, match=r"no config file configs/quik.yaml.*'quick'"):
+        load_config("configs/quik.yaml")

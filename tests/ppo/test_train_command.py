@@ -1,0 +1,161 @@
+import json
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from tensorboard.plugins.hparams.metadata import parse_session_start_info_plugin_data
+
+from euchre_agents import load_bot
+from euchre_agents.cli.main import main
+from euchre_agents.network.policy import Policy
+from euchre_agents.ppo.config_file import load_config
+from euchre_env import Game
+from tiny_runs import TINY, arguments, curves, tiny, weights
+
+
+def run(capsys, *words):
+    with pytest.raises(SystemExit) as stop:
+        main([str(word) for word in words])
+    return stop.value.code, *capsys.readouterr()
+
+
+def test_smoke_draws_every_curve_and_says_what_to_do_next(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+
+    status, out, err = run(capsys, "train", "--config", "smoke")
+
+    (folder,) = (tmp_path / "runs").glob("smoke-*")
+    assert status == 0
+    assert "tensorboard --logdir runs" in out
+    assert re.search(rf"evaluate\S* runs.{folder.name} rules", out)
+    assert re.search(r"k/s .* left .* vs rules", err)
+    board = EventAccumulator(str(folder)).Reload()
+    curve = board.Scalars("eval/win_rate_vs_rules")
+    assert len(curve) >= 20
+    assert curve[0].step == 0
+    assert set(board.Tags()["scalars"]) >= {
+        *(
+            f"eval/{x}_vs_{bot}"
+            for x in ("win_rate", "points_per_hand")
+            for bot in ("rules", "club")
+        ),
+        *(f"entropy/{phase}" for phase in ("round_1", "round_2", "discard", "play")),
+        *(f"play/{habit}_rate" for habit in ("call", "euchre", "march", "loner", "thrown_in")),
+        *("loss/policy", "loss/value", "ppo/kl", "ppo/explained_variance"),
+        "speed/decisions_per_second",
+    }
+    (content,) = board.PluginTagToContent("hparams").values()
+    assert parse_session_start_info_plugin_data(content).hparams["ppo.tables"].number_value == 256
+    assert run(capsys, "train", "--config", "smoke", "--resume")[0] == 0
+    assert list((tmp_path / "runs").iterdir()) == [folder]
+
+
+def test_the_folder_records_the_config_the_seed_and_the_versions(unbroken):
+    record = json.loads((unbroken / "run.json").read_text())
+
+    assert load_config(unbroken / "config.yaml") == tiny()
+    assert record["seed"] == 0
+    assert record["starts"][0]["precision"] in ("float32", "bfloat16")
+    assert {"torch", "euchre-env"} <= set(record["starts"][0]["versions"])
+    assert len(list(unbroken.glob("policies/*.safetensors"))) == 5
+
+
+def test_the_best_policy_is_the_one_at_the_top_of_the_curve(unbroken):
+    rates = {step: rate for tag, step, rate in curves(unbroken) if tag == "eval/win_rate_vs_rules"}
+
+    assert Policy.load(unbroken / "best.safetensors").info["steps"] == max(rates, key=rates.get)
+
+
+@pytest.mark.parametrize(
+    ("extra", "message"),
+    [
+        ([], "already holds a run. Add --resume"),
+        (["seed=4", "ppo.clip=0.1", "--resume"], r"seed is 0 in the run, not 4; ppo.clip is 0.2"),
+    ],
+)
+def test_a_used_folder_is_refused_and_left_alone(tmp_path, unbroken, capsys, extra, message):
+    folder = shutil.copytree(unbroken, tmp_path / "run")
+
+    status, _, err = run(capsys, *arguments(folder), *extra)
+
+    assert status == 2
+    assert re.search(message, err)
+    assert (folder / "config.yaml").read_bytes() == (unbroken / "config.yaml").read_bytes()
+    assert weights(folder) == weights(unbroken)
+
+
+def test_a_folder_of_other_files_is_refused_and_left_alone(tmp_path, capsys):
+    (tmp_path / "thesis.txt").write_text("mine")
+
+    status, _, err = run(capsys, *arguments(tmp_path), "--resume")
+
+    assert (status, "is not empty" in err) == (2, True)
+    assert [path.name for path in tmp_path.iterdir()] == ["thesis.txt"]
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ("evaluation.opponents=clubb", "Did you mean 'club'"),
+        ("pool.bots=[snapshot, rulez]", "Did you mean 'rules'"),
+        ("start_from=nowhere.safetensors", "no file nowhere.safetensors"),
+        ("ppo.lerning_rate=1", "Did you mean 'learning_rate'"),
+    ],
+)
+def test_bad_input_leaves_no_folder(tmp_path, capsys, setting, message):
+    status, _, err = run(capsys, *arguments(tmp_path / "run", setting))
+
+    assert (status, message in err) == (2, True)
+    assert not (tmp_path / "run").exists()
+
+
+def test_help_and_configs_load_neither_torch_nor_numba(root):
+    for words in (["--help"], ["--config", "quick", "--print-config"]):
+        command = [sys.executable, "-X", "importtime", root / "train.py", *words]
+        done = subprocess.run(command, capture_output=True, text=True, check=True)
+
+        assert "config" in done.stdout or "total_steps" in done.stdout
+        assert not re.search(r"\| +(torch|numba)$", done.stderr, re.MULTILINE)
+
+
+def test_exploit_beats_random_and_reports_on_fresh_deals(tmp_path, capsys):
+    words = ["--config", "smoke", "--games", 400, "--json", "--run-dir", tmp_path]
+
+    status, out, _ = run(capsys, "exploit", "random", "--steps", "3e4", *words)
+
+    report = json.loads(out)
+    assert (status, report["games"]) == (0, 400)
+    assert report["win_rate_ci"][0] > 0.8
+    assert load_config(tmp_path / "config.yaml").pool.opponent_share == 1
+
+
+def test_exploit_turns_minutes_into_decisions(tmp_path, capsys):
+    words = ["--config", "smoke", "--games", 20, "--set", TINY[5], "--run-dir", tmp_path]
+
+    status, out, _ = run(
+        capsys, "exploit", "rules", "--minutes", 0.002, "--start-from", "champion", *words
+    )
+
+    assert (status, "of 20 games against rules" in out) == (0, True)
+
+
+@pytest.mark.parametrize("version", [1])
+def test_stored_runs_and_weights_of_every_format_still_work(root, tmp_path, capsys, version):
+    folder = shutil.copytree(root / "tests" / "fixtures" / f"run-v{version}", tmp_path / "run")
+    expected = json.loads((folder.parent / "run" / "moves.json").read_text())
+    bot, game, moves = load_bot(folder / "policy.safetensors"), Game("tournament", seed=1), []
+    while not game.is_over:
+        moves.append(bot.act(game.view(game.to_act)))
+        game.apply(moves[-1])
+    before = Policy.load(folder).info["steps"]
+
+    status, _, _ = run(
+        capsys, "train", "--run-dir", folder, "--resume", "--set", f"total_steps={before + 1}"
+    )
+
+    assert moves == expected
+    assert status == 0
+    assert before < Policy.load(folder).info["steps"] < before + 2000
