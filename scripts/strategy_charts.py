@@ -86,5 +86,5 @@ def draw_worth(worths: Sequence[Worth], path: Path) -> None:
     axes.axvline(0, color="black", linewidth=0.8)
     axes.set_xlabel("Points a hand, against the champion's own choices")
     figure.suptitle("What it costs to treat a strategy as a law", fontweight="bold")
-    axes.legend(frameon=False, loc="lower left")
+    axes.legend(frameon=False, loc="upper left")
     _save(figure, path)

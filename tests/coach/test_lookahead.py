@@ -37,7 +37,7 @@ def test_search_takes_the_certain_loner_that_its_policy_misses():
 def test_search_beats_the_policy_that_it_is_built_on():
     bot = LookaheadBot(Unsure(), budget=64)
 
-    match = play_match(bot, Unsure(), 60, "tournament", seed=1, threads=1)
+    match = play_match(bot, Unsure(), 60, "tournament", seed=1, threads=1, batch_size=60)
 
     assert match.win_rate_ci[0] > 0.5
 

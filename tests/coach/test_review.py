@@ -112,6 +112,7 @@ def test_a_card_s_annotation_counts_the_cards_before_it(run, tmp_path):
         ({"deals": []}, [], "game.egn: it is not an EGN record"),
         (record(), ["--annotate", "game.egn"], "replace the game itself"),
         (record(), ["--report", "absent/page.html"], "folder that exists"),
+        (record("", []), ["--worlds", "0"], "worlds must be"),
         (record(), ["--report", "a", "--annotate", "a"], "same file"),
     ],
 )

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from numbers import Integral
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -17,7 +18,7 @@ from euchre_agents.search.beliefs import Floats, likely_worlds
 from euchre_agents.search.lookahead import LookaheadBot
 from euchre_agents.search.player_model import PlayerModel, move_probabilities
 from euchre_agents.search.rollouts import MOST_POINTS, equal_moves_at, play_out, win_chances
-from euchre_agents.search.sampler import SearchError, checked_worlds
+from euchre_agents.search.sampler import SearchError
 from euchre_env.deals import checked_seed
 from euchre_env.engine.bits import members
 from euchre_env.engine.chance import mix
@@ -106,8 +107,7 @@ class Adviser:
     ) -> Simulation:
         """Play out every legal move, or `only` some. Equal cards are played out once."""
         record, key = mover_record(view), checked_seed(seed)
-        if checked_worlds(worlds) > MAX_WORLDS:
-            raise SearchError(f"Advice takes at most {MAX_WORLDS:,} worlds, not {worlds:,}.")
+        check_worlds(worlds)
         lowest = {move: lowest_equal(view, move) for move in only or view.legal_actions()}
         moves = np.unique(list(lowest.values())).astype(np.int64)
         weights, nets = np.empty(0), np.empty((len(moves), 0), np.int64)
@@ -141,6 +141,15 @@ class Adviser:
             )
             for move in moves
         ]
+
+
+def check_worlds(worlds: object) -> None:
+    if isinstance(worlds, bool) or not (
+        isinstance(worlds, Integral) and 0 < int(worlds) <= MAX_WORLDS
+    ):
+        raise SearchError(
+            f"worlds must be a whole number from 1 to {MAX_WORLDS:,}, not {worlds!r}."
+        )
 
 
 def lowest_equal(view: View, move: int) -> int:

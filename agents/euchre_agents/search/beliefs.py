@@ -18,7 +18,7 @@ from euchre_env.engine.chance import mix, uniform
 from euchre_env.engine.dealing import start_hand
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.moves import apply_action, legal_actions
-from euchre_env.engine.table import PLAY, Ints, Table, Tables, is_alone, was_ordered_up
+from euchre_env.engine.table import Ints, Table, Tables, is_alone, was_ordered_up
 from euchre_env.engine.views import write_view
 
 Floats = NDArray[np.float64]
@@ -28,6 +28,7 @@ Floats = NDArray[np.float64]
 FLOOR = 0.02
 _DRAWN_FOR_BIDS = 6  # deals drawn for each one kept, once trump is made
 _MOST_FOR_PLAYS = 4.0  # and for each one that the cards seen leave
+_BID, _DISCARD, _CARD = range(3)
 
 
 class Worlds(NamedTuple):
@@ -59,14 +60,14 @@ def likely_worlds(views: Tables, model: PlayerModel, wanted: Ints, keys: Ints) -
 
     # The call comes first: it says the most, so later questions are asked of fewer deals.
     for back in range(int(views["passes"].max()) + 1):
-        asked, seen, bids = _bids_seen(tables, rows, viewers, back)
+        asked, seen, bids = _choices_made(tables, rows, viewers, _BID, back)
         weights[asked] *= FLOOR + model.likelihoods(seen, bids, opening=True)
         rows = thin(3 * for_plays)
-    asked, seen = _discards_hidden(tables, rows, viewers)
+    asked, seen, _ = _choices_made(tables, rows, viewers, _DISCARD, 0)
     _redo_discards(tables, asked, model.moves(seen, opening=True), weights)
     rows = thin(for_plays)
     for index in range(int(views["num_plays"].max())):
-        asked, seen, cards = _cards_seen(tables, rows, viewers, index)
+        asked, seen, cards = _choices_made(tables, rows, viewers, _CARD, index)
         weights[asked] *= FLOOR + model.likelihoods(seen, cards)
         rows = thin(for_plays)
     rows = thin(wanted.astype(np.float64))
@@ -134,47 +135,35 @@ def _rewind(world: Table, turns: int, opening: bool, tables: Tables, row: int) -
 
 
 @kernel
-def _bids_seen(worlds: Tables, rows: Ints, viewers: Ints, back: int) -> tuple[Ints, Tables, Ints]:
-    """Where another seat made the bid `back` from the last: the rows, its views and its bids."""
-    asked, bids = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
+def _choices_made(
+    worlds: Tables, rows: Ints, viewers: Ints, kind: int, index: int
+) -> tuple[Ints, Tables, Ints]:
+    """Where another seat had a choice at a past move: the rows, its views then, and its moves."""
+    asked, moves = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
     views, size = np.empty(len(rows), worlds.dtype), 0
     for row in rows:
-        world = worlds[row]
-        turn = world.passes - (world.maker == NONE) - back
-        if turn >= 0 and (world.dealer + 1 + turn) & 3 != viewers[row]:
-            bids[size] = _rewind(world, turn, True, views, size)
-            write_view(views[size], views[size].to_act, views, size)
-            asked[size], size = row, size + 1
-    return asked[:size], views[:size], bids[:size]
-
-
-@kernel
-def _cards_seen(worlds: Tables, rows: Ints, viewers: Ints, index: int) -> tuple[Ints, Tables, Ints]:
-    """Where another seat chose the hand's card `index`: the rows, its views and its cards."""
-    asked, cards = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
-    views, size = np.empty(len(rows), worlds.dtype), 0
-    for row in rows:
-        world = worlds[row]
-        if index < world.num_plays and world.players[index] != viewers[row]:
-            turn = world.passes + 1 + was_ordered_up(world) + index
-            cards[size] = _rewind(world, turn, False, views, size)
+        turn, seat = _past_move(worlds[row], kind, index)
+        if turn >= 0 and seat != viewers[row]:
+            moves[size] = _rewind(worlds[row], turn, kind != _CARD, views, size)
             if count(legal_actions(views[size])) > 1:
                 write_view(views[size], views[size].to_act, views, size)
                 asked[size], size = row, size + 1
-    return asked[:size], views[:size], cards[:size]
+    return asked[:size], views[:size], moves[:size]
 
 
 @kernel
-def _discards_hidden(worlds: Tables, rows: Ints, viewers: Ints) -> tuple[Ints, Tables]:
-    """Where another seat has discarded: the rows, and its views as it chose."""
-    asked, views, size = np.empty(len(rows), np.int64), np.empty(len(rows), worlds.dtype), 0
-    for row in rows:
-        world = worlds[row]
-        if world.phase == PLAY and was_ordered_up(world) and world.dealer != viewers[row]:
-            _rewind(world, world.passes + 1, True, views, size)
-            write_view(views[size], views[size].to_act, views, size)
-            asked[size], size = row, size + 1
-    return asked[:size], views[:size]
+def _past_move(world: Table, kind: int, index: int) -> tuple[int, int]:
+    """The turn and seat of a bid counted from the last, the discard, or a card from the first.
+
+    The turn is negative if there was no such move.
+    """
+    if kind == _BID:
+        turn = world.passes - (world.maker == NONE) - index
+        return turn, (world.dealer + 1 + turn) & 3
+    if kind == _DISCARD:
+        return NONE if world.discard == NONE else world.passes + 1, world.dealer + 0
+    turn = world.passes + 1 + was_ordered_up(world) + index
+    return turn if index < world.num_plays else NONE, world.players[index] + 0
 
 
 @kernel
