@@ -12,7 +12,7 @@ play: .venv/.installed-web
 	$(BIN)/euchre play
 
 # One thread a library: the tests themselves run on every core.
-test: check
+test: check .venv/.pinned
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -n auto --dist loadfile
 
 check: .venv/.installed-dev
@@ -30,4 +30,11 @@ check: .venv/.installed-dev
 
 .venv/.installed-%: pyproject.toml constraints.txt | .venv/pyvenv.cfg
 	$(INSTALL) -e ".[$*]"
+	touch $@
+
+# RLlib and moviepy each pin an older version of one of our dependencies, so they live apart.
+.venv/.pinned: constraints.txt | .venv/pyvenv.cfg
+	$(BIN)/python -m pip install --quiet --no-compile --no-warn-conflicts --upgrade \
+		--target .venv/pinned "ray[rllib]==2.61.0" moviepy==2.2.1 \
+		$(shell grep -E '^(numpy|scipy)==' constraints.txt)
 	touch $@

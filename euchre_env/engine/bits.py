@@ -9,7 +9,7 @@ from numba.extending import intrinsic
 from euchre_env.engine.jit import kernel
 
 
-@intrinsic
+@intrinsic  # type: ignore[untyped-decorator]
 def _population_count(typing_context: Any, value: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.ctpop(arguments[0])
@@ -20,7 +20,7 @@ def _population_count(typing_context: Any, value: Any) -> Any:
 @kernel
 def count(mask: int) -> int:
     """How many members `mask` has."""
-    return _population_count(mask)  # type: ignore[call-arg, no-any-return]
+    return _population_count(mask)  # type: ignore[no-any-return]
 
 
 @kernel

@@ -30,6 +30,9 @@ def kernel(function: Function) -> Function:
     # Reassociation lets sums be vectorised; NaN and infinity keep their meaning.
     options = {"nogil": True, "error_model": "numpy", "fastmath": {"contract", "reassoc"}}
     compiled = cast(Any, numba.njit)(**options)(function)
+    # Otherwise a callee is compiled again for each constant and each narrow field passed to it.
+    typed_call = compiled.get_call_template
+    compiled.get_call_template = lambda args, kws: typed_call(tuple(map(_widened, args)), kws)
     if folder := _cache_folder(Path(function.__code__.co_filename)):
         config: Any = numba.config
         users_folder, config.CACHE_DIR = config.CACHE_DIR, folder
@@ -38,6 +41,11 @@ def kernel(function: Function) -> Function:
         finally:
             config.CACHE_DIR = users_folder
     return cast(Function, compiled)
+
+
+def _widened(kind: Any) -> Any:
+    is_signed = isinstance(kind, numba.types.Integer) and kind.signed
+    return numba.types.int64 if is_signed else numba.types.unliteral(kind)
 
 
 class _LockedCache(FunctionCache):  # type: ignore[misc]

@@ -28,9 +28,8 @@ def points_after_training(folder, *settings):
     return play_match(load_bot(folder), load_bot("rules"), 1000, seed=1).points_per_hand
 
 
-@pytest.mark.parametrize("precision", ["float32"])
-def test_it_learns(tmp_path, precision):
-    assert points_after_training(tmp_path, f"precision={precision}") > LEARNED
+def test_it_learns(tmp_path):
+    assert points_after_training(tmp_path) > LEARNED
 
 
 def test_the_learning_test_fails_when_one_teams_reward_is_flipped(tmp_path, monkeypatch):

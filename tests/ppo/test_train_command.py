@@ -145,7 +145,7 @@ def test_exploit_turns_minutes_into_decisions(tmp_path, capsys):
 @pytest.mark.parametrize("version", [1])
 def test_stored_runs_and_weights_of_every_format_still_work(root, tmp_path, capsys, version):
     folder = shutil.copytree(root / "tests" / "fixtures" / f"run-v{version}", tmp_path / "run")
-    expected = json.loads((folder.parent / "run" / "moves.json").read_text())
+    expected = json.loads((folder / "moves.json").read_text())
     bot, game, moves = load_bot(folder / "policy.safetensors"), Game("tournament", seed=1), []
     while not game.is_over:
         moves.append(bot.act(game.view(game.to_act)))

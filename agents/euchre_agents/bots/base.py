@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 
 from euchre_env.engine.table import Ints, Tables
 from euchre_env.errors import EuchreError
+from euchre_env.position import copied
 from euchre_env.view import View
 
 
@@ -29,4 +30,4 @@ def mover_record(view: View) -> Tables:
         raise BotError(f"A bot takes a View, not a {type(view).__name__}. Use game.view(seat).")
     if view.to_act != view.seat:
         raise BotError(f"Seat {view.seat} has no move to make. Use game.view(game.to_act).")
-    return view.record.copy()  # a read-only array would compile every kernel a second time
+    return copied(view.record)  # a read-only array would compile every kernel a second time

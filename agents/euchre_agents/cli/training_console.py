@@ -45,7 +45,8 @@ def run_training(config: Config, folder: Path, resume: bool) -> Progress:
 
         hint = f"Resume with:\n  {command_line('train', '--run-dir', folder, '--resume')}"
         if os.environ.get("WORLD_SIZE", "1") != "1":
-            hint = f"Resume with the same torchrun command and {quoted('--run-dir', folder, '--resume')}"
+            flags = quoted("--run-dir", folder, "--resume")
+            hint = f"Resume with the same torchrun command and {flags}"
         try:
             with _progress_bar(config, folder) as watch:
                 progress = train(config, folder, resume, watch, stop)

@@ -153,7 +153,7 @@ class Config(Section):
     )
     reward: Annotated[Literal["win", "points"], Word] = _key(
         "win",
-        "`win` rewards a hand by the change in the chance of winning the game; `points` by its points.",
+        "A hand's reward: `win` for the change in the chance of winning the game, or `points`.",
     )
     start_from: BotName | None = _key(
         None, "A weights file, a run folder or `champion`, to start from its policy."
@@ -186,7 +186,7 @@ class Config(Section):
 
     def flat(self) -> dict[str, Any]:
         """Every value, as a file would hold it, under its dotted key."""
-        flat = {}
+        flat: dict[str, Any] = {}
         for name, value in self.model_dump(mode="json").items():
             if isinstance(getattr(self, name), Section):
                 flat |= {f"{name}.{key}": inner for key, inner in value.items()}

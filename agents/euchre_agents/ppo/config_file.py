@@ -9,7 +9,8 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML, CommentedMap
+from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap
 
 from euchre_agents.ppo.config import Config
 from euchre_agents.yaml_file import Document, YamlError, parse_yaml, read_yaml, validate

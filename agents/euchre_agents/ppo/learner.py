@@ -101,7 +101,7 @@ class Learner:
             parameter.grad = None
 
     def state(self) -> Arrays:
-        arrays = {}
+        arrays: Arrays = {}
         for name, network in self.networks.items():
             arrays |= {f"{name}/{key}": array for key, array in network.arrays().items()}
             for kind, optimizer in self.optimizers[name].items():

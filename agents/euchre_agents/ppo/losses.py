@@ -49,8 +49,10 @@ def critic_loss(
         advantages = advantages - (probabilities * advantages).sum(1, keepdim=True)
     expected = values + advantages.gather(1, chosen)[:, 0]
 
-    estimates = (estimate.detach().cpu().contiguous().numpy() for estimate in (values, expected))
-    returns = lambda_returns(*estimates, batch.sides, batch.rewards, batch.is_last, ppo.gae_lambda)
+    before, after = (each.detach().cpu().contiguous().numpy() for each in (values, expected))
+    returns = lambda_returns(
+        before, after, batch.sides, batch.rewards, batch.is_last, ppo.gae_lambda
+    )
     surprise = _tensor(returns, outputs) - expected
     loss = surprise.square().mean()
 
@@ -59,7 +61,7 @@ def critic_loss(
             1, chosen, ppo.surprise_weight * surprise[:, None]
         )
     outcomes = batch.sides * batch.rewards
-    unexplained = np.var(outcomes - values.detach().cpu().numpy()) / max(np.var(outcomes), 1e-8)
+    unexplained = np.var(outcomes - before) / max(np.var(outcomes), 1e-8)
     return (
         loss,
         weights,

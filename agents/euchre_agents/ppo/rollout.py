@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -40,7 +41,7 @@ class Decisions:
         cuts = ends[np.linspace(0, len(ends) - 1, parts + 1).astype(int)]
         return [
             Decisions(*(getattr(self, field.name)[start:end] for field in fields(self)))
-            for start, end in zip(cuts[:-1], cuts[1:], strict=True)
+            for start, end in pairwise(cuts)
         ]
 
 

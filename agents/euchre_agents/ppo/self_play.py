@@ -45,7 +45,7 @@ class SelfPlay:
         first_half = second.submit(self._play, policy, update, 0)
         second_half = self._play(policy, update, 1)
         halves = first_half.result(), second_half
-        tally = self.ranks.total(sum(self._tally(env.tables) for env in self.envs))
+        tally = self.ranks.total(np.add(*(self._tally(env.tables) for env in self.envs)))
         self.results = _MEMORY * self.results + tally
         parts = max(1, round(self.config.ppo.tables / 2 / self.config.ppo.minibatch_hands))
         return [batch for half in halves for batch in half.split(parts)]
@@ -79,7 +79,7 @@ class SelfPlay:
         ]
 
     def seating(self, random: np.random.Generator) -> Ints:
-        """Who holds each seat at half the tables. The dealer is random, so the seats need not be."""
+        """Who holds each seat at half the tables. The dealer is random, so seats need not be."""
         pool, size = self.config.pool, len(self.rule_set_of)
         lots, strangers = random.random(size), random.integers(len(pool.bots), size=size)
         seating = np.full((size, 4), hands.LEARNER)

@@ -1,0 +1,119 @@
+"""Every command and Python snippet in the manual is run, on small budgets."""
+
+import io
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from euchre_agents.cli.main import main
+from euchre_agents.ppo.config_file import load_config
+from euchre_agents.rules_file import load_rules
+from euchre_env import EuchreError
+
+ROOT = Path(__file__).resolve().parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+SMALL_RUN = ["total_steps=2000", "ppo.tables=64", "evaluation={games: 2, points: 1}"]
+
+
+def small(words):
+    """The same command with a tiny budget."""
+    budgets = {"--games": "2", "--worlds": "4", "--steps": "2000", "--minutes": "0.001"}
+    words = [budgets.get(flag, word) for flag, word in zip(["", *words], words, strict=False)]
+    if words[0] in ("train", "exploit"):
+        words += [part for setting in SMALL_RUN for part in ("--set", setting)]
+    return words + ["--games", "2"] * (
+        words[0] in ("evaluate", "exploit") and "--games" not in words
+    )
+
+
+def run_command(line, monkeypatch):
+    words = shlex.split(line, comments=True)
+    if words[:1] == ["printf"]:
+        monkeypatch.setattr(sys, "stdin", io.StringIO(words[1].replace("\\n", "\n")))
+        words = words[3:]
+    match words:
+        case []:
+            return
+        case ["euchre", *rest]:
+            words = rest
+        case ["python", "train.py" | "evaluate.py" as script, *rest]:
+            words = [script.removesuffix(".py"), *rest]
+        case ["python", script, *rest] if script.startswith("benchmarks/"):
+            command = [sys.executable, ROOT / script, *small(["", *rest])[1:], "--quick"]
+            subprocess.run(command, check=True)
+            return
+        case _:
+            pytest.fail(f"No test runs this command: {line}")
+    with pytest.raises(SystemExit) as stop:
+        main(small(words))
+    assert stop.value.code == 0, line
+
+
+def check_setup_line(line):
+    """Lines that install, serve or need other hosts cannot run here: check what they name."""
+    for target in re.findall(r"^make (\w+)", line):
+        assert f"\n{target}:" in (ROOT / "Makefile").read_text()
+    for extra in re.findall(r"\.\[(\w+)\]", line):
+        assert f"\n{extra} = [" in (ROOT / "pyproject.toml").read_text()
+    for path in re.findall(r"\b(?:scripts|examples)/\S+\.py|constraints\.txt", line):
+        assert (ROOT / path).is_file()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_snippets_of_a_page_run_in_order(page, tmp_path, monkeypatch):
+    for folder in ("configs", "examples"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    monkeypatch.chdir(tmp_path)
+    names = {"__name__": "__main__"}
+
+    for language, text in BLOCK.findall(page.read_text(encoding="utf-8")):
+        lines = text.replace("\\\n", " ").splitlines()
+        assert language in ("python", "bash", "sh", "yaml", "text", "json"), text
+        if language == "python":
+            exec(compile(text, str(page), "exec"), names)
+        elif language == "bash":
+            for line in lines:
+                run_command(line, monkeypatch)
+        elif language == "sh":
+            for line in lines:
+                check_setup_line(line)
+        elif language == "yaml":
+            Path("snippet.yaml").write_text(text, encoding="utf-8")
+            try:
+                load_config("snippet.yaml")
+            except EuchreError:
+                load_rules("snippet.yaml")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+def test_the_config_reference_matches_the_schema(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "scripts")
+    from config_reference import reference
+
+    page = (ROOT / "docs" / "config.md").read_text(encoding="utf-8")
+
+    assert reference() in page, "run scripts/config_reference.py"
+
+
+def test_the_architecture_page_names_every_part():
+    page = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
+    parts = [*(ROOT / "agents" / "euchre_agents").iterdir(), *(ROOT / "euchre_env").glob("*/")]
+
+    missing = [part.name for part in parts if f"{part.stem}" not in page and part.stem[0] != "_"]
+
+    assert not missing
