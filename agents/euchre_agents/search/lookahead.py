@@ -31,14 +31,14 @@ DEFAULT_BUDGET = 512
 MAX_BUDGET = 100_000
 
 _CHOICES = 4  # the favourite and up to three rivals
-_FIRST_ROUND = 24  # worlds
+_FIRST_ROUND = 48  # worlds
 _LARGEST_ROUND = 1024
 _WORLDS_AT_ONCE = 4096  # bounds the memory
 
 # The prior, in points, fitted to long simulations of a trained policy's moves. A rival's mean gain
 # falls with its log-odds. The spread grows with them, and with each trick, as the cards show.
 _GAIN_PER_LOGIT_IN_BIDDING, _GAIN_PER_LOGIT = 0.08, 0.025
-_SPREAD, _SPREAD_PER_TRICK, _SPREAD_PER_GAIN = 0.08, 0.04, 0.5
+_SPREAD_IN_BIDDING, _SPREAD, _SPREAD_PER_TRICK, _SPREAD_PER_GAIN = 0.18, 0.07, 0.06, 0.35
 _LEAST_SHARE = 1e-12
 # A world's variance before any is seen, and how many worlds that guess counts for.
 _VARIANCE, _VARIANCE_WORLDS = 0.9, 3.0
@@ -129,8 +129,9 @@ def _candidates(views: Tables, shares: NDArray[np.float32]) -> tuple[Ints, Float
 
 def _prior(views: Tables, logits: Floats) -> tuple[Floats, Floats]:
     """The mean and the spread of each move's gain over the favourite, before any playout."""
-    slopes = np.where(views["phase"] < DISCARD, _GAIN_PER_LOGIT_IN_BIDDING, _GAIN_PER_LOGIT)
-    means, spreads = slopes[:, None] * logits, _SPREAD + _SPREAD_PER_TRICK * views["tricks"].sum(1)
+    bidding, tricks = views["phase"] < DISCARD, views["tricks"].sum(axis=1)
+    means = np.where(bidding, _GAIN_PER_LOGIT_IN_BIDDING, _GAIN_PER_LOGIT)[:, None] * logits
+    spreads = np.where(bidding, _SPREAD_IN_BIDDING, _SPREAD + _SPREAD_PER_TRICK * tricks)
     return means, spreads[:, None] - _SPREAD_PER_GAIN * means
 
 
