@@ -14,7 +14,7 @@ from euchre_agents.search.sampler import sample_worlds
 from euchre_env import Game, Rules, parse_action
 from euchre_env.engine.batch import mover_views, try_actions
 from euchre_env.engine.bits import members
-from euchre_env.engine.table import HAND_OVER
+from euchre_env.engine.table import HAND_OVER, TABLE
 from euchre_env.game import OpenPosition
 
 ONE_HAND = Rules(going_alone=True, hands=1)
@@ -136,3 +136,17 @@ def test_a_stranger_s_odd_moves_still_leave_worlds_that_replay_legally(rules):
             for action in hand.actions:
                 replay.apply(action)
             assert replay.view(view.seat) == view
+
+
+def test_a_view_gets_the_same_worlds_in_any_batch():
+    games = [random_game("tournament", seed, moves=seed) for seed in range(30)]
+    views = np.array([game.view(game.to_act).record[0] for game in games], TABLE)
+    model, wanted, keys = PlayerModel(load_bot("club")), np.full(30, 20), np.arange(30)
+
+    together = beliefs.likely_worlds(views, model, wanted, keys)
+
+    for row in range(30):
+        alone = beliefs.likely_worlds(views[[row]], model, wanted[[row]], keys[[row]])
+        mine = together.owners == row
+        assert alone.tables["hands"].tolist() == together.tables["hands"][mine].tolist()
+        assert alone.weights.tolist() == together.weights[mine].tolist()

@@ -29,6 +29,7 @@ FLOOR = 0.02
 _DRAWN_FOR_BIDS = 6  # deals drawn for each one kept, once trump is made
 _MOST_FOR_PLAYS = 4.0  # and for each one that the cards seen leave
 _BID, _DISCARD, _CARD = range(3)
+_DISCARD_STAGE, _LAST_STAGE = 8, 29  # after 8 bids, and after 20 cards
 
 
 class Worlds(NamedTuple):
@@ -53,24 +54,24 @@ def likely_worlds(views: Tables, model: PlayerModel, wanted: Ints, keys: Ints) -
     owners = np.repeat(np.arange(len(views)), drawn)
     viewers = views["viewer"].astype(np.int64)[owners]
     weights, rows = np.ones(len(tables)), np.arange(len(tables))
-    stages = iter(range(64))
 
-    def thin(most: Floats) -> Ints:
-        return _thin(weights, rows, owners, wanted, most, keys, next(stages))
+    def thin(stage: int, most: Floats, due: NDArray[np.bool_] | bool = True) -> Ints:
+        # A view sits out the stages that only others need, or the batch would sway its worlds.
+        return _thin(weights, rows, owners, wanted, np.where(due, most, 0.0), keys, stage)
 
     # The call comes first: it says the most, so later questions are asked of fewer deals.
     for back in range(int(views["passes"].max()) + 1):
         asked, seen, bids = _choices_made(tables, rows, viewers, _BID, back)
         weights[asked] *= FLOOR + model.likelihoods(seen, bids, opening=True)
-        rows = thin(3 * for_plays)
+        rows = thin(back, 3 * for_plays, back <= views["passes"])
     asked, seen, _ = _choices_made(tables, rows, viewers, _DISCARD, 0)
     _redo_discards(tables, asked, model.moves(seen, opening=True), weights)
-    rows = thin(for_plays)
+    rows = thin(_DISCARD_STAGE, for_plays)
     for index in range(int(views["num_plays"].max())):
         asked, seen, cards = _choices_made(tables, rows, viewers, _CARD, index)
         weights[asked] *= FLOOR + model.likelihoods(seen, cards)
-        rows = thin(for_plays)
-    rows = thin(wanted.astype(np.float64))
+        rows = thin(_DISCARD_STAGE + 1 + index, for_plays, index < views["num_plays"])
+    rows = thin(_LAST_STAGE, wanted.astype(np.float64))
     return Worlds(tables.take(rows), owners[rows], weights[rows])
 
 
@@ -81,6 +82,7 @@ def _thin(
     """Drop light worlds by lot and give their weight to the lucky ones, which adds no bias.
 
     Each view keeps about its effective number of worlds, held between `least` and `most`.
+    One whose `most` is 0 keeps them all.
     """
     kept, size, start = np.empty(len(rows), np.int64), 0, 0
     while start < len(rows):
@@ -90,7 +92,8 @@ def _thin(
             total, squares = total + weight, squares + weight * weight
             heaviest = rows[end] if weight > weights[heaviest] else heaviest
             end += 1
-        bar = total / min(max(total * total / squares, least[owner]), most[owner])
+        keep = min(max(total * total / squares, least[owner]), most[owner])
+        bar = total / keep if keep else 0.0
         key, size_before = mix(keys[owner], -2 - stage), size
         for index in range(start, end):
             row = rows[index]
