@@ -25,6 +25,7 @@ from euchre_agents.arena.match import play_match
 from euchre_agents.bots.base import Bot
 from euchre_agents.bots.observing import ObservationBot
 from euchre_agents.bots.policy import PolicyBot
+from euchre_agents.network.layers import input_layer
 from euchre_agents.ppo.checkpoints import Progress
 from euchre_agents.ppo.config import Config
 from euchre_agents.ppo.config_file import load_config
@@ -37,7 +38,6 @@ from euchre_agents.ppo.ranks import Ranks
 from euchre_agents.ppo.rollout import Decisions
 from euchre_agents.ppo.self_play import SelfPlay
 from euchre_agents.ppo.training import advance, train
-from euchre_agents.network.layers import input_layer
 
 GAME = "euchre_env/Euchre-v0"
 DECISIONS_A_HAND = 15

@@ -1,5 +1,5 @@
 # The champion's training run. docs/champion.md gives its cost and its results.
-total_steps: 170e6
+total_steps: 130e6
 precision: float32
 rules: [
   tournament, tournament, tournament, tournament, tournament, tournament,

@@ -41,6 +41,7 @@ def test_a_config_as_people_type_it_reads_as_the_clean_one(tmp_path, typed):
         ("rules: turnament\n", "Did you mean 'tournament'"),
         ("rules: []\n", "rules"),
         ("pool: {opponent_share: 0.7, partner_share: 0.7}\n", "add up to more than 1"),
+        ("# nothing\n", "is empty"),
         ("version: 2\n", "version must be at most 1"),
         ("#" * 1_100_000, "1 MB"),
         ("seed: " + "[" * 5000, "nest"),

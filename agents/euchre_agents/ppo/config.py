@@ -85,7 +85,7 @@ class PPOConfig(Section):
         True, "The critic values every legal move. If false, only the position."
     )
     surprise_weight: Share = _key(
-        0.5, "With `action_values`: how far a move's result corrects the critic's estimate of it."
+        0.8, "With `action_values`: how far a move's result corrects the critic's estimate of it."
     )
     max_grad_norm: Number = _key(1.0, "Longer gradients are cut to this length.", gt=0)
     critic_warmup: Whole = _key(

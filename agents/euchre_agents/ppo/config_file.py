@@ -21,6 +21,8 @@ from euchre_env.errors import nearest_hint
 def load_config(name: str | os.PathLike[str], settings: Sequence[str] = ()) -> Config:
     """The config in a file, or the packaged one of that name, changed by `key=value` settings."""
     document = read_yaml(find_config(name))
+    if document.data is None:  # more likely a failed save than a wish for every default
+        raise YamlError(f"{document.source} is empty. Give it a key, such as total_steps: 20e6.")
     for setting in settings:
         document = _with_setting(document, setting)
     return validate(Config, document)
@@ -64,7 +66,7 @@ def _with_setting(document: Document, setting: str) -> Document:
     if not equals or not all(keys):
         raise YamlError(f"{source}: write key=value, as in --set ppo.learning_rate=3e-4.")
     value = parse_yaml(text, source).data
-    data = {} if document.data is None else copy.deepcopy(document.data)
+    data = copy.deepcopy(document.data)
     if not isinstance(data, dict):
         return document  # refused, with its cause, when it is validated
     section: dict[str, Any] = data
