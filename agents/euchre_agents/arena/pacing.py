@@ -35,7 +35,7 @@ def pairs_a_chunk(bot: Bot, rules: Rules) -> int:
         for seconds, count, pairs in _TRIALS:
             # The first try may have paid for a compilation or a garbage collection.
             if all(_seconds(bot, views[:count].copy()) > seconds for _ in range(2)):
-                return pairs
+                return _MIDDLING if bot.needs_batches else pairs
     return FAST
 
 

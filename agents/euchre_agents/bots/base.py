@@ -15,6 +15,8 @@ class BotError(EuchreError):
 class Bot(ABC):
     """A player. Its move depends only on its seed and the view, so it is safe on any thread."""
 
+    needs_batches = False  # slow, and several times slower still on a few views at a time
+
     @abstractmethod
     def act_batch(self, views: Tables) -> Ints:
         """One action id for each view. Every view must be that of the seat to act."""

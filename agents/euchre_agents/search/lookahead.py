@@ -50,6 +50,8 @@ _LOOK_AHEAD = 128  # worlds over which that promise is taken: a few could never 
 class LookaheadBot(Bot):
     """`budget` is the most worlds that one move is tried in; most moves get far fewer."""
 
+    needs_batches = True
+
     def __init__(self, policy: Bot, seed: int | None = 0, budget: int = DEFAULT_BUDGET) -> None:
         whole = isinstance(budget, Integral) and not isinstance(budget, bool)
         if not whole or not 1 <= budget <= MAX_BUDGET:
