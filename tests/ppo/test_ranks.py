@@ -22,6 +22,12 @@ def reporting(learner, tables, *rest):
     return figures
 training.advance = reporting
 """
+# A thread of gloo's that is still there at exit aborts the process, but only now and then.
+NO_THREADS_LEFT = """
+import atexit, os, pathlib
+names = lambda: [path.read_text() for path in pathlib.Path("/proc/self/task").glob("*/comm")]
+atexit.register(lambda: any("gloo" in name for name in names()) and os._exit(9))
+"""
 LONG = "total_steps=40000"
 
 
@@ -29,11 +35,12 @@ def on_loopback(store):
     return os.environ | {"GLOO_SOCKET_IFNAME": "lo", "EUCHRE_INIT_METHOD": store.as_uri()}
 
 
-def start_ranks(folder, store, **options):
+def start_ranks(folder, store, prelude=""):
     env = on_loopback(store) | {"WORLD_SIZE": "2"}
     # Rank 1 is given a folder that does not exist, as on a host with its own disk.
     folders = folder, folder.with_name("elsewhere")
-    return [start(folders[r], LONG, env=env | {"RANK": str(r)}, **options) for r in range(2)]
+    prelude += NO_THREADS_LEFT
+    return [start(folders[r], LONG, env=env | {"RANK": str(r)}, prelude=prelude) for r in range(2)]
 
 
 def finish(ranks):

@@ -2,10 +2,12 @@
 
 import json
 import os
+import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -74,6 +76,9 @@ def join_ranks(device_name: str) -> Iterator[Ranks]:
         return
     if device.type == "cuda":
         torch.cuda.set_device(device)
+    # The optimisers load this module, and it keeps hold of any group that exists by then. A group
+    # that outlives the run keeps its threads, which can abort the interpreter as it exits.
+    import_module("torch.distributed.nn")
     with _talking():
         distributed.init_process_group(
             "nccl" if device.type == "cuda" else "gloo",
@@ -101,5 +106,6 @@ def _talking() -> Iterator[None]:
     try:
         yield
     except RuntimeError as error:
+        traceback.clear_frames(error.__traceback__)  # they too would keep the group alive
         cause = str(error).strip().partition("\n")[0]
         raise TrainingStopped(f"Lost contact with another rank ({cause}).") from None
