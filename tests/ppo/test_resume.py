@@ -58,7 +58,7 @@ def test_a_run_killed_again_and_again_ends_as_an_unbroken_one(tmp_path, unbroken
     while_saving.communicate()
     assert while_saving.returncode == -signal.SIGKILL
 
-    train(tiny(), tmp_path, resume=True)
+    train(tiny("checkpoints.every_seconds=1000"), tmp_path, resume=True)
 
     assert_same_run(tmp_path, unbroken)
 

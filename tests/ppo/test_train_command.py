@@ -73,6 +73,7 @@ def test_the_best_policy_is_the_one_at_the_top_of_the_curve(unbroken):
     ("extra", "message"),
     [
         ([], "already holds a run. Add --resume"),
+        (["total_steps=5000", "--resume"], "total_steps 5,000: it has already done 12,"),
         (["seed=4", "ppo.clip=0.1", "--resume"], r"seed is 0 in the run, not 4; ppo.clip is 0.2"),
     ],
 )

@@ -70,9 +70,20 @@ def claim(folder: Path, config: Config, resume: bool) -> Iterator[None]:
         ) from None
     try:
         _check(folder, config, resume)
+        for unfinished in folder.rglob(f"*.safetensors{PARTIAL_SUFFIX}"):  # left by a kill
+            unfinished.unlink()
         yield
     finally:
         lock.release()
+
+
+def check_length(folder: Path, config: Config, steps_done: int) -> None:
+    """Refuse to shorten a run to less than it has done, which would only lose its real length."""
+    if steps_done > config.total_steps < stored_config(folder).total_steps:
+        raise RunFolderError(
+            f"Cannot resume {folder} with total_steps {config.total_steps:,}: it has already done "
+            f"{steps_done:,}. Give only --run-dir and --resume to keep the run's own length."
+        )
 
 
 def describe(folder: Path, config: Config, start: Mapping[str, Any]) -> None:

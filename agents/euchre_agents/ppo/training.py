@@ -20,7 +20,7 @@ from euchre_agents.ppo.losses import Figures
 from euchre_agents.ppo.machine import SecondThread, use_threads
 from euchre_agents.ppo.ranks import Ranks, join_ranks
 from euchre_agents.ppo.recorder import Recorder
-from euchre_agents.ppo.run_folder import claim
+from euchre_agents.ppo.run_folder import check_length, claim
 from euchre_agents.ppo.self_play import SelfPlay
 from euchre_agents.tensor_file import Arrays
 
@@ -93,6 +93,7 @@ def _begin(
             arrays = starting_weights(config)
         stack.enter_context(claim(folder, config, resume))
         arrays, progress = load_checkpoint(folder, _warn) or (arrays, progress)
+        check_length(folder, config, progress.steps)
     arrays, fields = ranks.share(arrays, asdict(progress))
     progress = Progress(**fields)
     learner = Learner(config, ranks, arrays)
