@@ -6,13 +6,12 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+from euchre_agents.bot_names import BUILT_IN
 from euchre_agents.bots.base import Bot, BotError
 from euchre_agents.bots.user import load_user_bot
 from euchre_agents.typed_values import read_switch, read_whole
 from euchre_env.deals import checked_seed
 from euchre_env.errors import EuchreError, nearest_hint
-
-BUILT_IN = ("random", "rules", "club", "search", "champion", "champion+search")
 
 _MAX_NAME = 4096
 _MAX_COUNT = 1_000_000

@@ -8,9 +8,10 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from euchre_agents.arena.teams import Team, class_name
+from euchre_agents.bot_names import BUILT_IN
 from euchre_agents.bots.base import Bot, BotError
 from euchre_agents.bots.user import Player, as_bot
-from euchre_agents.loading import BUILT_IN, load_bot, saved_policies, split_team, tidy_name
+from euchre_agents.loading import load_bot, saved_policies, split_team, tidy_name
 
 MAX_ENTRANTS = 50
 

@@ -2,8 +2,6 @@
 
 import json
 import os
-import shlex
-import subprocess
 import sys
 import tempfile
 from collections.abc import Mapping
@@ -13,6 +11,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from euchre_agents.cli.quoting import quoted
 from euchre_agents.typed_values import read_whole
 from euchre_env.errors import EuchreError
 
@@ -116,7 +115,7 @@ def _command(bots: list[str], options: Mapping[str, object]) -> str:
     words = ["euchre", "evaluate", *bots]
     for option, value in options.items():
         words += [] if value is None else [option, str(value)]
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+    return quoted(*words)
 
 
 def _output_file(option: str, name: str | None, *suffixes: str) -> Path:

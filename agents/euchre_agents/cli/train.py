@@ -5,7 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from euchre_agents.cli.training_console import command_line, is_first_rank, quoted, run_training
+from euchre_agents.cli.quoting import quoted
+from euchre_agents.cli.training_console import command_line, is_first_rank, run_training
 from euchre_env.errors import EuchreError
 from euchre_env.rules import PRESETS
 

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import os
-import shlex
 import signal
-import subprocess
 import sys
 import threading
 import time
@@ -14,6 +12,8 @@ from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from euchre_agents.cli.quoting import quoted
 
 if TYPE_CHECKING:
     from euchre_agents.ppo.checkpoints import Progress
@@ -31,10 +31,6 @@ def command_line(command: str, *arguments: object) -> str:
     script = Path(sys.argv[0]).with_name(f"{command}.py") if sys.argv[0] else Path()
     by_script = sys.argv[0].endswith(".py") and script.is_file()
     return quoted(*(("python", script) if by_script else ("euchre", command)), *arguments)
-
-
-def quoted(*words: object) -> str:
-    return (subprocess.list2cmdline if os.name == "nt" else shlex.join)([str(w) for w in words])
 
 
 def run_training(config: Config, folder: Path, resume: bool) -> Progress:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+from euchre_agents.network.policy import LATEST_POLICY
 from euchre_agents.ppo.run_folder import RunFolderError
 from euchre_agents.tensor_file import Arrays, DamagedFileError, read_tensors, write_tensors
 
@@ -43,7 +44,7 @@ def load_checkpoint(run: Path, warn: Callable[[str], None]) -> tuple[Arrays, Pro
             warn(f"{skipped} is damaged. Going on from {path.name}.")
             skipped.replace(skipped.with_suffix(".damaged"))  # so that pruning won't count it
         return arrays, Progress(**progress)
-    if damaged or (run / "policy.safetensors").exists():
+    if damaged or (run / LATEST_POLICY).exists():
         names = f"damaged: {', '.join(path.name for path in damaged)}" if damaged else "missing"
         raise RunFolderError(
             f"The checkpoints of {run} are all {names}. Begin a new run from its weights "

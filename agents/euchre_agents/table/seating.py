@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from euchre_agents.bot_names import BUILT_IN
 from euchre_agents.bots.base import Bot, BotError
-from euchre_agents.loading import BUILT_IN, load_bot, split_team, tidy_name
+from euchre_agents.loading import load_bot, split_team, tidy_name
 from euchre_env.rules import Rules
 
 SEAT_NAMES = ("North", "East", "South", "West")  # as game records name seats 0 to 3
