@@ -49,5 +49,5 @@ def test_it_is_the_end_of_the_strong_config_and_small():
     strong, policy = load_config("strong"), Policy.load(CHAMPION)
 
     assert tuple(policy.sizes) == strong.network.actor
-    assert 0 <= policy.info["steps"] - strong.total_steps < 100_000
+    assert 0 <= policy.info["steps"] - strong.total_steps < 15 * strong.ppo.tables  # one update
     assert CHAMPION.stat().st_size < 5_000_000

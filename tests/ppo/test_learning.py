@@ -32,6 +32,12 @@ def test_it_learns(tmp_path):
     assert points_after_training(tmp_path) > LEARNED
 
 
+def test_it_learns_from_replays(tmp_path):
+    settings = "replays={enabled: yes, sharpness: 3}", "network.detailed=yes"
+
+    assert points_after_training(tmp_path, *settings) > LEARNED
+
+
 def test_the_learning_test_fails_when_one_teams_reward_is_flipped(tmp_path, monkeypatch):
     def flipped(*args):
         decisions = play_hands(*args)
@@ -52,6 +58,8 @@ def test_the_learning_test_fails_when_one_teams_reward_is_flipped(tmp_path, monk
         "reward=points",
         "network.critic_sees_hands=no",
         "network.actor=8",
+        "network.detailed=yes",
+        "replays.enabled=yes",
     ],
 )
 def test_each_option_changes_what_is_learned(setting):

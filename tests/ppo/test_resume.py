@@ -92,6 +92,17 @@ def test_one_thread_learns_the_same_as_two(tmp_path, unbroken):
     assert_same_run(tmp_path, unbroken)
 
 
+@pytest.mark.parametrize("precision", ["float32", "bfloat16"])
+def test_a_run_of_replays_is_the_same_when_resumed_on_one_thread(tmp_path, precision):
+    settings = "replays.enabled=yes", "network.detailed=yes", f"precision={precision}"
+    train(tiny(*settings), tmp_path / "unbroken")
+
+    train_until(5, tiny(*settings), tmp_path / "resumed")
+    train(tiny(*settings, "threads=1"), tmp_path / "resumed", resume=True)
+
+    assert_same_run(tmp_path / "resumed", tmp_path / "unbroken")
+
+
 def test_another_seed_learns_other_weights(tmp_path, unbroken):
     train(tiny("seed=1"), tmp_path)
 

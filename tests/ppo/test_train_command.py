@@ -133,6 +133,15 @@ def test_exploit_beats_random_and_reports_on_fresh_deals(tmp_path, capsys):
     assert load_config(tmp_path / "config.yaml").pool.opponent_share == 1
 
 
+def test_exploit_sets_aside_the_pool_of_its_config(tmp_path, capsys):
+    words = ["--config", "strong", "--games", 20, "--set", TINY[5], "--set", TINY[3]]
+
+    status, _, _ = run(capsys, "exploit", "club", "--steps", 1, *words, "--run-dir", tmp_path)
+
+    pool = load_config(tmp_path / "config.yaml").pool
+    assert (status, pool.bots, pool.opponent_share, pool.partner_share) == (0, ("club",), 1, 0)
+
+
 def test_exploit_turns_minutes_into_decisions(tmp_path, capsys):
     words = ["--config", "smoke", "--games", 20, "--set", TINY[5], "--run-dir", tmp_path]
 
@@ -143,7 +152,7 @@ def test_exploit_turns_minutes_into_decisions(tmp_path, capsys):
     assert (status, "of 20 games against rules" in out) == (0, True)
 
 
-@pytest.mark.parametrize("version", [1])
+@pytest.mark.parametrize("version", [1, 2])
 def test_stored_runs_and_weights_of_every_format_still_work(root, tmp_path, capsys, version):
     folder = shutil.copytree(root / "tests" / "fixtures" / f"run-v{version}", tmp_path / "run")
     expected = json.loads((folder / "moves.json").read_text())

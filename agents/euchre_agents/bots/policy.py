@@ -24,14 +24,14 @@ class PolicyBot(Bot):
         self.policy = policy if isinstance(policy, Policy) else Policy.load(policy)
 
     def act_batch(self, views: Tables) -> Ints:
-        codes = encode_views(views)
+        codes = encode_views(views, self.policy.detailed)
         best = self._by_choice(codes).argmax(axis=1)
         actions: Ints = codes["actions"][np.arange(len(codes)), best].astype(np.int64)
         return actions
 
     def probabilities(self, views: Tables) -> Floats:
         """A row for each view and a column for each action id."""
-        codes = encode_views(views)
+        codes = encode_views(views, self.policy.detailed)
         by_choice = self._by_choice(codes)
         rows, choices = np.nonzero(by_choice)
         by_action = np.zeros((len(codes), NUM_ACTIONS), np.float32)

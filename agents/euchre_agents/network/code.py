@@ -16,12 +16,15 @@ from euchre_env.engine.cards import DECK, JACK, NONE, cards_above, suit_of
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.table import Table, all_played, was_ordered_up
 
-MAX_INPUTS = 64  # at most 21 cards, 9 voids and 31 others
+MAX_INPUTS = 100  # at most 38 clues, 21 cards, 9 voids and 31 others
+TRAITS_A_MOVE = 6
 MAX_CHOICES = 7  # round 2: pass, or three suits with or without the partner
 
 CODE = np.dtype(
     [
         ("inputs", np.uint16, (MAX_INPUTS,)),
+        ("traits", np.uint16, (MAX_CHOICES, TRAITS_A_MOVE)),
+        ("clues", np.uint8),  # the first so many inputs are for a detailed policy alone
         ("size", np.uint8),  # inputs in use
         ("seen_size", np.uint8),  # the first so many come from the view; the rest are the critic's
         ("choices", np.uint8),

@@ -9,10 +9,22 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from euchre_agents.network.code import MAX_CHOICES, Codes
+from euchre_agents.network.code import MAX_CHOICES, Code, Codes
+from euchre_agents.network.inputs import NUM_INPUTS
 from euchre_env.engine.jit import kernel
 
 Floats: TypeAlias = NDArray[np.float32]
+
+
+@kernel
+def reads_clues(hidden_too: bool, num_inputs: int) -> bool:
+    """Only a detailed policy does. The critic uses the same numbers for the hidden hands."""
+    return num_inputs > NUM_INPUTS and not hidden_too
+
+
+@kernel
+def first_input(code: Code, hidden_too: bool, num_inputs: int) -> int:
+    return 0 if reads_clues(hidden_too, num_inputs) else int(code.clues)
 
 
 @kernel
@@ -24,14 +36,15 @@ def input_layer(codes: Codes, hidden_too: bool, weight: Floats, out: Floats) -> 
         size = code.size if hidden_too else code.seen_size
         for unit in range(width):
             out[row, unit] = 0
-        for at in range(0, size - 3, 4):
+        start = first_input(code, hidden_too, len(weight))
+        for at in range(start, size - 3, 4):
             a, b = code.inputs[at], code.inputs[at + 1]
             c, d = code.inputs[at + 2], code.inputs[at + 3]
             for unit in range(width):
                 out[row, unit] += (
                     weight[a, unit] + weight[b, unit] + weight[c, unit] + weight[d, unit]
                 )
-        for at in range(size & ~3, size):
+        for at in range(size - (size - start) % 4, size):
             a = code.inputs[at]
             for unit in range(width):
                 out[row, unit] += weight[a, unit]
@@ -70,23 +83,52 @@ def hidden_layer(units: Floats, weight: Floats, bias: Floats) -> Floats:
 
 
 @kernel
-def choice_layer(codes: Codes, units: Floats, weight: Floats, bias: Floats) -> Floats:
-    """The softmax over each code's choices; `weight` has a row for each output."""
+def trait_logits(codes: Codes, units: Floats, weight: Floats) -> Floats:
+    """For each choice, `units` @ relu(sum of the rows of `weight` that its traits list)."""
     out = np.zeros((len(codes), MAX_CHOICES), np.float32)
     for row in range(len(codes)):
+        traits = codes[row].traits
+        for choice in range(codes[row].choices):
+            a, b, c = traits[choice, 0], traits[choice, 1], traits[choice, 2]
+            d, e, f = traits[choice, 3], traits[choice, 4], traits[choice, 5]
+            logit = np.float32(0)
+            for unit in range(units.shape[1]):
+                move = weight[a, unit] + weight[b, unit] + weight[c, unit]
+                move += weight[d, unit] + weight[e, unit] + weight[f, unit]
+                logit += units[row, unit] * max(move, np.float32(0))
+            out[row, choice] = logit
+    return out
+
+
+@kernel
+def choice_layer(
+    codes: Codes, units: Floats, weight: Floats, bias: Floats, traits: Floats | None = None
+) -> Floats:
+    """The softmax over each code's choices; `weight` has a row for each output."""
+    if traits is None:
+        out = np.zeros((len(codes), MAX_CHOICES), np.float32)
+    else:
+        out = trait_logits(codes, units, traits)
+    for row in range(len(codes)):
         code = codes[row]
-        top = np.float32(-np.inf)
         for choice in range(code.choices):
             output = code.outputs[choice]
             logit = bias[output]
             for unit in range(units.shape[1]):
                 logit += units[row, unit] * weight[output, unit]
-            out[row, choice] = logit
-            top = max(top, logit)
-        total = np.float32(0)
-        for choice in range(code.choices):
-            out[row, choice] = np.exp(out[row, choice] - top)
-            total += out[row, choice]
-        for choice in range(code.choices):
-            out[row, choice] /= total
+            out[row, choice] += logit
+    apply_softmax(codes, out)
     return out
+
+
+@kernel
+def apply_softmax(codes: Codes, logits: Floats) -> None:
+    for row in range(len(codes)):
+        top, total = np.float32(-np.inf), np.float32(0)
+        for choice in range(codes[row].choices):
+            top = max(top, logits[row, choice])
+        for choice in range(codes[row].choices):
+            logits[row, choice] = np.exp(logits[row, choice] - top)
+            total += logits[row, choice]
+        for choice in range(codes[row].choices):
+            logits[row, choice] /= total

@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 
 from euchre_agents.network.code import Codes
-from euchre_agents.network.inputs import NUM_INPUTS
+from euchre_agents.network.inputs import NUM_DETAILED_INPUTS, NUM_INPUTS
 from euchre_agents.network.layers import Floats, choice_layer, hidden_layer, input_layer
+from euchre_agents.network.traits import NUM_TRAITS
 from euchre_agents.tensor_file import Arrays, DamagedFileError, read_tensors, write_tensors
 from euchre_env.engine.cards import CALL, CALL_ALONE, NUM_ACTIONS
 from euchre_env.errors import EuchreError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # adds detailed policies; a plain one is still written as format 1
 LATEST_POLICY = "policy.safetensors"  # in a run folder
 
 
@@ -27,10 +28,10 @@ class Policy:
 
     def __init__(self, weights: Arrays, info: Mapping[str, Any] | None = None) -> None:
         self.weights, self.info = weights, dict(info or {})
-        names = [f"hidden.{index}" for index in range((len(weights) - 3) // 2)]
+        self.detailed = "traits" in weights
         self._hidden = [
             (np.ascontiguousarray(weights[f"{name}.weight"].T), weights[f"{name}.bias"])
-            for name in names
+            for name in _hidden_names(weights)
         ]
         self._output = _tied(weights["output.weight"]), _tied(weights["output.bias"])
         self.sizes = [weights["input"].shape[1], *(len(bias) for _, bias in self._hidden)]
@@ -41,10 +42,10 @@ class Policy:
         input_layer(codes, False, self.weights["input"], units)
         for weight, bias in self._hidden:
             units = hidden_layer(units, weight, bias)
-        return choice_layer(codes, units, *self._output)
+        return choice_layer(codes, units, *self._output, self.weights.get("traits"))
 
     def save(self, path: Path) -> None:
-        write_tensors(path, "policy", FORMAT_VERSION, self.weights, self.info)
+        write_tensors(path, "policy", 2 if self.detailed else 1, self.weights, self.info)
 
     @classmethod
     def load(cls, path: str | Path) -> Policy:
@@ -69,15 +70,23 @@ def _tied(rows: Floats) -> Floats:
     return rows
 
 
+def _hidden_names(weights: Arrays) -> list[str]:
+    layers = sum(name.startswith("hidden.") for name in weights) // 2
+    return [f"hidden.{index}" for index in range(layers)]
+
+
 def _is_network(weights: Arrays) -> bool:
     if "input" not in weights or weights["input"].ndim != 2:
         return False
     width = weights["input"].shape[1]
     shapes: dict[str, tuple[int, ...]] = {"input": (NUM_INPUTS, width)}
-    for name in (*(f"hidden.{index}" for index in range((len(weights) - 3) // 2)), "output"):
+    for name in (*_hidden_names(weights), "output"):
         size = NUM_ACTIONS if name == "output" else np.size(weights.get(f"{name}.bias", ()))
         shapes |= {f"{name}.weight": (size, width), f"{name}.bias": (size,)}
         width = size
+    if "traits" in weights:
+        shapes["input"] = NUM_DETAILED_INPUTS, shapes["input"][1]
+        shapes["traits"] = NUM_TRAITS, shapes["output.weight"][1]
     return shapes == {name: array.shape for name, array in weights.items()} and all(
         array.dtype == np.float32 and np.isfinite(array).all() for array in weights.values()
     )

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from euchre_agents.bot_names import BUILT_IN
 from euchre_agents.rules_file import RulesField
 from euchre_agents.typed_values import read_word
 from euchre_agents.yaml_file import Number, Switch, Whole, Word
@@ -19,7 +20,7 @@ def _as_list(value: object) -> object:
 
 def _tidy_bot(name: object) -> object:
     """Built-in names are read in any letter case; a path keeps its own."""
-    if read_word(name) in (SNAPSHOT, "random", "rules", "club", "search", "champion"):
+    if read_word(name) in (SNAPSHOT, *BUILT_IN):
         return read_word(name)
     return name.strip() if isinstance(name, str) else name
 
@@ -45,6 +46,11 @@ class NetworkConfig(Section):
     actor: OneOrMore[Width] = _key(
         (256, 128),
         "Widths of the policy's hidden layers. With `start_from`, that policy's are used.",
+    )
+    detailed: Switch = _key(
+        False,
+        "The policy also reads how each card was played and what each move does: slower, and "
+        "stronger. With `start_from`, that policy decides.",
     )
     critic: OneOrMore[Width] = _key((256, 128), "Widths of the critic's hidden layers.")
     critic_sees_hands: Switch = _key(
@@ -92,6 +98,22 @@ class PPOConfig(Section):
         1_000_000,
         "With `start_from`: decisions for the critic to learn alone, up to a fifth of the run.",
         ge=0,
+    )
+
+
+class ReplayConfig(Section):
+    enabled: Switch = _key(
+        False, "Value moves by replaying the deal with each, and train no critic."
+    )
+    always_above: Number = _key(
+        0.1, "Moves this likely are always replayed, and the rest in proportion.", gt=0, le=1
+    )
+    sharpness: Whole = _key(
+        1,
+        "Moves are drawn by their probabilities to this power, so that a policy kept unsure by "
+        "the entropy bonus still plays nearly its best.",
+        ge=1,
+        le=16,
     )
 
 
@@ -163,13 +185,15 @@ class Config(Section):
     )
     precision: Annotated[Literal["auto", "float32", "bfloat16"], Word] = _key(
         "auto",
-        "Of the updates: `float32`, `bfloat16`, or `auto` for bfloat16 where the hardware has it.",
+        "Of the networks in training: `float32`, `bfloat16`, or `auto` for bfloat16 where the "
+        "hardware has it.",
     )
     threads: Whole = _key(
         2, "Threads on each rank. One and two give the same weights.", ge=1, le=256
     )
     network: NetworkConfig = NetworkConfig()
     ppo: PPOConfig = PPOConfig()
+    replays: ReplayConfig = ReplayConfig()
     pool: PoolConfig = PoolConfig()
     evaluation: EvaluationConfig = EvaluationConfig()
     checkpoints: CheckpointConfig = CheckpointConfig()

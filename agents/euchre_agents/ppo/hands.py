@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from euchre_agents.network.code import Codes
-from euchre_agents.network.inputs import encode
+from euchre_agents.network.inputs import encode_for
 from euchre_agents.network.layers import Floats
 from euchre_agents.ppo.critic_inputs import add_hidden_hands, add_stranger
 from euchre_agents.win_chance import Chances, chance_after
@@ -76,12 +76,14 @@ def skip_to_decisions(tables: Tables, rows: Ints, seating: Ints) -> tuple[Ints, 
 
 
 @kernel
-def encode_decisions(tables: Tables, rows: Ints, seating: Ints, codes: Codes) -> None:
+def encode_decisions(
+    tables: Tables, rows: Ints, seating: Ints, codes: Codes, detailed: bool = True
+) -> None:
     scratch = tables[:1].copy()
     for index in range(len(rows)):
         table, code = tables[rows[index]], codes[index]
         write_view(table, table.to_act, scratch, 0)
-        encode(scratch[0], code)
+        encode_for(scratch[0], code, detailed)
         add_hidden_hands(table, scratch[0], code)
         for distance in (1, 2):
             holder = seating[rows[index], (table.to_act + distance) & 3]
@@ -90,16 +92,22 @@ def encode_decisions(tables: Tables, rows: Ints, seating: Ints, codes: Codes) ->
 
 
 @kernel
-def sample_choices(tables: Tables, rows: Ints, probabilities: Floats) -> Ints:
+def sample_choices(tables: Tables, rows: Ints, probabilities: Floats, sharpness: int = 1) -> Ints:
+    """Draw a choice at each row, with chances in proportion to `probabilities ** sharpness`."""
     chosen = np.zeros(len(rows), np.int64)
     for index in range(len(rows)):
         table = tables[rows[index]]
         turn = table.passes + table.num_plays + 32 * table.phase
         left = uniform(mix(mix(table.seed, _MOVE_STREAM), turn))
+        if sharpness > 1:
+            total = 0.0
+            for choice in range(probabilities.shape[1]):
+                total += probabilities[index, choice] ** sharpness
+            left *= total
         for choice in range(probabilities.shape[1]):
             if probabilities[index, choice] > 0 and left >= 0:
                 chosen[index] = choice
-                left -= probabilities[index, choice]
+                left -= probabilities[index, choice] ** sharpness
     return chosen
 
 

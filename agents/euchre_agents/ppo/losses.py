@@ -94,32 +94,43 @@ def lambda_returns(
 
 
 def actor_loss(
-    actor: Network, batch: Decisions, weights: Tensor, clip: float, bonuses: Bonuses
+    actor: Network,
+    batch: Decisions,
+    weights: Tensor,
+    clip: float,
+    bonuses: Bonuses,
+    counts: Floats | None = None,
 ) -> tuple[Tensor, Figures]:
-    """The clipped objective summed over the choices, and the bonuses for exploring."""
+    """The clipped objective summed over the choices, and the bonuses for exploring.
+
+    `counts` says how many decisions each row stands for, if not one.
+    """
     outputs = actor(batch.codes)
+    counts = np.ones(len(batch), np.float32) if counts is None else counts
+    shares = _tensor(counts / counts.sum(), outputs)[:, None]
     unused = _tensor(np.arange(MAX_CHOICES) >= batch.codes["choices"][:, None], outputs)
     log_new = _by_choice(outputs, batch).masked_fill(unused, _MASKED).log_softmax(1)
     new, old = log_new.exp(), _tensor(batch.probabilities, outputs).clamp(min=1e-12)
     ratio = new / old
-    gain = torch.minimum(ratio * weights, ratio.clamp(1 - clip, 1 + clip) * weights).sum(1).mean()
-    entropy = -(new * log_new).sum(1)
+    gains = torch.minimum(ratio * weights, ratio.clamp(1 - clip, 1 + clip) * weights)
+    gain = (shares * gains).sum()
+    entropy = -(new * log_new).sum(1, keepdim=True)
     bids = _tensor(batch.phases <= ROUND_2, outputs)[:, None] & ~unused
     loners = _tensor(batch.codes["actions"] >= CALL_ALONE, outputs)
     bonus = bonuses.bid_floor * log_new * bids + bonuses.loner * new * loners
-    loss = -gain - (bonuses.entropy * entropy + bonus.sum(1)).mean()
+    loss = -gain - (shares * (bonuses.entropy * entropy + bonus.sum(1, keepdim=True))).sum()
 
     with torch.no_grad():
         figures = {
             "loss/policy": -gain.item(),
-            "ppo/kl": (old * (old.log() - log_new)).sum().item() / len(batch),
-            "ppo/clip_fraction": (old * ((ratio - 1).abs() > clip)).sum().item() / len(batch),
+            "ppo/kl": (shares * old * (old.log() - log_new)).sum().item(),
+            "ppo/clip_fraction": (shares * old * ((ratio - 1).abs() > clip)).sum().item(),
         }
-    totals = np.bincount(batch.phases, entropy.detach().cpu().numpy(), len(_PHASES))
-    counts = np.bincount(batch.phases, minlength=len(_PHASES))
+    totals = np.bincount(batch.phases, counts * entropy.detach().cpu().numpy()[:, 0], len(_PHASES))
+    sizes = np.bincount(batch.phases, counts, len(_PHASES))
     for name, phase in _PHASES.items():
-        if counts[phase]:
-            figures[f"entropy/{name}"] = totals[phase] / counts[phase]
+        if sizes[phase]:
+            figures[f"entropy/{name}"] = totals[phase] / sizes[phase]
     return loss, figures
 
 

@@ -51,6 +51,12 @@ def use_threads(threads: int, one_stream: bool) -> Iterator[SecondThread]:
         torch.set_flush_denormal(False)
 
 
+def padded(rows: int) -> int:
+    """A batch size from a short list: torch compiles a bfloat16 product anew for each shape."""
+    step = max(32, 1 << rows.bit_length() >> 5)
+    return -(-rows // step) * step
+
+
 def has_fast_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))

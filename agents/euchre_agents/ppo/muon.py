@@ -16,7 +16,10 @@ _QUINTIC = (3.4445, -4.7750, 2.0315)  # pushes every singular value quickly towa
 class Muon(torch.optim.Optimizer):
     """Momentum, with each step evened out so that weak directions move as far as strong ones."""
 
-    def __init__(self, matrices: Iterable[Tensor], weight_decay: float) -> None:
+    def __init__(
+        self, matrices: Iterable[Tensor], weight_decay: float, bfloat16: bool = False
+    ) -> None:
+        self.precision = torch.bfloat16 if bfloat16 else torch.float32
         super().__init__([{"params": list(matrices)}], {"lr": 0.0, "weight_decay": weight_decay})
 
     @torch.no_grad()
@@ -25,7 +28,7 @@ class Muon(torch.optim.Optimizer):
             for matrix in group["params"]:
                 momentum = self.state[matrix].setdefault("momentum", torch.zeros_like(matrix))
                 momentum.lerp_(matrix.grad, 1 - _MOMENTUM)
-                direction = orthogonalised(matrix.grad.lerp(momentum, _MOMENTUM))
+                direction = orthogonalised(matrix.grad.lerp(momentum, _MOMENTUM).to(self.precision))
                 # Scaled to the typical size of Adam's step, so that they can share a rate.
                 size = 0.2 * max(matrix.shape) ** 0.5
                 matrix.mul_(1 - group["lr"] * group["weight_decay"])

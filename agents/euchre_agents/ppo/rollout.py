@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from itertools import pairwise
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,23 +35,29 @@ class Decisions:
     def __len__(self) -> int:
         return len(self.chosen)
 
-    def split(self, parts: int) -> list[Decisions]:
+    def split(self, parts: int) -> list[Self]:
         """`parts` runs of whole hands. The hands are independent, so no shuffle is needed."""
         ends = np.concatenate([[0], np.flatnonzero(self.is_last) + 1])
         cuts = ends[np.linspace(0, len(ends) - 1, parts + 1).astype(int)]
         return [
-            Decisions(*(getattr(self, field.name)[start:end] for field in fields(self)))
+            type(self)(*(getattr(self, field.name)[start:end] for field in fields(self)))
             for start, end in pairwise(cuts)
         ]
 
 
 def play_hands(
-    env: BatchEnv, policy: Policy, strangers: Sequence[Bot], seating: Ints, stakes: hands.Doubles
+    env: BatchEnv,
+    policy: Policy,
+    strangers: Sequence[Bot],
+    seating: Ints,
+    stakes: hands.Doubles,
+    sharpness: int = 1,
+    watch: Callable[[Ints], None] = lambda rows: None,
 ) -> Decisions:
     """Play each table's hand until its points are settled.
 
     `seating[table, seat]` is `LEARNER` or an index into `strangers`, and `stakes[table]` gives
-    team 0's reward for each result.
+    team 0's reward for each result. `watch` is shown the rows where the learner is about to move.
     """
     tables, steps = env.tables, list[tuple[NDArray[Any], ...]]()
     rows, movers = hands.skip_to_decisions(tables, np.arange(len(tables)), seating)
@@ -60,10 +66,11 @@ def play_hands(
             if len(theirs := rows[movers == index]):
                 env.move(theirs, stranger.act_batch(mover_views(tables, theirs)))
         ours = rows[movers == hands.LEARNER]
+        watch(ours)
         codes = np.empty(len(ours), CODE)
-        hands.encode_decisions(tables, ours, seating, codes)
+        hands.encode_decisions(tables, ours, seating, codes, policy.detailed)
         probabilities = policy.probabilities(codes)
-        chosen = hands.sample_choices(tables, ours, probabilities)
+        chosen = hands.sample_choices(tables, ours, probabilities, sharpness)
         phases, seats = tables["phase"][ours], tables["to_act"][ours]
         # As plain bytes, records are copied whole and not field by field.
         steps.append((ours, codes.view(f"V{CODE.itemsize}"), probabilities, chosen, phases, seats))

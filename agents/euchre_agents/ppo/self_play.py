@@ -18,9 +18,10 @@ from euchre_agents.ppo.learner import section
 from euchre_agents.ppo.losses import Figures
 from euchre_agents.ppo.machine import SecondThread
 from euchre_agents.ppo.ranks import Ranks
+from euchre_agents.ppo.replays import play_and_replay
 from euchre_agents.ppo.rollout import Decisions, play_hands
 from euchre_agents.tensor_file import Arrays
-from euchre_agents.win_chance import TYPICAL_HANDS, fit_chances
+from euchre_agents.win_chance import TYPICAL_HANDS, Chances, fit_chances
 from euchre_env import BatchEnv
 from euchre_env.engine.cards import NONE
 from euchre_env.engine.table import Ints, Tables
@@ -42,8 +43,9 @@ class SelfPlay:
 
     def collect(self, policy: Policy, update: int, second: SecondThread) -> list[Decisions]:
         """Play a hand at every table, and return the decisions in minibatches."""
-        first_half = second.submit(self._play, policy, update, 0)
-        second_half = self._play(policy, update, 1)
+        chances = [fit_chances(results) for results in self.results]
+        first_half = second.submit(self._play, policy, chances, update, 0)
+        second_half = self._play(policy, chances, update, 1)
         halves = first_half.result(), second_half
         tally = self.ranks.total(np.add(*(self._tally(env.tables) for env in self.envs)))
         self.results = _MEMORY * self.results + tally
@@ -56,18 +58,21 @@ class SelfPlay:
         if SNAPSHOT in pool.bots and pool.opponent_share + pool.partner_share:
             self.snapshots = [*self.snapshots, policy][-pool.snapshots :]
 
-    def _play(self, policy: Policy, update: int, half: int) -> Decisions:
+    def _play(
+        self, policy: Policy, chances: Sequence[Chances], update: int, half: int
+    ) -> Decisions:
         env = self.envs[half]
         random = np.random.default_rng([self.config.seed, self.ranks.rank, update, half])
         env.restart(random.integers(2**63, size=env.num_tables))
         hands.draw_scores(env.tables)
         stakes = np.empty((env.num_tables, 9))
-        for index, results in enumerate(self.results):
-            rows = self.rule_set_of == index
-            to_win = self.config.reward == "win"
-            stakes[rows] = hands.stakes(env.tables[rows], fit_chances(results), to_win)
-        strangers = self._strangers(policy, random)
-        return play_hands(env, policy, strangers, self.seating(random), stakes)
+        for index, table in enumerate(chances):
+            rows = np.flatnonzero(self.rule_set_of == index)
+            stakes[rows] = hands.stakes(env.tables.take(rows), table, self.config.reward == "win")
+        strangers, seating = self._strangers(policy, random), self.seating(random)
+        if (replays := self.config.replays).enabled:
+            return play_and_replay(env, policy, strangers, seating, stakes, replays, random)
+        return play_hands(env, policy, strangers, seating, stakes)
 
     def _strangers(self, policy: Policy, random: np.random.Generator) -> Sequence[Bot]:
         snapshots = self.snapshots or [policy]

@@ -65,7 +65,7 @@ def advance(
     learner: Learner, tables: SelfPlay, progress: Progress, second: SecondThread
 ) -> Figures:
     """One update of PPO."""
-    batches = tables.collect(learner.policy(), progress.updates, second)
+    batches = tables.collect(learner.player(), progress.updates, second)
     figures = learner.update(batches, progress.steps, second)
 
     steps_before, every = progress.steps, learner.config.pool.snapshot_every

@@ -12,9 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from euchre_agents.bots.base import Bot
+from euchre_agents.outcome import equal_moves
 from euchre_agents.search.beliefs import Floats, likely_worlds
 from euchre_agents.search.player_model import PlayerModel, move_probabilities
-from euchre_agents.search.rollouts import MOST_POINTS, equal_moves, play_out, win_chances
+from euchre_agents.search.rollouts import MOST_POINTS, play_out, win_chances
 from euchre_agents.search.sampler import SearchError
 from euchre_env.deals import checked_seed
 from euchre_env.engine.bits import first

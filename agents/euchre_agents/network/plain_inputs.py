@@ -1,0 +1,195 @@
+"""The inputs that every policy reads, and the list of choices."""
+
+from euchre_agents.network.code import (
+    HOLDING_START,
+    MAX_CHOICES,
+    NUM_HOLDINGS,
+    PLACE_START,
+    Blocks,
+    Code,
+    add,
+    place,
+    renamed,
+    trumps_if_called,
+)
+from euchre_env.engine.bits import count, first
+from euchre_env.engine.cards import CALL, NONE, PASS, cards_beating, suit_cards, suit_of
+from euchre_env.engine.jit import kernel
+from euchre_env.engine.moves import legal_actions
+from euchre_env.engine.table import (
+    DISCARD,
+    Table,
+    all_played,
+    is_alone,
+    trick_length,
+    was_ordered_up,
+)
+
+_blocks = Blocks()
+# Score and rules. The first axis is whether trump has been made.
+_WE_NEED = _blocks.take(2, 10)
+_THEY_NEED = _blocks.take(2, 10)
+_HANDS_LEFT = _blocks.take(2, 4)
+_LEAD = _blocks.take(2, 11)
+_MAIN_RULES = _blocks.take(2, 4)
+_RARE_RULE = _blocks.take(5)
+# Bidding
+_TURN = _blocks.take(8)
+_BID_UPCARD = _blocks.take(8, 6)  # turn, rank
+_BID_CARD = _blocks.take(2, 24)  # round, card
+_BID_TRUMPS = _blocks.take(4, 128)  # suit, what we would hold in it as trump
+_BID_SHAPE = _blocks.take(4, 4, 4)  # suit, side suits and side aces if it were trump
+# Discard and play
+_CONTRACT = _blocks.take(4, 2)  # maker, alone
+_AUCTION = _blocks.take(4, 4, 4)  # maker, dealer, the upcard's suit
+_UPCARD = _blocks.take(24)
+_UPCARD_HELD = _blocks.take(4, 7)  # dealer, place
+_TRICKS = _blocks.take(2, 5, 5)  # whether we called, ours, theirs
+_CARD = _blocks.take(24)  # place
+_HOLDING = _blocks.take(NUM_HOLDINGS)
+_TRUMPS = _blocks.take(7, 8)  # held, and live elsewhere
+_VOID = _blocks.take(4, 4)  # seat, suit
+_PLAYED = _blocks.take(4, 3, 24)  # seat, (led, followed or not), card
+_DISCARDING = _blocks.take(1)
+_LEADING = _blocks.take(1)
+_TRICK = _blocks.take(4, 4, 4)  # cards down, suit led, seat winning
+_WINNING_CARD = _blocks.take(2, 24)  # whether an opponent's, place
+_OUTLOOK = _blocks.take(2, 2, 2, 2)  # an opponent's, we can follow, we can win, we play last
+NUM_INPUTS = _blocks.size
+
+
+@kernel
+def add_plain_inputs(view: Table, code: Code, live: int) -> None:
+    _add_score_and_rules(view, code)
+    if view.trump == NONE:
+        _add_bidding(view, code)
+    else:
+        _add_contract(view, code, live)
+        _add_hand(view, code, live)
+        _add_history(view, code)
+        _add_trick(view, code, live)
+    code.seen_size = code.size
+    _list_choices(view, code, live)
+
+
+@kernel
+def _add_score_and_rules(view: Table, code: Code) -> None:
+    rules, made = view.rules, int(view.trump != NONE)
+    ours, theirs = view.score[view.viewer & 1], view.score[~view.viewer & 1]
+    if rules.hands:
+        add(code, _HANDS_LEFT + 4 * made + min(rules.hands - view.hands_played, 4) - 1)
+        add(code, _LEAD + 11 * made + min(max(ours - theirs, -5), 5) + 5)
+    else:
+        add(code, _WE_NEED + 10 * made + min(rules.target_score - ours, 10) - 1)
+        add(code, _THEY_NEED + 10 * made + min(rules.target_score - theirs, 10) - 1)
+    add(code, _MAIN_RULES + 4 * made + 2 * rules.going_alone + rules.stick_the_dealer)
+    rare = (
+        rules.canadian_loner,
+        rules.must_hold_trump,
+        rules.may_discard_upcard,
+        rules.lead_left_of_loner,
+        rules.loner_euchre_points == 4,
+    )
+    for index in range(5):
+        if rare[index]:
+            add(code, _RARE_RULE + index)
+
+
+@kernel
+def _add_bidding(view: Table, code: Code) -> None:
+    hand = cards = int(view.hands[view.viewer])
+    add(code, _TURN + view.passes)
+    add(code, _BID_UPCARD + 6 * view.passes + view.upcard % 6)
+    while cards:
+        add(code, _BID_CARD + 24 * (view.passes // 4) + renamed(code, first(cards)))
+        cards &= cards - 1
+    for suit in range(4):
+        slot = code.slots[suit]
+        if slot == 0 and view.passes >= 4:
+            continue
+        held = hand | 1 << view.upcard if slot == 0 and view.passes == 3 else hand
+        side = held & ~suit_cards(suit, suit)
+        suits = aces = 0
+        for other in range(4):
+            suits += side >> 6 * other & 63 != 0
+            aces += side >> 6 * other + 5 & 1
+        add(code, _BID_TRUMPS + 128 * slot + trumps_if_called(held, suit))
+        add(code, _BID_SHAPE + 16 * slot + 4 * suits + aces)
+
+
+@kernel
+def _add_contract(view: Table, code: Code, live: int) -> None:
+    maker, dealer = (view.maker - view.viewer) & 3, (view.dealer - view.viewer) & 3
+    add(code, _CONTRACT + 2 * maker + is_alone(view))
+    add(code, _AUCTION + 16 * maker + 4 * dealer + code.slots[view.upcard // 6])
+    add(code, _UPCARD + renamed(code, view.upcard))
+    if was_ordered_up(view) and (live & ~all_played(view)) >> view.upcard & 1:
+        add(code, _UPCARD_HELD + 7 * dealer + place(code, view.upcard, live, view.trump))
+    ours, theirs = view.tricks[view.viewer & 1], view.tricks[~view.viewer & 1]
+    add(code, _TRICKS + 25 * (maker & 1) + 5 * ours + theirs)
+
+
+@kernel
+def _add_hand(view: Table, code: Code, live: int) -> None:
+    hand = cards = int(view.hands[view.viewer])
+    places = 0
+    while cards:
+        number = place(code, first(cards), live, view.trump)
+        add(code, _CARD + number)
+        places |= 1 << number
+        cards &= cards - 1
+    for suit in range(4):
+        slot, marker = code.slots[suit], 1 << count(live & suit_cards(suit, view.trump))
+        held = places >> PLACE_START[slot] & marker - 1
+        add(code, _HOLDING + HOLDING_START[slot] + marker + held)
+    trumps = suit_cards(view.trump, view.trump) & live & ~all_played(view)
+    add(code, _TRUMPS + 8 * count(trumps & hand) + count(trumps & ~hand))
+
+
+@kernel
+def _add_history(view: Table, code: Code) -> None:
+    length, led_suit = trick_length(view), 0
+    for index in range(view.num_plays):
+        card, seat = view.plays[index], (view.players[index] - view.viewer) & 3
+        suit = suit_of(card, view.trump)
+        if index % length == 0:
+            led_suit, manner = suit, 0
+        else:
+            manner = 1 if suit == led_suit else 2
+        add(code, _PLAYED + 72 * seat + 24 * manner + renamed(code, card))
+    for seat in range(1, 4):
+        voids = int(view.voids[(view.viewer + seat) & 3])
+        while voids:
+            add(code, _VOID + 4 * seat + code.slots[first(voids)])
+            voids &= voids - 1
+
+
+@kernel
+def _add_trick(view: Table, code: Code, live: int) -> None:
+    if view.trick_size == 0:
+        add(code, _DISCARDING if view.phase == DISCARD else _LEADING)
+        return
+    winner, legal = (view.winning_seat - view.viewer) & 3, legal_actions(view)
+    add(code, _TRICK + 16 * view.trick_size + 4 * code.slots[view.led_suit] + winner)
+    add(code, _WINNING_CARD + 24 * (winner & 1) + place(code, view.winning_card, live, view.trump))
+    follows = legal & suit_cards(view.led_suit, view.trump) != 0
+    wins = legal & cards_beating(view.winning_card, view.trump) != 0
+    last = view.trick_size == trick_length(view) - 1
+    add(code, _OUTLOOK + 8 * (winner & 1) + 4 * follows + 2 * wins + last)
+
+
+@kernel
+def _list_choices(view: Table, code: Code, live: int) -> None:
+    legal = legal_actions(view)
+    code.choices = count(legal)
+    for choice in range(MAX_CHOICES):
+        action = output = 0
+        if legal:
+            action = output = first(legal)
+            legal &= legal - 1
+            if action < PASS:
+                output = place(code, action, live, view.trump)
+            elif action >= CALL:
+                suit = (action - CALL) & 3
+                output = action - suit + code.slots[suit]
+        code.actions[choice], code.outputs[choice] = action, output

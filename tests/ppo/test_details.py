@@ -1,0 +1,60 @@
+"""What a detailed policy is told, in positions where the plain inputs cannot tell."""
+
+import numpy as np
+
+from euchre_agents.network.inputs import encode_views
+from euchre_env import parse_action
+from playing import deal, play
+
+CALLED = "pass,pass,pass,pass,call h"
+
+
+def code_of(game):
+    return encode_views(game.view(game.to_act).record.copy())[0]
+
+
+def clues(game):
+    code = code_of(game)
+    return code["inputs"][: code["clues"]].tolist()
+
+
+def traits(game, card):
+    code = code_of(game)
+    return code["traits"][list(code["actions"]).index(parse_action(card))]
+
+
+def test_a_card_thrown_under_the_partner_differs_from_one_thrown_under_an_opponent():
+    def after(lead, second):
+        hands = "Ks Qs Ah Kh Qh", "As 9s Ac Kc Qc", "9d Td Qd Kd Ad"
+        return clues(play(deal(*hands, upcard="9c"), f"{CALLED},{lead},{second},9d"))
+
+    under_partner, under_opponent = after("Ks", "9s"), after("Ks", "As")
+
+    assert under_partner[:1] == under_opponent[:1]  # the lead
+    assert [b - a for a, b in zip(under_partner[4:6], under_opponent[4:6], strict=True)] == [1, 36]
+
+
+def test_like_cards_of_different_side_suits_share_their_traits():
+    game = play(deal("Ac As 9s Jh Jd", upcard="9d"), CALLED)
+    twin = play(deal("As Ac 9c Jh Jd", upcard="9d"), CALLED)
+    singletons = play(deal("Ac As Ah Jh Jd", upcard="9d"), CALLED)
+
+    assert (traits(game, "Ac") == traits(twin, "As")).all()
+    assert (traits(singletons, "Ac") == traits(singletons, "As")).all()
+    assert (traits(game, "Ac") != traits(game, "As")).any()
+
+
+def test_losing_winning_and_winning_cheapest_are_told_apart():
+    game = play(deal("Ts Jh Jd Ah Kh", "9s Qs As Ac Kc", upcard="9d"), f"{CALLED},Ts")
+
+    effects = [traits(game, card)[2] for card in ("9s", "As", "Qs")]
+
+    assert list(np.diff(effects)) == [6, 6]
+
+
+def test_a_lone_call_has_the_traits_of_the_call_and_more():
+    game = deal("Jh Jd Ah Ac 9s", upcard="9h", going_alone=True)
+
+    call, alone = set(traits(game, "call h")), set(traits(game, "call h alone"))
+
+    assert set(traits(game, "pass")) < call < alone
