@@ -10,11 +10,13 @@ from euchre_agents.network.inputs import encode_views
 from euchre_agents.network.layers import Floats
 from euchre_agents.network.policy import Policy
 from euchre_env.engine.cards import NUM_ACTIONS
+from euchre_env.engine.jit import kernel
 from euchre_env.engine.table import Ints, Tables
 
 CHAMPION = Path(__file__).with_name("champion.safetensors")
 
 _CHUNK = 1024  # views at a time, so that the layers stay in the processor's cache
+_FEW = 4  # views, among which finding the forced moves costs more than it saves
 
 
 class PolicyBot(Bot):
@@ -25,9 +27,7 @@ class PolicyBot(Bot):
 
     def act_batch(self, views: Tables) -> Ints:
         codes = encode_views(views, self.policy.detailed)
-        best = self._by_choice(codes).argmax(axis=1)
-        actions: Ints = codes["actions"][np.arange(len(codes)), best].astype(np.int64)
-        return actions
+        return _favourites(codes, self._by_choice(codes))
 
     def probabilities(self, views: Tables) -> Floats:
         """A row for each view and a column for each action id."""
@@ -39,6 +39,8 @@ class PolicyBot(Bot):
         return by_action
 
     def _by_choice(self, codes: Codes) -> Floats:
+        if len(codes) <= _FEW:
+            return self.policy.probabilities(codes)
         by_choice = np.zeros((len(codes), MAX_CHOICES), np.float32)
         by_choice[:, 0] = 1
         unforced = np.flatnonzero(codes["choices"] > 1)
@@ -46,3 +48,11 @@ class PolicyBot(Bot):
             rows = unforced[start : start + _CHUNK]
             by_choice[rows] = self.policy.probabilities(codes.take(rows))
         return by_choice
+
+
+@kernel
+def _favourites(codes: Codes, by_choice: Floats) -> Ints:
+    actions = np.empty(len(codes), np.int64)
+    for row in range(len(codes)):
+        actions[row] = codes[row].actions[by_choice[row].argmax()]
+    return actions

@@ -17,6 +17,29 @@ Floats: TypeAlias = NDArray[np.float32]
 
 
 @kernel
+def forward(
+    codes: Codes,
+    first: Floats,
+    hidden: Floats,
+    sizes: NDArray[np.int64],
+    weight: Floats,
+    bias: Floats,
+    traits: Floats | None,
+) -> Floats:
+    """All the layers in one call: for one move, calls from Python cost more than the arithmetic.
+
+    `hidden` holds each hidden layer's weights, a row for each unit before it, and then its biases.
+    """
+    units, start = np.empty((len(codes), sizes[0]), np.float32), 0
+    input_layer(codes, False, first, units)
+    for size in sizes[1:]:
+        end = start + units.shape[1] * size
+        units = hidden_layer(units, hidden[start:end].reshape(-1, size), hidden[end : end + size])
+        start = end + size
+    return choice_layer(codes, units, weight, bias, traits)
+
+
+@kernel
 def reads_clues(hidden_too: bool, num_inputs: int) -> bool:
     """Only a detailed policy does. The critic uses the same numbers for the hidden hands."""
     return num_inputs > NUM_INPUTS and not hidden_too

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 
 from euchre_agents.network.code import Codes
 from euchre_agents.network.inputs import NUM_DETAILED_INPUTS, NUM_INPUTS
-from euchre_agents.network.layers import Floats, choice_layer, hidden_layer, input_layer
+from euchre_agents.network.layers import Floats, forward
 from euchre_agents.network.traits import NUM_TRAITS
 from euchre_agents.tensor_file import Arrays, DamagedFileError, read_tensors, write_tensors
 from euchre_env.engine.cards import CALL, CALL_ALONE, NUM_ACTIONS
@@ -23,26 +24,25 @@ LATEST_POLICY = "policy.safetensors"  # in a run folder
 class Policy:
     """A multilayer perceptron from a view's code to a probability for each choice.
 
-    `weights` has the names and shapes of the trainer's torch module, and is not copied.
+    `weights` has the names and shapes of the trainer's torch module.
     """
 
     def __init__(self, weights: Arrays, info: Mapping[str, Any] | None = None) -> None:
         self.weights, self.info = weights, dict(info or {})
         self.detailed = "traits" in weights
-        self._hidden = [
-            (np.ascontiguousarray(weights[f"{name}.weight"].T), weights[f"{name}.bias"])
+        layers = [
+            (weights[f"{name}.weight"].T.ravel(), weights[f"{name}.bias"])
             for name in _hidden_names(weights)
         ]
+        self.sizes = [weights["input"].shape[1], *(len(bias) for _, bias in layers)]
+        hidden = np.concatenate([np.empty(0, np.float32), *chain(*layers)])
+        self._body = _aligned(weights["input"]), _aligned(hidden), np.array(self.sizes)
         self._output = _tied(weights["output.weight"]), _tied(weights["output.bias"])
-        self.sizes = [weights["input"].shape[1], *(len(bias) for _, bias in self._hidden)]
+        self._traits = _aligned(weights["traits"]) if self.detailed else None
 
     def probabilities(self, codes: Codes) -> Floats:
         """A row for each code and a column for each of its choices, padded with zeros."""
-        units = np.empty((len(codes), self.sizes[0]), np.float32)
-        input_layer(codes, False, self.weights["input"], units)
-        for weight, bias in self._hidden:
-            units = hidden_layer(units, weight, bias)
-        return choice_layer(codes, units, *self._output, self.weights.get("traits"))
+        return forward(codes, *self._body, *self._output, self._traits)
 
     def save(self, path: Path) -> None:
         write_tensors(path, "policy", 2 if self.detailed else 1, self.weights, self.info)
@@ -61,6 +61,15 @@ class Policy:
         if not _is_network(weights):  # kernels check no bounds
             raise DamagedFileError(f"{path} does not hold a policy network. Use another copy.")
         return cls(weights, info)
+
+
+def _aligned(array: Floats) -> Floats:
+    """A copy that starts on a cache line, which wide vector loads read faster."""
+    room = np.empty(array.size + 16, np.float32)
+    start = -room.ctypes.data % 64 // 4
+    aligned = room[start : start + array.size].reshape(array.shape)
+    aligned[...] = array
+    return aligned
 
 
 def _tied(rows: Floats) -> Floats:
