@@ -1,6 +1,5 @@
 # The champion's training run. docs/champion.md gives its cost and its results.
-total_steps: 130e6
-precision: float32
+total_steps: 500e6
 rules: [
   tournament, tournament, tournament, tournament, tournament, tournament,
   basic, basic, basic, basic, basic, basic,
@@ -10,25 +9,24 @@ rules: [
   {preset: standard, must_hold_trump: true, may_discard_upcard: true, loner_euchre_points: 4},
 ]
 network:
-  actor: [320, 128, 128]
-  critic: [256, 128, 64]
+  actor: [256, 256, 128]
+  detailed: true
 ppo:
-  tables: 4096
-  minibatch_hands: 256
-  learning_rate: 4e-3
-  critic_learning_rate: 5e-3
-  weight_decay: 0.04
-  entropy_start: 0.05
-  entropy_end: 0.003
+  tables: 8192
+  minibatch_hands: 1024
+  learning_rate: 2.2e-3
+  weight_decay: 0.05
+  entropy_start: 0.07
+  entropy_end: 0.015
   bid_floor: 0.005
-  hold: 0.3
-  gae_lambda: 0.6
-  surprise_weight: 0.8
+  hold: 0.15
+replays:
+  enabled: true
+  sharpness: 3
 pool:
-  bots: [club, club, rules, snapshot]
+  bots: [club, club, club, rules]
   opponent_share: 0.25
-  partner_share: 0.08
-  snapshot_every: 10e6
+  partner_share: 0.06
 evaluation:
   games: 4000
 checkpoints:
