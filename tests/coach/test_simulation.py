@@ -150,3 +150,19 @@ def test_a_view_gets_the_same_worlds_in_any_batch():
         mine = together.owners == row
         assert alone.tables["hands"].tolist() == together.tables["hands"][mine].tolist()
         assert alone.weights.tolist() == together.weights[mine].tolist()
+
+
+def test_a_sharp_model_doubts_a_second_choice_more():
+    class Leaning:
+        def probabilities(self, views):
+            return np.tile(np.float32([0.8, 0.4] + [0] * 31), (len(views), 1))
+
+    views = np.repeat(Game(seed=1).view(0).record, 2)
+
+    soft, sharp = (
+        PlayerModel(Leaning(), sharpness=power).likelihoods(views, np.array([0, 1]))
+        for power in (1, 3)
+    )
+
+    assert soft == pytest.approx([1, 1 / 2], abs=0.005)
+    assert sharp == pytest.approx([1, 1 / 8], abs=0.005)

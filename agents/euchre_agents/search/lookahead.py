@@ -35,11 +35,12 @@ _CHOICES = 4  # the favourite and up to three rivals
 _FIRST_ROUND = 48  # worlds
 _LARGEST_ROUND = 1024
 _WORLDS_AT_ONCE = 4096  # bounds the memory
+_SHARPNESS = 8  # a policy plays its favourite, so a move says more than its probability suggests
 
 # The prior, in points, fitted to long simulations of a trained policy's moves. A rival's mean gain
 # falls with its log-odds. The spread grows with them, and with each trick, as the cards show.
-_GAIN_PER_LOGIT_IN_BIDDING, _GAIN_PER_LOGIT = 0.08, 0.025
-_SPREAD_IN_BIDDING, _SPREAD, _SPREAD_PER_TRICK, _SPREAD_PER_GAIN = 0.18, 0.07, 0.06, 0.35
+_GAIN_PER_LOGIT_IN_BIDDING, _GAIN_PER_LOGIT = 0.08, 0.02
+_SPREAD_IN_BIDDING, _SPREAD, _SPREAD_PER_TRICK, _SPREAD_PER_GAIN = 0.14, 0.03, 0.12, 0.3
 _LEAST_SHARE = 1e-12
 # A world's variance before any is seen, and how many worlds that guess counts for.
 _VARIANCE, _VARIANCE_WORLDS = 0.9, 3.0
@@ -60,7 +61,7 @@ class LookaheadBot(Bot):
                 f"budget must be a whole number from 1 to {MAX_BUDGET:,}, not {budget!r}."
             )
         self.policy, self.seed, self.budget = policy, checked_seed(seed), int(budget)
-        self._model = PlayerModel(policy, opening_bits=23)
+        self._model = PlayerModel(policy, opening_bits=23, sharpness=_SHARPNESS)
 
     def act_batch(self, views: Tables) -> Ints:
         moves, logits = _candidates(views, move_probabilities(self.policy, views))

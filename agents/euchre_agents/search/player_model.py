@@ -22,9 +22,12 @@ _BYTE = 255
 class PlayerModel:
     """Answers never depend on what is remembered, so threads may share one model."""
 
-    def __init__(self, bot: Bot, opening_bits: int = 18) -> None:
-        """The memory of bids and discards has `2**opening_bits` entries of eight bytes."""
-        self.bot = bot
+    def __init__(self, bot: Bot, opening_bits: int = 18, sharpness: int = 1) -> None:
+        """The memory of bids and discards has `2**opening_bits` entries of eight bytes.
+
+        Likelihoods are raised to the power `sharpness`, for players who keep to their favourite.
+        """
+        self.bot, self.sharpness = bot, sharpness
         self._memories = np.zeros(1 << 18, np.int64), np.zeros(1 << opening_bits, np.int64)
 
     def moves(self, views: Tables, opening: bool = False) -> Ints:
@@ -40,7 +43,7 @@ class PlayerModel:
         def ask(rows: Ints) -> Ints:
             shares = move_probabilities(self.bot, views.take(rows))
             ratios = shares[np.arange(len(rows)), actions[rows]] / shares.max(axis=1)
-            return np.asarray(np.rint(ratios * _BYTE), np.int64)
+            return np.asarray(np.rint(ratios**self.sharpness * _BYTE), np.int64)
 
         return self._recall(_keys(views, actions), opening, ask) / _BYTE
 
