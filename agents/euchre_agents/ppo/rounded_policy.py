@@ -20,7 +20,7 @@ _CHUNK = 1024  # positions at a time, so that the layers stay in the processor's
 
 
 class RoundedPolicy(Policy):
-    """Several times faster than `Policy`, with logits good to about two digits."""
+    """Faster than `Policy` in large batches, with logits good to about two digits."""
 
     def __init__(self, policy: Policy) -> None:
         super().__init__(policy.weights, policy.info)
