@@ -58,7 +58,8 @@ trump. A cell with fewer than {least_hands} hands is blank.
 These are the beginner's strategies that the [`rules` bot](bots.md) plays; the third has three
 parts. One team plays as the champion does, except that it always follows one strategy, or always
 breaks it, wherever it has the choice. Among the moves left to it, the champion picks. Its opponents
-are the plain champion, who does not adapt.
+are the plain champion, who does not adapt. Partners do not either: each still reads the other's
+cards as the champion's.
 
 Every variant plays the same {played_hands:,} deals under `{worth_rules}` rules. Figures are net
 points a hand, with 95% intervals over the paired deals. "Follow" and "Break" compare with the
