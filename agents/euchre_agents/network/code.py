@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from euchre_env.engine.bits import count
-from euchre_env.engine.cards import DECK, JACK, NONE, cards_above, suit_of
+from euchre_env.engine.cards import DECK, JACK, NONE, cards_above, suit_cards, suit_of
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.table import Table, all_played, was_ordered_up
 
@@ -110,3 +110,13 @@ def place(code: Code, card: int, live: int, trump: int) -> int:
 def trumps_if_called(hand: int, suit: int) -> int:
     """Seven bits: the cards of `hand` printed in `suit`, and then its left bower."""
     return hand >> 6 * suit & 63 | (hand >> 6 * (suit ^ 3) + JACK & 1) << 6
+
+
+@kernel
+def shape_if_called(hand: int, suit: int) -> int:
+    """Four times the side suits of `hand`, plus its side aces, if `suit` were trump."""
+    side, suits, aces = hand & ~suit_cards(suit, suit), 0, 0
+    for other in range(4):
+        suits += side >> 6 * other & 63 != 0
+        aces += side >> 6 * other + 5 & 1
+    return 4 * suits + aces

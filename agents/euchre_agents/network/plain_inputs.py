@@ -10,6 +10,7 @@ from euchre_agents.network.code import (
     add,
     place,
     renamed,
+    shape_if_called,
     trumps_if_called,
 )
 from euchre_env.engine.bits import count, first
@@ -108,13 +109,8 @@ def _add_bidding(view: Table, code: Code) -> None:
         if slot == 0 and view.passes >= 4:
             continue
         held = hand | 1 << view.upcard if slot == 0 and view.passes == 3 else hand
-        side = held & ~suit_cards(suit, suit)
-        suits = aces = 0
-        for other in range(4):
-            suits += side >> 6 * other & 63 != 0
-            aces += side >> 6 * other + 5 & 1
         add(code, _BID_TRUMPS + 128 * slot + trumps_if_called(held, suit))
-        add(code, _BID_SHAPE + 16 * slot + 4 * suits + aces)
+        add(code, _BID_SHAPE + 16 * slot + shape_if_called(held, suit))
 
 
 @kernel

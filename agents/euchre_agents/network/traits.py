@@ -4,7 +4,13 @@ A move's logit has a term for each of its traits, so what is learned about empty
 winning as cheaply as possible, serves for all.
 """
 
-from euchre_agents.network.code import TRAITS_A_MOVE, Blocks, Code, trumps_if_called
+from euchre_agents.network.code import (
+    TRAITS_A_MOVE,
+    Blocks,
+    Code,
+    shape_if_called,
+    trumps_if_called,
+)
 from euchre_env.engine.bits import count
 from euchre_env.engine.cards import (
     CALL,
@@ -56,14 +62,11 @@ def _describe_call(view: Table, code: Code, choice: int) -> None:
     suit = (action - CALL) & 3
     if view.passes == 3:
         held |= 1 << view.upcard
-    side, suits, aces = held & ~suit_cards(suit, suit), 0, 0
-    for other in range(4):
-        suits += side >> 6 * other & 63 != 0
-        aces += side >> 6 * other + 5 & 1
+    trumps, shape = trumps_if_called(held, suit), shape_if_called(held, suit)
     for alone in range(1 + (action >= CALL_ALONE)):  # a lone call has the call's traits too
         kind = 2 * alone + view.passes // 4
-        code.traits[choice, 2 * alone] = _TRUMPS + 128 * kind + trumps_if_called(held, suit)
-        code.traits[choice, 2 * alone + 1] = _SHAPE + 16 * kind + 4 * suits + aces
+        code.traits[choice, 2 * alone] = _TRUMPS + 128 * kind + trumps
+        code.traits[choice, 2 * alone + 1] = _SHAPE + 16 * kind + shape
 
 
 @kernel

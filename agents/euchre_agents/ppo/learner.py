@@ -32,9 +32,9 @@ class Learner:
         self.bfloat16 = config.precision == "bfloat16" or (
             config.precision == "auto" and has_fast_bfloat16(ranks.device)
         )
-        actor = section(saved, "actor")
-        sizes = Policy(actor).sizes if actor else config.network.actor
-        detailed = Policy(actor).detailed if actor else config.network.detailed
+        actor = Policy(weights) if (weights := section(saved, "actor")) else None
+        sizes = actor.sizes if actor else config.network.actor
+        detailed = actor.detailed if actor else config.network.detailed
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(config.seed)
             self.actor = Network(sizes, detailed=detailed)
