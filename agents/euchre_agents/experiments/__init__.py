@@ -1,0 +1,1 @@
+"""Experiments: sweeps over settings and seeds, comparisons across seeds, and datasets."""
