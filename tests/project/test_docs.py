@@ -20,16 +20,25 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 SMALL_RUN = ["total_steps=2000", "ppo.tables=64", "evaluation={games: 2, points: 1}"]
 
+BUDGETS = {
+    "--games": "2",
+    "--worlds": "4",
+    "--steps": "2000",
+    "--minutes": "0.001",
+    "--seeds": "2",
+    "--jobs": "1",
+    "--workers": "1",
+}
+
 
 def small(words):
     """The same command with a tiny budget."""
-    budgets = {"--games": "2", "--worlds": "4", "--steps": "2000", "--minutes": "0.001"}
-    words = [budgets.get(flag, word) for flag, word in zip(["", *words], words, strict=False)]
-    if words[0] in ("train", "exploit"):
+    words = [BUDGETS.get(flag, word) for flag, word in zip(["", *words], words, strict=False)]
+    if words[0] in ("train", "exploit", "sweep"):
         words += [part for setting in SMALL_RUN for part in ("--set", setting)]
-    return words + ["--games", "2"] * (
-        words[0] in ("evaluate", "exploit") and "--games" not in words
-    )
+    if words[0] in ("evaluate", "exploit", "compare", "dataset") and "--games" not in words:
+        words += ["--games", BUDGETS["--games"]]
+    return words
 
 
 def run_command(line, monkeypatch):
@@ -74,7 +83,7 @@ def test_the_snippets_of_a_page_run_in_order(page, tmp_path, monkeypatch):
 
     for language, text in BLOCK.findall(page.read_text(encoding="utf-8")):
         lines = text.replace("\\\n", " ").splitlines()
-        assert language in ("python", "bash", "sh", "yaml", "text", "json"), text
+        assert language in ("python", "bash", "sh", "js", "yaml", "text", "json"), text
         if language == "python":
             exec(compile(text, str(page), "exec"), names)
         elif language == "bash":
@@ -83,6 +92,8 @@ def test_the_snippets_of_a_page_run_in_order(page, tmp_path, monkeypatch):
         elif language == "sh":
             for line in lines:
                 check_setup_line(line)
+        elif language == "js" and shutil.which("node"):
+            subprocess.run(["node", "--check"], input=text, text=True, check=True)
         elif language == "yaml":
             Path("snippet.yaml").write_text(text, encoding="utf-8")
             try:
