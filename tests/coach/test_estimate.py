@@ -1,9 +1,12 @@
+from functools import partial
+
 import numpy as np
 import pytest
 
 from euchre_agents import load_bot
 from euchre_agents.coach.estimate import Adviser, estimate_moves
 from euchre_agents.coach.question import read_question
+from euchre_agents.coach.wording import favourite_words, move_words, outlook_words
 from euchre_env import EuchreError, Rules, parse_action
 
 STANDARD = Rules.preset("standard")
@@ -64,3 +67,38 @@ def test_intervals_cover_the_figure_of_a_far_longer_simulation():
 def test_a_bad_number_of_worlds_is_refused(worlds):
     with pytest.raises(EuchreError, match="worlds"):
         estimate_moves(read_question("Jh Jd Ah Kh Qh", "9h", "first"), load_bot("club"), worlds)
+
+
+@pytest.mark.parametrize("moves", ["", "p p p p", "pass order alone", "order As 9s"])
+def test_the_endings_add_up_to_each_move_s_points(moves):
+    seat = "first" if "alone" in moves or "p p" in moves else "third"
+    view = read_question("Jh Qh Ks Ts Td", "9h", seat, moves, rules=Rules(going_alone=True))
+
+    for move in estimate_moves(view, load_bot("rules")):
+        ours, theirs = move.outlook
+        march = 4 if view.alone or move.action >= parse_action("call c alone") else 2
+        worth = np.array([-2, 1, march])
+        assert move.points == pytest.approx(worth @ ours - worth @ theirs)
+        assert (any(ours) and any(theirs)) == (move.action == parse_action("pass"))
+
+
+def test_two_points_after_a_pass_are_told_apart_as_our_march_or_their_euchre():
+    rules = Rules(stick_the_dealer=True)
+    stuck = read_question("Jh Jd Js Jc As", "9h", "third", "p p p p p p", rules=rules)
+
+    outlook = next(m.outlook for m in estimate_moves(stuck, load_bot("club")) if m.action == 24)
+
+    assert outlook.we_call == (0, 0, 0) and outlook.they_call.euchred > 0.5
+    assert outlook_words(outlook).startswith("they call: euchred ")
+
+
+def test_a_favourite_that_is_not_best_is_pointed_out():
+    view = read_question("Jh Jd Ah Kh Qh", "9h", "first", rules=STANDARD)
+
+    def warning(bot):
+        return favourite_words(estimate_moves(view, load_bot(bot)), bot, partial(move_words, view))
+
+    assert warning("club") == ""
+    assert warning("rules").startswith(
+        "rules would order up, but in the simulation it is better to order up alone, by "
+    )

@@ -1,6 +1,7 @@
 """The answer to "what should I do with this hand?", as JSON or for the terminal."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from rich import box
@@ -8,7 +9,7 @@ from rich.console import Console
 from rich.table import Table
 
 from euchre_agents.coach import wording
-from euchre_agents.coach.estimate import Adviser, MoveEstimate, Simulation, lowest_equal
+from euchre_agents.coach.estimate import Adviser, Mean, MoveEstimate, Simulation, lowest_equal
 from euchre_agents.coach.question import SEAT_NAMES
 from euchre_env.notation import ACTION_NAMES, SUIT_NAMES
 from euchre_env.view import View
@@ -26,9 +27,6 @@ class Advice:
     def points_rank(self, move: MoveEstimate) -> int:
         return 1 + sum(other.points > move.points + 1e-9 for other in self.moves)
 
-    def is_clearly_worse(self, move: MoveEstimate) -> bool:
-        return self.simulation.win_chance(self.moves[0].action, move.action).interval[0] > 0
-
 
 def advise(view: View, adviser: Adviser, bot_name: str, worlds: int, seed: int) -> Advice:
     simulation = adviser.simulate(view, worlds, seed)
@@ -37,22 +35,21 @@ def advise(view: View, adviser: Adviser, bot_name: str, worlds: int, seed: int) 
 
 def advice_json(advice: Advice) -> dict[str, Any]:
     view, best = advice.view, advice.moves[0]
-    moves = []
-    for move in advice.moves:
-        behind = advice.simulation.win_chance(best.action, move.action)
-        moves.append(
-            {
-                "move": ACTION_NAMES[move.action],
-                "probability": move.probability,
-                "points": move.points,
-                "points_ci": move.points_ci,
-                "points_rank": advice.points_rank(move),
-                "win_chance": move.win_chance,
-                "win_chance_ci": move.win_chance_ci,
-                "behind": behind.value,
-                "behind_ci": behind.interval,
-            }
-        )
+    moves = [
+        {
+            "move": ACTION_NAMES[move.action],
+            "probability": move.probability,
+            "points": move.points,
+            "points_ci": move.points_ci,
+            "points_rank": advice.points_rank(move),
+            "win_chance": move.win_chance,
+            "win_chance_ci": move.win_chance_ci,
+            "behind": move.behind,
+            "behind_ci": move.behind_ci,
+            "outlook": move.outlook.to_dict(),
+        }
+        for move in advice.moves
+    ]
     return {
         "version": JSON_VERSION,
         "bot": advice.bot,
@@ -62,6 +59,7 @@ def advice_json(advice: Advice) -> dict[str, Any]:
         "hand": [ACTION_NAMES[card] for card in view.hand],
         "worlds": len(advice.simulation.weights),
         "best": ACTION_NAMES[best.action],
+        "bot_move": ACTION_NAMES[max(advice.moves, key=lambda move: move.probability).action],
         "moves": moves,
     }
 
@@ -74,24 +72,40 @@ def print_advice(advice: Advice) -> None:
     for heading in ("Wins the game", "Behind best", "Points", "Rank", "Bot"):
         table.add_column(heading, justify="right")
     for move in advice.moves:
-        behind = simulation.win_chance(best.action, move.action)
         table.add_row(
             wording.move_words(view, move.action),
             wording.percent(simulation.win_chance(move.action)),
-            wording.percent(behind) if move is not best else "",
+            wording.percent(Mean(move.behind, move.behind_ci)) if move is not best else "",
             wording.points(simulation.points(move.action), "+"),
             str(advice.points_rank(move)),
             f"{move.probability:.0%}",
             style="bold" if move is best else None,
         )
     console.print(table)
+    console.print(_endings_table(advice))
     console.print(_verdict(advice), style="bold")
     bot = wording.printable(advice.bot)
+    if warning := wording.favourite_words(advice.moves, bot, partial(wording.move_words, view)):
+        console.print(warning)
     console.print(
         f"Rank is by points. Bot is how often {bot} makes the move. ± is a 95% interval over "
         f"{len(simulation.weights):,} likely deals, played out by {best.stand_in or bot}.",
         style="dim",
     )
+
+
+def _endings_table(advice: Advice) -> Table:
+    table = Table("How the hand ends", "Makers", box=box.SIMPLE_HEAD, pad_edge=False)
+    for heading in ("Euchred", "Made", "March"):
+        table.add_column(heading, justify="right")
+    for move in advice.moves:
+        label = wording.move_words(advice.view, move.action)
+        for side, endings in wording.callers(move.outlook):
+            table.add_row(label, side, *map(wording.share, endings))
+            label = ""
+        if move.outlook.thrown_in:
+            table.add_row(label, f"nobody, {wording.share(move.outlook.thrown_in)}")
+    return table
 
 
 def _position_words(view: View) -> str:
@@ -125,9 +139,7 @@ def _verdict(advice: Advice) -> str:
     equal = [m for m in others if lowest_equal(view, m.action) == lowest_equal(view, best.action)]
     if equal:
         sentences.append(f"Just as good: {listed(equal)}.")
-    if close := [
-        move for move in others if move not in equal and not advice.is_clearly_worse(move)
-    ]:
+    if close := [move for move in others if move not in equal and move.behind_ci[0] <= 0]:
         sentences.append(f"Too close to tell apart from it: {listed(close)}.")
     if advice.points_rank(best) > 1:
         richest = max(others, key=lambda move: move.points)

@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Integral
 from statistics import NormalDist
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,9 +20,11 @@ from euchre_agents.search.player_model import PlayerModel, move_probabilities
 from euchre_agents.search.rollouts import MOST_POINTS, equal_moves_at, play_out, win_chances
 from euchre_agents.search.sampler import SearchError
 from euchre_env.deals import checked_seed
+from euchre_env.engine.batch import mover_views, try_actions
 from euchre_env.engine.bits import members
+from euchre_env.engine.cards import NONE
 from euchre_env.engine.chance import mix
-from euchre_env.engine.table import Ints
+from euchre_env.engine.table import DISCARD, Ints, Tables
 from euchre_env.view import View
 
 MAX_WORLDS = 100_000
@@ -39,6 +41,29 @@ class Mean(NamedTuple):
     interval: tuple[float, float]  # 95%
 
 
+class Endings(NamedTuple):
+    """The shares of all hands in which one team names trump and then fares each way."""
+
+    euchred: float = 0.0
+    made: float = 0.0  # three or four tricks
+    march: float = 0.0
+
+
+class Outlook(NamedTuple):
+    """How the hand ends after a move. What the six shares leave of 1 is thrown in."""
+
+    we_call: Endings = Endings()
+    they_call: Endings = Endings()
+
+    @property
+    def thrown_in(self) -> float:
+        return max(round(1 - sum(self.we_call) - sum(self.they_call), 9), 0.0)
+
+    def to_dict(self) -> dict[str, Any]:
+        calls = {side: endings._asdict() for side, endings in self._asdict().items()}
+        return calls | {"thrown_in": self.thrown_in}
+
+
 @dataclass(frozen=True)
 class MoveEstimate:
     """One move, from the side of the mover's team. Intervals are at 95%."""
@@ -50,6 +75,9 @@ class MoveEstimate:
     win_chance: float  # of the game; a draw counts half
     win_chance_ci: tuple[float, float]
     stand_in: str | None = None  # the bot that played the hands out, if not the one asked
+    outlook: Outlook = field(default_factory=Outlook)
+    behind: float = 0.0  # the best move's lead in the chance of winning, on the same deals
+    behind_ci: tuple[float, float] = (0.0, 0.0)
 
 
 @dataclass(frozen=True)
@@ -58,6 +86,7 @@ class Simulation:
 
     weights: Floats  # by world; they sum to 1
     nets: dict[int, Ints]  # for each move, the net points by world
+    calls: dict[int, Ints]  # likewise who names trump: 1 the mover's team, -1 the other, 0 nobody
     chances: Floats  # of winning the game, after netting -4 to +4
 
     def ranking(self) -> list[int]:
@@ -73,6 +102,14 @@ class Simulation:
 
     def win_chance(self, move: int, minus: int | None = None) -> Mean:
         return self._mean(self.chances, move, minus)
+
+    def outlook(self, move: int) -> Outlook:
+        def endings(side: int) -> Endings:
+            points = np.where(self.calls[move] == side, side * self.nets[move], 0)  # the makers'
+            ways = points < 0, points == 1, points > 1
+            return Endings(*(round(float(self.weights @ way), 12) for way in ways))
+
+        return Outlook(endings(1), endings(-1))
 
     def _mean(self, worth: Floats, move: int, minus: int | None) -> Mean:
         values, (low, high) = worth[self.nets[move] + MOST_POINTS], worth[[0, -1]]
@@ -110,20 +147,25 @@ class Adviser:
         check_worlds(worlds)
         lowest = {move: lowest_equal(view, move) for move in only or view.legal_actions()}
         moves = np.unique(list(lowest.values())).astype(np.int64)
-        weights, nets = np.empty(0), np.empty((len(moves), 0), np.int64)
+        weights, results = np.empty(0), np.empty((2, len(moves), 0), np.int64)
         # Where few deals fit the moves seen, a few worlds hold most of the weight: draw again.
         for draw in range(_MOST_DRAWS * math.ceil(worlds / _WORLDS_AT_ONCE)):
             wanted = np.array([min(worlds, _WORLDS_AT_ONCE)], np.int64)
             drawn = likely_worlds(record, self._model, wanted, np.array([mix(key, draw)]))
             rows = np.tile(np.arange(len(drawn.tables)), len(moves))
-            played = play_out(drawn.tables, rows, moves.repeat(len(drawn.tables)), self._model)
-            nets = np.hstack([nets, played.reshape(len(moves), -1)])
+            trials = drawn.tables, rows, moves.repeat(len(drawn.tables)), self._model
+            played = np.reshape([play_out(*trials), _bid_out(*trials)], (2, len(moves), -1))
+            results = np.dstack([results, played])
             weights = np.concatenate([weights, drawn.weights])
             if weights.sum() ** 2 >= _ENOUGH * worlds * (weights @ weights):
                 break
-        by_move = dict(zip(moves.tolist(), nets, strict=True))
-        by_move = {move: by_move[equal] for move, equal in lowest.items()}
-        return Simulation(weights / weights.sum(), by_move, win_chances(record)[0])
+        nets, calls = (dict(zip(moves.tolist(), part, strict=True)) for part in results)
+        return Simulation(
+            weights / weights.sum(),
+            {move: nets[equal] for move, equal in lowest.items()},
+            {move: calls[equal] for move, equal in lowest.items()},
+            win_chances(record)[0],
+        )
 
     def estimates(self, view: View, simulation: Simulation) -> list[MoveEstimate]:
         """The moves of `simulation`, best first; of equal moves, the bot's own comes first."""
@@ -138,9 +180,24 @@ class Adviser:
                 *simulation.points(move),
                 *simulation.win_chance(move),
                 self.stand_in,
+                simulation.outlook(move),
+                *simulation.win_chance(moves[0], minus=move),
             )
             for move in moves
         ]
+
+
+def _bid_out(worlds: Tables, rows: Ints, moves: Ints, model: PlayerModel) -> Ints:
+    """Who names trump in each of `play_out`'s hands. Its 2 points may be a march or a euchre."""
+    tables = worlds.take(rows)
+    bidding = np.flatnonzero(tables["phase"] < DISCARD)
+    bids = moves[bidding]
+    while len(bidding):
+        try_actions(tables, bidding, bids)
+        if len(bidding := bidding[tables["phase"][bidding] < DISCARD]):
+            bids = model.moves(mover_views(tables, bidding))
+    ours = (tables["maker"] - worlds["to_act"][rows]) % 2 == 0
+    return np.select([tables["maker"] == NONE, ours], [0, 1], -1)
 
 
 def check_worlds(worlds: object) -> None:

@@ -1,9 +1,9 @@
 """Cards, moves and figures as people read them."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 
-from euchre_agents.coach.estimate import Mean
+from euchre_agents.coach.estimate import Endings, Mean, MoveEstimate, Outlook
 from euchre_env.engine.cards import CALL, CALL_ALONE, PASS, power, suit_of
 from euchre_env.notation import ACTION_NAMES, SUIT_NAMES
 from euchre_env.position import Position
@@ -37,6 +37,46 @@ def sorted_cards(cards: Iterable[int], trump: int) -> list[int]:
 def hand_words(cards: Iterable[int], position: Position) -> str:
     trump = position.upcard // 6 if position.trump is None else position.trump
     return " ".join(ACTION_NAMES[card] for card in sorted_cards(cards, trump))
+
+
+def share(part: float) -> str:
+    """A whole percentage, which says 0% or 100% only of what never or always came up."""
+    if 0 < part < 0.005:
+        return "<1%"
+    return ">99%" if 0.995 <= part < 1 else f"{part:.0%}"
+
+
+def callers(outlook: Outlook) -> list[tuple[str, Endings]]:
+    """Each team that may name trump, as "we" or "they". Only a pass leaves more than one."""
+    sides = ("we", outlook.we_call), ("they", outlook.they_call)
+    return [(side, endings) for side, endings in sides if any(endings)]
+
+
+def outlook_words(outlook: Outlook) -> str:
+    """How the hand ends: "we call: euchred 9%, made 60%, march 31%"."""
+    parts = [
+        f"{side} call: "
+        + ", ".join(f"{way} {share(part)}" for way, part in endings._asdict().items())
+        for side, endings in callers(outlook)
+    ]
+    if outlook.thrown_in:
+        parts.append(f"thrown in {share(outlook.thrown_in)}")
+    return "; ".join(parts)
+
+
+def favourite_words(moves: Sequence[MoveEstimate], bot: str, label: Callable[[int], str]) -> str:
+    """A warning that the bot's own move is not the first of `moves`, or "" if it is.
+
+    `label` puts an action in words that can follow "to", as `move_words` does.
+    """
+    best, favourite = moves[0], max(moves, key=lambda move: move.probability)
+    if favourite is best:
+        return ""
+    start = f"{bot} would {label(favourite.action)}, but in the simulation it is"
+    if favourite.behind_ci[0] > 0:
+        lead = percent(Mean(favourite.behind, favourite.behind_ci))
+        return f"{start} better to {label(best.action)}, by {lead} in the chance of winning."
+    return f"{start} as good or a little better to {label(best.action)}: too close to tell."
 
 
 def percent(mean: Mean) -> str:
