@@ -43,7 +43,7 @@ class Recorder:
         self.folder, self.learner, self.tables, self.progress = folder, learner, tables, progress
         self.config, self.opponents = learner.config, opponents
         describe(folder, self.config, self._facts())
-        self.curves = Curves(folder, self.config.flat())
+        self.curves = Curves(folder, self.config.flat(), progress.steps)
         if progress.updates == 0:
             self._evaluate()
         self.save()
