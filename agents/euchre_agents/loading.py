@@ -2,101 +2,46 @@
 
 import os
 import re
-from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
 
-from euchre_agents.bot_names import BUILT_IN
+from euchre_agents.bot_names import BUILT_IN as BUILT_IN
+from euchre_agents.bot_names import PACKAGED_POLICIES, BotName, read_name
+from euchre_agents.bot_names import split_team as split_team
+from euchre_agents.bot_names import tidy_name as tidy_name
 from euchre_agents.bots.base import Bot, BotError
-from euchre_agents.bots.user import load_user_bot
+from euchre_agents.bots.options import factory_options, read_options
+from euchre_agents.bots.user import as_bot, is_player
 from euchre_agents.typed_values import read_switch, read_whole
+from euchre_agents.user_code import UserCodeError, blamed, load_object
 from euchre_env.deals import checked_seed
 from euchre_env.errors import EuchreError, nearest_hint
 
-_MAX_NAME = 4096
 _MAX_COUNT = 1_000_000
-_WITH_SEARCH = re.compile(r"(.+)\+\s*search\s*(?::(.*))?", re.IGNORECASE)
-_FACTORY = re.compile(r"(.+\.py|[^\W\d][\w.]*)\s*:\s*([^\W\d][\w.]*)", re.IGNORECASE)
-_OPTION = re.compile(r"\s*\w+\s*=")
 
 
-def load_bot(name: str | os.PathLike[str], seed: int | None = 0) -> Bot:
+def load_bot(name: str | os.PathLike[str], seed: int | None = 0, trust_code: bool = False) -> Bot:
     """The bot called `name`. `seed` fixes whatever lots it draws.
 
     A name is `random`, `rules`, `club` or `search`; a policy (`champion`, a run folder,
     `RUN@STEP`, `RUN@best` or a weights file), perhaps followed by `+search`; or a user's
     `file.py:factory` or `module:factory`. Options follow a colon: `search:worlds=50,plain=true`.
+
+    Code that `name` itself names is run. `trust_code` also allows the code kept with a policy.
     """
     seed = checked_seed(seed)
     if isinstance(name, os.PathLike):
-        return _policy(os.fspath(name))
+        return _policy(BotName("saved", os.fspath(name)), seed, trust_code)
     text, *partners = split_team(name)
     if partners:
         raise BotError(f"{name!r} is a team of two. Name one bot here.")
-    word, _, options = text.partition(":")
-    word = word.strip().lower()
-    if word in BUILT_IN[:-1]:
-        return _built_in(word, options, seed)
-    if path := _policy_path(text):
-        return _policy(path)
-    if match := _WITH_SEARCH.fullmatch(text):
-        return _with_search(match[1].strip(), match[2] or "", seed)
-    if match := _FACTORY.fullmatch(text):
-        return load_user_bot(match[1], match[2])
+    bot = read_name(text)
+    if bot.kind == "saved" or (bot.kind == "built-in" and bot.target in PACKAGED_POLICIES):
+        return _policy(bot, seed, trust_code)
+    if bot.kind == "built-in":
+        return _built_in(bot, seed)
+    if bot.kind == "python":
+        return _from_factory(bot, text)
     raise _unknown(text)
-
-
-def split_team(name: str) -> list[str]:
-    """The one or two bots in `name`. A comma between options, or in a path, parts no team."""
-    if not isinstance(name, str) or len(name) > _MAX_NAME:
-        raise BotError(f"A bot's name is a short text such as 'rules', not {name!r:.80}.")
-    if _exists(name.strip()) or ("," in name and _exists(name.rpartition(":")[0].strip())):
-        return [name.strip()]
-    members: list[str] = []
-    for piece in name.split(","):
-        if members and ":" in members[-1] and _OPTION.match(piece) and not _exists(piece.strip()):
-            members[-1] += f",{piece.strip()}"
-        else:
-            members.append(piece.strip())
-    if not all(members) or len(members) > 2:
-        raise BotError(
-            f"Cannot read {name!r} as a bot or a team. Name one bot, such as 'rules', "
-            "or two partners, such as 'champion,club'."
-        )
-    return members
-
-
-def tidy_name(name: str) -> str:
-    """`name` as results show it: built-in names in lower case, without stray spaces."""
-    members = []
-    for member in split_team(name):
-        squeezed = "".join(member.lower().split())
-        members.append(squeezed if squeezed.partition(":")[0] in BUILT_IN else member)
-    return ",".join(members)
-
-
-def _built_in(word: str, options: str, seed: int) -> Bot:
-    if word == "search":
-        chosen = _read_options(word, options, {"worlds": _read_count, "plain": read_switch})
-        from euchre_agents.search.pimc import SearchBot
-
-        return SearchBot(seed=seed, **chosen)
-    _read_options(word, options, {})
-    if word == "random":
-        from euchre_agents.bots.random_bot import RandomBot
-
-        return RandomBot(seed)
-    if word == "rules":
-        from euchre_agents.bots.rules_bot import RulesBot
-
-        return RulesBot()
-    if word == "club":
-        from euchre_agents.bots.club import ClubBot
-
-        return ClubBot()
-    from euchre_agents.bots.policy import CHAMPION, PolicyBot
-
-    return PolicyBot(CHAMPION)
 
 
 def saved_policies(run: str) -> dict[int, Path]:
@@ -106,65 +51,75 @@ def saved_policies(run: str) -> dict[int, Path]:
     return dict(sorted((int(step[1]), file) for step, file in steps if step))
 
 
-def _policy_path(name: str) -> str | None:
-    """The file or folder that `name` stands for, `RUN@STEP` and `RUN@best` included."""
-    if _exists(name):
-        return name
-    run, _, which = (part.strip() for part in name.rpartition("@"))
-    if not (run and _exists(run) and re.fullmatch(r"\w{1,30}", which)):
-        return None
-    choices = {str(step): str(file) for step, file in saved_policies(run).items()}
-    if _exists(best := os.path.join(run, "best.safetensors")):
+def _built_in(bot: BotName, seed: int) -> Bot:
+    word = bot.target
+    if bot.search:
+        raise BotError(
+            f"{word} is not a network. '+search' follows 'champion', a run folder or a "
+            "weights file."
+        )
+    if word == "search":
+        chosen = read_options(word, bot.options, {"worlds": _read_count, "plain": read_switch})
+        from euchre_agents.search.pimc import SearchBot
+
+        return SearchBot(seed=seed, **chosen)
+    read_options(word, bot.options, {})
+    if word == "random":
+        from euchre_agents.bots.random_bot import RandomBot
+
+        return RandomBot(seed)
+    if word == "rules":
+        from euchre_agents.bots.rules_bot import RulesBot
+
+        return RulesBot()
+    from euchre_agents.bots.club import ClubBot
+
+    return ClubBot()
+
+
+def _policy(bot: BotName, seed: int, trust_code: bool) -> Bot:
+    from euchre_agents.bots.policy import CHAMPION, PolicyBot
+
+    path = CHAMPION if bot.kind == "built-in" else _weights_path(bot)
+    if not bot.search:
+        read_options(bot.target, bot.options, {})
+        return PolicyBot(path)
+    chosen = read_options(f"{bot.target}+search", bot.options, {"budget": _read_count})
+    from euchre_agents.search.lookahead import LookaheadBot
+
+    return LookaheadBot(PolicyBot(path), seed=seed, **chosen)
+
+
+def _weights_path(bot: BotName) -> Path:
+    """The file or folder that `bot` stands for, `RUN@STEP` and `RUN@best` included."""
+    path = Path(os.path.expanduser(bot.target))
+    if path.suffix.lower() == ".py" and not path.is_dir():
+        raise BotError(f"Name the function that makes the bot too, as in {bot.target}:make.")
+    if not bot.which:
+        return path
+    choices = {str(step): file for step, file in saved_policies(bot.target).items()}
+    if os.path.exists(best := path / "best.safetensors"):
         choices["best"] = best
-    if (key := which.lower().replace("_", "").lstrip("0") or "0") not in choices:
+    if (key := bot.which.lower().replace("_", "").lstrip("0") or "0") not in choices:
         hint = nearest_hint(key, choices) if choices else "Name a run folder that has some."
-        raise BotError(f"{run} has no saved policy {which!r}. {hint}")
+        raise BotError(f"{bot.target} has no saved policy {bot.which!r}. {hint}")
     return choices[key]
 
 
-def _policy(path: str) -> Bot:
-    if path.lower().endswith(".py"):
-        raise BotError(f"Name the function that makes the bot too, as in {path}:make.")
-    from euchre_agents.bots.policy import PolicyBot
-
-    return PolicyBot(Path(os.path.expanduser(path)))
-
-
-def _with_search(policy: str, options: str, seed: int) -> Bot:
-    chosen = _read_options(f"{policy}+search", options, {"budget": _read_count})
-    if policy.lower() == "champion":
-        network = _built_in("champion", "", seed)
-    elif policy.lower() in BUILT_IN:
+def _from_factory(bot: BotName, name: str) -> Bot:
+    try:
+        make = load_object(bot.target, variant=bot.options)
+        options = factory_options(bot.target, bot.options, make)
+        with blamed(f"Calling {bot.target}"):
+            player = make(**options)
+    except UserCodeError as error:
+        raise BotError(str(error)) from error.__cause__
+    if not is_player(player):
         raise BotError(
-            f"{policy} is not a network. '+search' follows 'champion', a run folder or a "
-            "weights file."
+            f"{bot.target} returned {player!r:.80}. "
+            "It must return an object with a method act(view)."
         )
-    elif path := _policy_path(policy):
-        network = _policy(path)
-    else:
-        raise _unknown(policy)
-    from euchre_agents.search.lookahead import LookaheadBot
-
-    return LookaheadBot(network, seed=seed, **chosen)
-
-
-def _read_options(
-    bot: str, text: str, readers: Mapping[str, Callable[[str], Any]]
-) -> dict[str, Any]:
-    chosen: dict[str, Any] = {}
-    for option in text.split(",") if text.strip() else ():
-        key, equals, value = (part.strip().lower() for part in option.partition("="))
-        if not readers:
-            raise BotError(f"{bot} takes no options. Leave out ':{text}'.")
-        if key not in readers:
-            raise BotError(f"{bot} has no option {key!r}. {nearest_hint(key, readers)}")
-        if not equals or key in chosen:
-            raise BotError(f"Give {key} one value, as in {bot}:{key}=VALUE.")
-        try:
-            chosen[key] = readers[key](value)
-        except EuchreError as error:
-            raise BotError(f"In {bot}:{text}, {key} {error}") from None
-    return chosen
+    return as_bot(player, name, one_thread=True)
 
 
 def _read_count(text: str) -> int:
@@ -172,10 +127,6 @@ def _read_count(text: str) -> int:
     if not 1 <= count <= _MAX_COUNT:
         raise EuchreError(f"must be from 1 to {_MAX_COUNT}, not {count}.")
     return count
-
-
-def _exists(path: str) -> bool:
-    return os.path.exists(os.path.expanduser(path))
 
 
 def _unknown(name: str) -> BotError:

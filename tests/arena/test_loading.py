@@ -115,11 +115,11 @@ def test_a_factory_that_returns_a_built_in_bot_keeps_its_speed(tmp_path):
         ("runs/gone", "no run folder or weights file at runs/gone"),
         (r"C:\runs\gone+search", "no run folder or weights file at C:"),
         (r"C:\bots\gone.py:make", "There is no file C:"),
-        ("no_such_module.bots:make", "no built-in bot or Python module"),
+        ("no_such_module.bots:make", "no Python module"),
         ("bad.py", "as in bad.py:make"),
         ("bad.py:nothin", "Did you mean 'nothing'?"),
         ("bad.py:nothing", "returned None"),
-        ("bad.py:needy", "takes no arguments"),
+        ("bad.py:needy", "as in bad.py:needy:seed=VALUE"),
         ("worse.py:make", "worse.py, line 1: import absent_package"),
     ],
 )

@@ -10,12 +10,11 @@ from euchre_agents.arena.failures import MatchError, match_error
 from euchre_agents.arena.kernels import advance, start_pairs
 from euchre_agents.arena.tally import Tally
 from euchre_agents.arena.teams import Team
-from euchre_agents.bots.base import Bot
-from euchre_agents.bots.user import MoveError, describe_exception, is_built_in
-from euchre_env.engine.cards import NONE, NUM_ACTIONS
+from euchre_agents.bots.faults import MoveError
+from euchre_agents.bots.user import is_built_in
+from euchre_env.engine.cards import NONE
 from euchre_env.engine.table import HAND_OVER, ROUND_1, TABLE, Ints, Tables
 from euchre_env.game import FinishedHand
-from euchre_env.refusals import illegal_action
 from euchre_env.rules import Rules
 
 
@@ -64,18 +63,14 @@ class Chunk:
         bot = self.teams[side].bots[index]
         began = time.thread_time()
         try:
-            actions = _ask(bot, views)
+            actions = bot.act_batch(views)
         except MoveError as error:
-            raise self._failure(player, rows[error.index], str(error)) from error.__cause__
+            raise self._failure(player, rows[error.index], error.fault) from error.__cause__
         self.tally.seconds[side, index] += time.thread_time() - began
         self.tally.moves[side, index] += length
         self.lengths[player] = 0
-        if (illegal := self._advance(rows, actions)) != NONE:
-            row, action = rows[illegal], int(actions[illegal])
-            fault = f"chose {action}, but actions run from 0 to {NUM_ACTIONS - 1}."
-            if 0 <= action < NUM_ACTIONS:
-                fault = f"played illegally. {illegal_action(self.tables[row : row + 1], action)}"
-            raise self._failure(player, row, fault)
+        illegal = self._advance(rows, np.ascontiguousarray(actions, np.int64))
+        assert illegal == NONE, "our bots play legally, and as_bot checks all others"
 
     def _advance(self, rows: Ints, actions: Ints) -> int:
         illegal = advance(
@@ -116,24 +111,3 @@ def seated(teams: tuple[Team, Team], game: int, seat: int) -> tuple[int, int]:
     """Who sits at `seat` in game number `game`: the side, and the index of its bot."""
     side = (seat ^ game) & 1
     return side, seat // 2 % len(teams[side].bots)
-
-
-def _ask(bot: Bot, views: Tables) -> Ints:
-    try:
-        actions = np.asarray(bot.act_batch(views))
-    except MoveError:
-        raise
-    except (Exception, SystemExit) as error:
-        for index in range(len(views)):  # a batch does not say which of its views was at fault
-            try:
-                bot.act_batch(views[index : index + 1])
-            except (Exception, SystemExit) as alone:
-                raise MoveError(f"raised {describe_exception(alone)}", index) from alone
-        fault = f"raised, on a batch that began with this position, {describe_exception(error)}"
-        raise MoveError(fault) from error
-    if actions.shape != (len(views),) or actions.dtype.kind not in "iu":
-        raise MoveError(
-            f"answered {len(views)} views with an array of {actions.dtype}, shape {actions.shape}. "
-            "act_batch must return one whole number a view."
-        )
-    return np.ascontiguousarray(actions, np.int64)

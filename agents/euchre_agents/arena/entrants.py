@@ -24,6 +24,7 @@ class Field:
     """The teams of an evaluation. A bot that is named twice is loaded once."""
 
     seed: int
+    trust_code: bool = False
     teams: list[Team] = field(default_factory=list)
     latest: list[int] = field(default_factory=list)  # the last of each run's saved policies
     _loaded: dict[str | int, Bot] = field(default_factory=dict)
@@ -73,7 +74,7 @@ class Field:
             return class_name(member), self._loaded.setdefault(id(member), as_bot(member))
         name = tidy_name(member) if isinstance(member, str) else os.fspath(member)
         if name not in self._loaded:
-            self._loaded[name] = load_bot(member, self.seed)
+            self._loaded[name] = load_bot(member, self.seed, self.trust_code)
         return name, self._loaded[name]
 
 

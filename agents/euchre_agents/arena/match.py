@@ -1,7 +1,6 @@
 """Playing matches on duplicate deals: in chunks, so that memory stays flat, and on threads."""
 
 import heapq
-import os
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
@@ -18,6 +17,7 @@ from euchre_agents.arena.results import MatchResult
 from euchre_agents.arena.tally import Tally
 from euchre_agents.arena.teams import Team, TeamLike, as_team
 from euchre_agents.bots.user import UserBot
+from euchre_agents.cores import usable_cores
 from euchre_env.deals import checked_seed
 from euchre_env.errors import EuchreError
 from euchre_env.rules import Rules, RulesLike
@@ -64,7 +64,7 @@ def play_chunks(
     check_sizes(games, threads, batch_size)
     bots = {id(bot): bot for teams in pairings for team in teams for bot in team.bots}
     sizes = {key: pairs_a_chunk(bot, rules) for key, bot in bots.items()}
-    users = {key for key, bot in bots.items() if isinstance(bot, UserBot)}
+    users = {key for key, bot in bots.items() if isinstance(bot, UserBot) and not bot.any_thread}
     if users and all(sizes[key] == FAST for key in bots.keys() - users):
         threads = 1  # only one thread could call the user's bot, and a fixed order is repeatable
 
@@ -82,7 +82,7 @@ def play_chunks(
         return number, chunk
 
     order = (job[1:] for job in heapq.merge(*map(jobs, range(len(pairings)))))
-    threads = threads or _cores()
+    threads = threads or usable_cores()
     if threads == 1:
         return (play(*job) for job in order)
     return _on_threads(play, order, threads, stop)
@@ -128,8 +128,3 @@ def _on_threads(
         finally:
             stop.set()
             pool.shutdown(cancel_futures=True)
-
-
-def _cores() -> int:
-    usable = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else ()
-    return len(usable) or os.cpu_count() or 1

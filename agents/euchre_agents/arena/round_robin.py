@@ -32,6 +32,7 @@ def evaluate(
     record: str | os.PathLike[str] | None = None,
     record_games: int | None = None,
     progress: Callable[[int, int], None] | None = None,
+    trust_code: bool = False,
 ) -> Evaluation:
     """Play a duplicate match of `games` games between every two of `bots`, on the same deals.
 
@@ -44,7 +45,7 @@ def evaluate(
     check_sizes(games, threads)
     if record_games is not None and (record is None or record_games < 1):
         raise EuchreError("--record-games takes a number, 1 or more, and needs --record FOLDER.")
-    rules, entered, games = _rules(rules), Field(checked_seed(seed)), int(games)
+    rules, entered, games = _rules(rules), Field(checked_seed(seed), trust_code), int(games)
     together = len(bots) == 1 and isinstance(bots[0], list | Mapping)
     entered.enter(bots[0] if together else bots, saved)  # type: ignore[arg-type]
     pairings = list(combinations(range(len(entered.teams)), 2))

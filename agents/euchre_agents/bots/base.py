@@ -1,21 +1,25 @@
 """What every bot offers."""
 
+import itertools
 from abc import ABC, abstractmethod
 
+from euchre_agents.bot_names import BotError as BotError
 from euchre_env.engine.table import Ints, Tables
-from euchre_env.errors import EuchreError
 from euchre_env.position import copied
 from euchre_env.view import View
 
-
-class BotError(EuchreError):
-    """A bot that cannot be loaded, or that was asked to move out of turn."""
+_game_numbers = itertools.count(1_000_000_000)  # clear of a match's, which start at 0
 
 
 class Bot(ABC):
-    """A player. Its move depends only on its seed and the view, so it is safe on any thread."""
+    """A player. Its move depends only on its seed and the view, so it is safe on any thread.
+
+    A user's bot may keep memory as well. Whoever runs whole games serves that with `for_game`
+    and `hand_over`, which do nothing for other bots.
+    """
 
     needs_batches = False  # slow, and several times slower still on a few views at a time
+    remembers = False  # whether `for_game` and `hand_over` matter
 
     @abstractmethod
     def act_batch(self, views: Tables) -> Ints:
@@ -24,6 +28,21 @@ class Bot(ABC):
     def act(self, view: View) -> int:
         """The action id for one view."""
         return int(self.act_batch(mover_record(view))[0])
+
+    def for_game(self, game: int, seat: int) -> "Bot":
+        """The bot that plays `seat` throughout the game numbered `game`."""
+        return self
+
+    def hand_over(self, view: View) -> None:  # noqa: B027
+        """Be shown a hand that has ended, as the seat saw it."""
+
+    def close(self) -> None:  # noqa: B027
+        """End any program that the bot has started. A later move starts it again."""
+
+
+def new_game_number() -> int:
+    """A number for `for_game` that no other game in this process has."""
+    return next(_game_numbers)
 
 
 def mover_record(view: View) -> Tables:

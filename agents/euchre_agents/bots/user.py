@@ -1,159 +1,187 @@
-"""Users' own bots: importing them, and calling them with care."""
+"""The one way to call a bot that is not ours: its moves are checked, and its faults named."""
 
-import importlib
-import importlib.machinery
-import importlib.util
-import operator
-import os
-import sys
+import copy
 import threading
-import traceback
-import zlib
-from pathlib import Path
-from types import ModuleType
+from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any, Protocol, SupportsIndex
 
 import numpy as np
 
-from euchre_agents.bots.base import Bot, BotError
+from euchre_agents.bots.base import Bot, BotError, new_game_number
+from euchre_agents.bots.faults import Fault, MoveError
+from euchre_agents.bots.observing import ObservationBot
+from euchre_agents.user_code import describe_exception
+from euchre_agents.user_code.isolation import take_back_names
+from euchre_env.engine.cards import NUM_ACTIONS
+from euchre_env.engine.stepping import are_legal
 from euchre_env.engine.table import Ints, Tables
-from euchre_env.errors import nearest_hint
 from euchre_env.notation import parse_action
+from euchre_env.position import copied
+from euchre_env.refusals import illegal_action
 from euchre_env.view import View
 
 
 class Player(Protocol):
-    """All that a user's bot needs."""
+    """All that a user's bot needs. It may also have `for_game` and `hand_over`, as a `Bot` has."""
 
     def act(self, view: View, /) -> SupportsIndex | str: ...
 
 
-class MoveError(BotError):
-    """A user's bot gave no move for the view at `index` of a batch."""
+def as_bot(player: Player, name: str | None = None, one_thread: bool = False) -> Bot:
+    """A bot whose every answer is a legal move or a `MoveError` that names it.
 
-    def __init__(self, message: str, index: int = 0) -> None:
-        super().__init__(message)
-        self.index = index
-
-
-class UserBot(Bot):
-    """A `Player` as a `Bot`. It is never called from two threads at once."""
-
-    def __init__(self, player: Player) -> None:
-        self.player = player
-        self.in_batches = _plays_in_batches(player)
-        self._lock = threading.Lock()
-
-    def act_batch(self, views: Tables) -> Ints:
-        with self._lock:
-            if self.in_batches and isinstance(self.player, Bot):
-                return self.player.act_batch(views)
-            return np.array([self._move(views, index) for index in range(len(views))], np.int64)
-
-    def _move(self, views: Tables, index: int) -> int:
-        try:
-            answer = self.player.act(View(views[index : index + 1]))
-        except (Exception, SystemExit) as error:
-            raise MoveError(f"raised {describe_exception(error)}", index) from error
-        try:
-            return parse_action(answer)
-        except ValueError as error:
-            raise MoveError(f"gave an answer that is not a move. {error}", index) from None
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return UserBot, (self.player,)  # a lock cannot be copied
-
-
-def as_bot(player: Player) -> Bot:
-    """`player` itself if it is a `Bot`, or else wrapped as one."""
-    if isinstance(player, Bot) and _plays_in_batches(player):
+    Our own bots, and those wrapped already, are returned as they are. A `Bot` that plays in
+    batches has promised to be safe on any thread, and is believed unless `one_thread`.
+    """
+    if isinstance(player, Bot) and (is_built_in(player) or isinstance(player, UserBot)):
         return player
-    if isinstance(player, type) or not callable(getattr(player, "act", None)):
+    if not is_player(player):
         raise BotError(
             f"A bot is an object with a method act(view), and {player!r:.80} is not. "
             "To get a bot from its name, use load_bot."
         )
-    return UserBot(player)
+    return UserBot(player, name, one_thread)
+
+
+def is_player(thing: object) -> bool:
+    return not isinstance(thing, type) and (_has(thing, "act") or _has(thing, "for_game"))
 
 
 def is_built_in(bot: Bot) -> bool:
-    """Whether `bot` is one of ours, and so safe on any thread."""
-    return type(bot).__module__.startswith("euchre_agents.") and not isinstance(bot, UserBot)
+    """Whether `bot` chooses its moves by our code, and so is safe on any thread."""
+    ours = type(bot).__module__.startswith("euchre_agents.") and "act" not in vars(bot)
+    return ours and not isinstance(bot, UserBot | ObservationBot)
 
 
-def load_user_bot(source: str, factory: str) -> Bot:
-    """Call `factory` from `source`, a module's name or a .py file."""
-    name = f"{source}:{factory}"
-    module = _import(source)
-    try:
-        make = operator.attrgetter(factory)(module)
-    except AttributeError:
-        own = [
-            key
-            for key, value in vars(module).items()
-            if callable(value) and getattr(value, "__module__", None) == module.__name__
-        ]
-        hint = nearest_hint(factory, own) if own else "Define a function that returns your bot."
-        raise BotError(f"{source} has no {factory!r}. {hint}") from None
-    try:
-        player = make()
-    except (Exception, SystemExit) as error:
-        raise BotError(
-            f"Calling {name} raised {describe_exception(error)}\n"
-            "A factory takes no arguments and returns an object with act(view)."
-        ) from error
-    if isinstance(player, type) or not callable(getattr(player, "act", None)):
-        raise BotError(
-            f"{name} returned {player!r:.80}. It must return an object with a method act(view)."
-        )
-    return player if isinstance(player, Bot) and is_built_in(player) else UserBot(player)
+def prefers_batches(player: object) -> bool:
+    """Whether `player` has `act_batch`, and no newer `act` that a batch would bypass."""
+    for owner in (player, *type(player).__mro__):
+        if names := {"act", "act_batch"} & getattr(owner, "__dict__", {}).keys():
+            return "act_batch" in names
+    return False
 
 
-def describe_exception(error: BaseException) -> str:
-    """The error, and the innermost lines of the user's code that led to it."""
-    frames = [
-        frame
-        for frame in traceback.extract_tb(error.__traceback__)[1:]
-        if frame.filename not in (__file__, importlib.__file__)
-        and not frame.filename.startswith("<frozen")
-    ]
-    places = [f"\n  {frame.filename}, line {frame.lineno}: {frame.line}" for frame in frames[-4:]]
-    return f"{type(error).__name__}: {error}{''.join(places)}"
+class UserBot(Bot):
+    """A `Player` as a `Bot`. Unless `any_thread`, it is called by one thread at a time."""
+
+    def __init__(self, player: Any, name: str | None = None, one_thread: bool = True) -> None:
+        self.player = player
+        self.name = name or type(player).__name__
+        self.in_batches = isinstance(player, Bot) and prefers_batches(player)
+        self.remembers = _has(player, "for_game") or _has(player, "hand_over")
+        self._needs_seat = _has(player, "for_game")
+        self.any_thread = isinstance(player, ObservationBot) or not one_thread  # it has a lock
+        self.any_thread &= self.in_batches and not self.remembers
+        self.needs_batches = self.in_batches and player.needs_batches
+        self._lock = threading.RLock()
+
+    def act_batch(self, views: Tables) -> Ints:
+        with nullcontext() if self.any_thread else self._lock:
+            if self.in_batches and not self._needs_seat and len(views):
+                return self._batch(views)
+            moves = [self._move(View(views[i : i + 1]), i) for i in range(len(views))]
+            return np.array(moves, np.int64)
+
+    def for_game(self, game: int, seat: int) -> Bot:
+        if not self._needs_seat:
+            return self
+        seated = copy.copy(self)
+        seated.player, seated._lock = _Seated(self.player, game, seat), self._lock
+        seated.in_batches = seated._needs_seat = False
+        return seated
+
+    def hand_over(self, view: View) -> None:
+        if _has(self.player, "hand_over") and not self._needs_seat:
+            with self._lock:
+                self._call(self.player.hand_over, view, view)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_lock": None}  # a lock cannot be copied
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _lock=threading.RLock())
+
+    def _move(self, view: View, index: int) -> int:
+        player = self.player
+        if self._needs_seat:  # a position outside any game counts as a game of its own
+            player = _Seated(player, new_game_number(), view.seat)
+        answer = self._call(player.act, view, view, index)
+        try:
+            action = parse_action(answer)
+        except ValueError as error:
+            raise self._error(f"gave an answer that is not a move. {error}", view, index) from None
+        if action not in view.legal_actions():
+            raise self._illegal(action, view, index)
+        return action
+
+    def _batch(self, views: Tables) -> Ints:
+        try:
+            actions = np.asarray(self.player.act_batch(copied(views)))
+        except (Exception, SystemExit) as error:
+            for index in range(len(views)):  # a batch does not say which view was at fault
+                one = views[index : index + 1]
+                self._call(self.player.act_batch, copied(one), View(one), index)
+            fault = f"raised, on a batch that began with this position, {describe_exception(error)}"
+            raise self._error(fault, View(views[:1])) from error
+        finally:
+            take_back_names()
+        if actions.shape != (len(views),) or actions.dtype.kind not in "iu":
+            raise self._error(
+                f"answered {len(views)} views with an array of {actions.dtype}, shape "
+                f"{actions.shape}. act_batch must return one whole number a view.",
+                View(views[:1]),
+            )
+        actions = actions.astype(np.int64)
+        if not (legal := are_legal(views, np.arange(len(views)), actions)).all():
+            index = int(np.argmin(legal))
+            raise self._illegal(int(actions[index]), View(views[index : index + 1]), index)
+        return actions
+
+    def _call(self, method: Callable[[Any], Any], argument: Any, view: View, index: int = 0) -> Any:
+        try:
+            return method(argument)
+        except Fault as fault:
+            raise self._error(str(fault), view, index) from None
+        except (Exception, SystemExit) as error:
+            raise self._error(f"raised {describe_exception(error)}", view, index) from error
+        finally:
+            take_back_names()
+
+    def _illegal(self, action: int, view: View, index: int) -> MoveError:
+        fault = f"chose {action}, but actions run from 0 to {NUM_ACTIONS - 1}."
+        if 0 <= action < NUM_ACTIONS:
+            fault = f"played illegally. {illegal_action(view.record, action)}"
+        return self._error(fault, view, index)
+
+    def _error(self, fault: str, view: View, index: int = 0) -> MoveError:
+        return MoveError(self.name, fault, view, index)
 
 
-def _plays_in_batches(player: Player) -> bool:
-    """False too for a subclass of a bot that overrides only `act`, which a batch would bypass."""
-    owners = (kind for kind in type(player).__mro__ if {"act", "act_batch"} & vars(kind).keys())
-    return isinstance(player, Bot) and "act_batch" in vars(next(owners))
+class _Seated:
+    """A player's object for one seat and game. Made on first use, when a fault has a position."""
+
+    def __init__(self, maker: Any, game: int, seat: int) -> None:
+        self.maker, self.game, self.seat = maker, game, seat
+        self.made: Any = None
+
+    def act(self, view: View) -> Any:
+        return self._player().act(view)
+
+    def hand_over(self, view: View) -> None:
+        if _has(player := self._player(), "hand_over"):
+            player.hand_over(view)
+
+    def _player(self) -> Any:
+        if self.made is None:
+            made = self.maker.for_game(self.game, self.seat)
+            if isinstance(made, type) or not _has(made, "act"):
+                raise Fault(f"returned {made!r:.80} from for_game, not an object with act(view).")
+            self.made = made
+        return self.made
 
 
-def _import(source: str) -> ModuleType:
-    is_file = source.lower().endswith(".py")
-    path = Path(os.path.expanduser(source))
-    if is_file and not os.path.isfile(path):
-        raise BotError(f"There is no file {source}. Check the path before the colon.")
-    # As under `python file.py` or `python -m`, the bot may import the modules beside it.
-    folder = str(path.resolve().parent if is_file else Path.cwd())
-    if folder not in sys.path:
-        sys.path.append(folder)
-    importlib.invalidate_caches()
-    try:
-        return _import_file(path.resolve()) if is_file else importlib.import_module(source)
-    except (Exception, SystemExit) as error:
-        if isinstance(error, ModuleNotFoundError) and f"{source}.".startswith(f"{error.name}."):
-            raise BotError(
-                f"There is no built-in bot or Python module called {source!r}. "
-                "Install the module, or name its file, as in my_bot.py:make."
-            ) from None
-        raise BotError(f"Importing {source} raised {describe_exception(error)}") from error
-
-
-def _import_file(path: Path) -> ModuleType:
-    # Two entrants' files may share a name, with each other or with an installed module.
-    name = f"euchre_bot_{zlib.crc32(os.fsencode(path)):08x}"
-    loader = importlib.machinery.SourceFileLoader(name, str(path))
-    spec = importlib.util.spec_from_file_location(name, path, loader=loader)
-    assert spec is not None
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    loader.exec_module(module)
-    return module
+def _has(player: object, method: str) -> bool:
+    """Whether `player` has `method`, other than as the placeholder that every `Bot` inherits."""
+    inherited = method != "act" and getattr(type(player), method, None) is getattr(Bot, method)
+    return callable(getattr(player, method, None)) and not inherited

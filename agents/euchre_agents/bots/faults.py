@@ -1,0 +1,57 @@
+"""Telling a bot's author what it did, and in which position."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from euchre_agents.bots.base import BotError
+from euchre_env.notation import ACTION_NAMES, SUIT_NAMES
+from euchre_env.position import Move
+from euchre_env.view import View
+
+
+class Fault(Exception):
+    """What a bot did wrong, worded to follow its name. `UserBot` adds the name and position."""
+
+
+class MoveError(BotError):
+    """A user's bot failed at `view`, which is at `index` of its batch.
+
+    The message shows the bot's cards.
+    """
+
+    def __init__(self, bot: str, fault: str, view: View, index: int = 0) -> None:
+        super().__init__(f"The bot {bot} {fault}{position_lines(view)}")
+        self.bot, self.fault, self.view, self.index = bot, fault, view, index
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return MoveError, (self.bot, self.fault, self.view, self.index)
+
+
+def position_lines(view: View, game: str = "", **more: str) -> str:
+    """`view` on indented lines, each of which starts with a line break."""
+    trump = "none yet"
+    if view.trump is not None:
+        trump = f"{SUIT_NAMES[view.trump]}, made by seat {view.maker}{' alone' * view.alone}"
+    moving = view.to_act is not None
+    facts = {
+        "Position": f"{game}hand {view.hands_played + moving}, {view.phase}, "
+        f"seat {view.seat}{' to act' * moving}, dealer {view.dealer}, "
+        f"score {view.score[0]}-{view.score[1]}",
+        "Hand": _words(view.hand),
+        "Upcard": ACTION_NAMES[view.upcard],
+        "Bids": _moves(view.bids),
+        "Trump": trump,
+        "Cards played": _moves(view.plays),
+        "Legal actions": _words(view.legal_actions()),
+        "Rules": view.rules.name,
+        **more,
+    }
+    return "".join(f"\n  {label + ':':<15}{fact}" for label, fact in facts.items())
+
+
+def _words(actions: Iterable[int]) -> str:
+    return ", ".join(ACTION_NAMES[action] for action in actions) or "none"
+
+
+def _moves(moves: Iterable[Move]) -> str:
+    return ", ".join(f"{ACTION_NAMES[action]} (seat {seat})" for seat, action in moves) or "none"

@@ -1,0 +1,43 @@
+"""Serving a bot that keeps memory, in many games at once."""
+
+import numpy as np
+
+from euchre_agents.bots.base import Bot
+from euchre_agents.bots.faults import MoveError
+from euchre_env.engine.table import Ints, Tables
+from euchre_env.view import View
+
+
+class Games:
+    """A bot, with its object for each seat of each game in play. Games are known by number."""
+
+    def __init__(self, bot: Bot) -> None:
+        self.bot = bot
+        self._seated: dict[int, dict[int, Bot]] = {}
+
+    def act_batch(self, views: Tables, games: Ints) -> Ints:
+        """The move at each of `views`, which are from the games numbered `games`."""
+        if not self.bot.remembers:
+            return self.bot.act_batch(views)
+        actions = np.empty(len(views), np.int64)
+        for index, place in enumerate(zip(games.tolist(), views["viewer"].tolist(), strict=True)):
+            try:
+                actions[index] = self._at(*place).act_batch(views[index : index + 1])[0]
+            except MoveError as error:
+                error.index = index
+                raise
+        return actions
+
+    def hand_over(self, view: View, game: int) -> None:
+        """Show one of the bot's seats a hand that has ended."""
+        self._at(game, view.seat).hand_over(view)
+
+    def forget(self, game: int) -> None:
+        """Drop the objects of a game that has ended or been abandoned."""
+        self._seated.pop(game, None)
+
+    def _at(self, game: int, seat: int) -> Bot:
+        seats = self._seated.setdefault(game, {})
+        if seat not in seats:
+            seats[seat] = self.bot.for_game(game, seat)
+        return seats[seat]

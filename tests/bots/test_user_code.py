@@ -1,0 +1,112 @@
+import functools
+import pickle
+import shutil
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from euchre_agents.user_code import (
+    UserCodeError,
+    blamed,
+    defined_at,
+    load_object,
+    own_files,
+    require_trust,
+)
+
+
+@pytest.fixture
+def write(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+
+    def write(files):
+        for name, text in files.items():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name).write_text(text)
+
+    return write
+
+
+WAYS_TO_IMPORT = {
+    "helper.py": "import helper\ndef who(): return helper.WHO",
+    "lazy.py": "def who():\n    from lazy import WHO\n    return WHO",
+    "random.py": "import random\ndef who(): return random.WHO",
+    "kit/part.py": "import kit.part\ndef who(): return kit.part.WHO",
+    "kit/__init__.py": "from kit import WHO\ndef who(): return WHO",
+    "near.py": "from . import near\ndef who(): return near.WHO",
+    "named.py": "import importlib\ndef who(): return importlib.import_module('named').WHO",
+    "box/deep.py": "import pickle\ndef who(): return pickle.loads(b'cbox.deep\\nWHO\\n.')",
+    "lib/added.py": "import sys\nsys.path.insert(0, __file__[:-6] + 'lib')\n"
+    "import added\ndef who(): return added.WHO",
+}
+
+
+@pytest.mark.parametrize("helper", WAYS_TO_IMPORT)
+def test_two_versions_keep_their_own_modules(helper, write):
+    for version in ("old", "new"):
+        source = WAYS_TO_IMPORT[helper]
+        write({f"{version}/bot.py": source, f"{version}/{helper}": f"WHO = {version!r}"})
+
+    with ThreadPoolExecutor(2) as pool:
+        old, new = pool.map(load_object, ["old/bot.py:who", "new/bot.py:who"])
+    answers = []
+    for who in (old, new, old):
+        with blamed("The bot"):
+            answers.append(who())
+
+    assert answers == ["old", "new", "old"]
+    assert hasattr(sys.modules["random"], "shuffle")
+
+
+def test_a_file_cannot_borrow_anothers_module(write):
+    write({"a/bot.py": "import helper", "a/helper.py": "", "b/bot.py": "import helper"})
+    load_object("a/bot.py:helper")
+
+    with pytest.raises(UserCodeError, match=r"No module named 'helper'\n.*bot.py, line 1"):
+        load_object("b/bot.py:helper")
+
+
+def test_an_edited_helper_is_read_again(write):
+    write({"bot.py": "from helper import N", "helper.py": "N = 1"})
+    before = load_object("bot.py:N")
+    write({"helper.py": "N = 2"})
+
+    assert (before, load_object("bot.py:N")) == (1, 2)
+
+
+@pytest.mark.parametrize("reference", ["src/net.py:N", "kept_source.net:N"])
+def test_copies_of_the_own_files_load_without_the_originals(reference, write, tmp_path):
+    folder = reference.replace(".", "/").partition("/")[0]
+    net = "import json, euchre_env\nfrom .kit.sizes import N\ndef later():\n    from . import late"
+    parts = {"net.py": net, "kit/__init__.py": "", "kit/sizes.py": "N = 7", "late.py": ""}
+    write({f"{folder}/{name}": text for name, text in {**parts, "unused.py": ""}.items()})
+
+    files = own_files(reference)
+    write({f"copy/{name}": file.read_text() for name, file in files.items()})
+    shutil.rmtree(folder)
+
+    assert [name.removeprefix("kept_source/") for name in files] == list(parts)
+    assert load_object(reference, tmp_path / "copy") == 7
+    assert own_files("json.decoder:JSONDecoder") == own_files("euchre_env:Game") == {}
+
+
+def test_blame_names_who_and_the_users_line(write):
+    write({"mine.py": "import json\n\ndef reward():\n    return json.loads('{')"})
+    reward = load_object("mine.py:reward")
+
+    with pytest.raises(UserCodeError) as failure, blamed("The reward"):
+        reward()
+
+    message = str(pickle.loads(pickle.dumps(failure.value)))
+    assert message.startswith("The reward raised JSONDecodeError")
+    assert message.endswith("mine.py, line 4: return json.loads('{')")
+    assert defined_at(functools.partial(reward)).endswith("mine.py, line 3")
+
+
+def test_stored_code_needs_trust():
+    require_trust("Loading runs/mine", True)
+
+    with pytest.raises(UserCodeError, match=r"Loading runs/mine.*--trust-code.*trust_code=True"):
+        require_trust("Loading runs/mine", False)
