@@ -86,7 +86,7 @@ def likelihood(world, view, bot):
     game = Game.from_deal(hand.dealt, hand.upcard, hand.dealer, rules=hand.rules)
     for action in hand.actions:
         if game.to_act != view.seat and len(game.legal_actions()) > 1:
-            weight *= beliefs.FLOOR + (bot.act(game.view(game.to_act)) == action)
+            weight *= PlayerModel.floor + (bot.act(game.view(game.to_act)) == action)
         game.apply(action)
     return weight
 

@@ -10,26 +10,26 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from euchre_agents.search.player_model import PlayerModel, set_rough_score, turn_card, turn_cards
-from euchre_agents.search.sampler import sample_worlds
+from euchre_agents.search.player_model import PlayerModel
+from euchre_agents.search.rewinding import first_card_turn, move_at, rewind
+from euchre_agents.search.sampler import worlds_for_each
 from euchre_env.engine.bits import count
-from euchre_env.engine.cards import CALL, CALL_ALONE, NONE, PASS, suit_cards
+from euchre_env.engine.cards import NONE, suit_cards
 from euchre_env.engine.chance import mix, uniform
-from euchre_env.engine.dealing import start_hand
 from euchre_env.engine.jit import kernel
-from euchre_env.engine.moves import apply_action, legal_actions
-from euchre_env.engine.table import Ints, Table, Tables, is_alone, was_ordered_up
+from euchre_env.engine.moves import legal_actions
+from euchre_env.engine.table import Ints, Table, Tables
 from euchre_env.engine.views import write_view
 
 Floats = NDArray[np.float64]
 
-# The likelihood of a move that the model would never make, against 1 for its favourite.
-# Without it, one odd move by a stranger would rule out the true deal.
-FLOOR = 0.02
-_DRAWN_FOR_BIDS = 6  # deals drawn for each one kept, once trump is made
-_MOST_FOR_PLAYS = 4.0  # and for each one that the cards seen leave
+# Every move seen rules out some deals, so more are drawn than are wanted: up to this many times
+# as many for the cards, and this many times as many again for the bids.
+_SPARE_FOR_CARDS, _SPARE_FOR_BIDS = 4.0, 6
 _BID, _DISCARD, _CARD = range(3)
-_DISCARD_STAGE, _LAST_STAGE = 8, 29  # after 8 bids, and after 20 cards
+# Each thinning has a number, and so lots of its own: after each of 8 bids, the discard, each of
+# 20 cards, and at the end.
+_DISCARD_STAGE, _LAST_STAGE = 8, 29
 
 
 class Worlds(NamedTuple):
@@ -42,34 +42,30 @@ class Worlds(NamedTuple):
 
 def likely_worlds(views: Tables, model: PlayerModel, wanted: Ints, keys: Ints) -> Worlds:
     """About `wanted[i]` worlds for `views[i]`, at least one, fixed by the view and `keys[i]`."""
-    for_plays = wanted * np.minimum(1 + views["num_plays"] / 3, _MOST_FOR_PLAYS)
-    for_bids = np.where(views["maker"] == NONE, 1 + views["passes"] / 3, _DRAWN_FOR_BIDS)
+    for_plays = wanted * np.minimum(1 + views["num_plays"] / 3, _SPARE_FOR_CARDS)
+    for_bids = np.where(views["maker"] == NONE, 1 + views["passes"] / 3, _SPARE_FOR_BIDS)
     drawn = np.ceil(for_plays * for_bids).astype(np.int64)
-    parts = [
-        sample_worlds(views[row : row + 1], int(drawn[row]), int(keys[row]))
-        for row in range(len(views))
-    ]
-    # As bytes, because numpy joins records field by field, which is many times slower.
-    tables = np.concatenate([part.view(np.uint8) for part in parts]).view(views.dtype)
+    tables = worlds_for_each(views, drawn, keys)
     owners = np.repeat(np.arange(len(views)), drawn)
     viewers = views["viewer"].astype(np.int64)[owners]
     weights, rows = np.ones(len(tables)), np.arange(len(tables))
 
     def thin(stage: int, most: Floats, due: NDArray[np.bool_] | bool = True) -> Ints:
-        # A view sits out the stages that only others need, or the batch would sway its worlds.
+        # Only views that had a move at this stage are thinned, so that a view gets the same
+        # worlds whatever else is in its batch.
         return _thin(weights, rows, owners, wanted, np.where(due, most, 0.0), keys, stage)
 
     # The call comes first: it says the most, so later questions are asked of fewer deals.
     for back in range(int(views["passes"].max()) + 1):
         asked, seen, bids = _choices_made(tables, rows, viewers, _BID, back)
-        weights[asked] *= FLOOR + model.likelihoods(seen, bids, opening=True)
+        weights[asked] *= model.floor + model.likelihoods(seen, bids, opening=True)
         rows = thin(back, 3 * for_plays, back <= views["passes"])
     asked, seen, _ = _choices_made(tables, rows, viewers, _DISCARD, 0)
-    _redo_discards(tables, asked, model.moves(seen, opening=True), weights)
+    _redo_discards(tables, asked, model.discards(seen), model.floor, weights)
     rows = thin(_DISCARD_STAGE, for_plays)
     for index in range(int(views["num_plays"].max())):
         asked, seen, cards = _choices_made(tables, rows, viewers, _CARD, index)
-        weights[asked] *= FLOOR + model.likelihoods(seen, cards)
+        weights[asked] *= model.floor + model.likelihoods(seen, cards)
         rows = thin(_DISCARD_STAGE + 1 + index, for_plays, index < views["num_plays"])
     rows = thin(_LAST_STAGE, wanted.astype(np.float64))
     return Worlds(tables.take(rows), owners[rows], weights[rows])
@@ -107,37 +103,6 @@ def _thin(
 
 
 @kernel
-def _rewind(world: Table, turns: int, opening: bool, tables: Tables, row: int) -> int:
-    """Make `tables[row]` the hand of `world` after `turns` moves; return the move that came next.
-
-    With `opening` the hand is put in the standard form that `PlayerModel` remembers.
-    """
-    tables[row] = world
-    table, turn = tables[row], world.upcard // 6 if opening else 0
-    start_hand(table, 3 if opening else world.dealer)
-    table.upcard = turn_card(world.upcard, turn)
-    for seat in range(4):
-        held = world.hands[seat] | world.played[seat]
-        if seat == world.dealer and world.discard != NONE:
-            held |= 1 << world.discard
-        place = (seat - world.dealer + table.dealer) & 3
-        table.hands[place] = turn_cards(held & ~(1 << world.upcard), turn)
-    if opening:
-        set_rough_score(world, table)
-    first_play, move = world.passes + 1 + was_ordered_up(world), 0
-    for index in range(turns + 1):
-        if index < world.passes:
-            move = PASS
-        elif index == world.passes:
-            move = (CALL_ALONE if is_alone(world) else CALL) + (world.trump ^ turn)
-        else:
-            move = world.discard if index < first_play else world.plays[index - first_play]
-        if index < turns:
-            apply_action(table, move)
-    return move
-
-
-@kernel
 def _choices_made(
     worlds: Tables, rows: Ints, viewers: Ints, kind: int, index: int
 ) -> tuple[Ints, Tables, Ints]:
@@ -147,7 +112,8 @@ def _choices_made(
     for row in rows:
         turn, seat = _past_move(worlds[row], kind, index)
         if turn >= 0 and seat != viewers[row]:
-            moves[size] = _rewind(worlds[row], turn, kind != _CARD, views, size)
+            rewind(worlds[row], turn, views, size)
+            moves[size] = move_at(worlds[row], turn)
             if count(legal_actions(views[size])) > 1:
                 write_view(views[size], views[size].to_act, views, size)
                 asked[size], size = row, size + 1
@@ -156,7 +122,7 @@ def _choices_made(
 
 @kernel
 def _past_move(world: Table, kind: int, index: int) -> tuple[int, int]:
-    """The turn and seat of a bid counted from the last, the discard, or a card from the first.
+    """The turn and seat of a past move. Bids are counted back from the last, cards from the first.
 
     The turn is negative if there was no such move.
     """
@@ -164,13 +130,15 @@ def _past_move(world: Table, kind: int, index: int) -> tuple[int, int]:
         turn = world.passes - (world.maker == NONE) - index
         return turn, (world.dealer + 1 + turn) & 3
     if kind == _DISCARD:
-        return NONE if world.discard == NONE else world.passes + 1, world.dealer + 0
-    turn = world.passes + 1 + was_ordered_up(world) + index
-    return turn if index < world.num_plays else NONE, world.players[index] + 0
+        return NONE if world.discard == NONE else world.passes + 1, world.dealer
+    turn = first_card_turn(world) + index
+    return turn if index < world.num_plays else NONE, world.players[index]
 
 
 @kernel
-def _redo_discards(worlds: Tables, rows: Ints, choices: Ints, weights: Floats) -> None:
+def _redo_discards(
+    worlds: Tables, rows: Ints, choices: Ints, floor: float, weights: Floats
+) -> None:
     """Swap in the model's discard where the cards seen allow it, rather than wait for luck.
 
     The uniform draw offers a dealer's six cards once for each discard that is still possible,
@@ -178,7 +146,7 @@ def _redo_discards(worlds: Tables, rows: Ints, choices: Ints, weights: Floats) -
     """
     for index in range(len(rows)):
         world = worlds[rows[index]]
-        drawn, choice = 1 << world.discard, turn_card(choices[index], world.upcard // 6)
+        drawn, choice = 1 << world.discard, choices[index]
         possible = world.hands[world.dealer] | drawn
         if not world.rules.may_discard_upcard:
             possible &= ~(1 << world.upcard)
@@ -186,7 +154,7 @@ def _redo_discards(worlds: Tables, rows: Ints, choices: Ints, weights: Floats) -
             if world.voids[world.dealer] >> suit & 1 and suit_cards(suit, world.trump) & drawn:
                 possible = drawn  # it cannot go back into a hand that showed out of its suit
         agrees = possible >> choice & 1
-        total = agrees + FLOOR * count(possible)
+        total = agrees + floor * count(possible)
         weights[rows[index]] *= total / count(possible)
         lot = uniform(mix(mix(world.hands[0], world.hands[1]), world.hands[2] + 31 * drawn))
         if lot * total < agrees:

@@ -4,13 +4,12 @@ from math import exp
 
 from euchre_agents.bots.club import club_move
 from euchre_agents.bots.club_bidding import best_suit, loner_can_help, surplus
-from euchre_agents.search.sampler import dealt_hand
+from euchre_agents.search.rewinding import move_at, rewind, turns_taken
 from euchre_env.engine.bits import count
 from euchre_env.engine.cards import CALL, CALL_ALONE, NONE, PASS
-from euchre_env.engine.dealing import start_hand
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.moves import apply_action, legal_actions
-from euchre_env.engine.table import DISCARD, Table, Tables, is_alone
+from euchre_env.engine.table import DISCARD, Table, Tables
 from euchre_env.engine.views import write_view
 
 _BID_BLUR = 8.0  # players disagree about a hand's worth by about this many points
@@ -25,26 +24,24 @@ def likelihood(world: Table, viewer: int, scratch: Tables) -> float:
 
     The hand is replayed on `scratch`, which needs two rows.
     """
-    scratch[1] = world
+    rewind(world, 0, scratch, 1)
     replay, chance = scratch[1], 1.0
-    start_hand(replay, world.dealer + 0)
-    for seat in range(4):
-        replay.hands[seat] = dealt_hand(world, seat)
-    for _ in range(world.passes):
+    for turn in range(turns_taken(world)):
+        move = move_at(world, turn)
         if replay.to_act != viewer:
-            chance *= _pass_chance(replay)
-        apply_action(replay, PASS)
-    if world.maker == NONE:
-        return chance
-    if world.maker != viewer:
-        chance *= _call_chance(replay, world.trump + 0, is_alone(world))
-    apply_action(replay, (CALL_ALONE if is_alone(world) else CALL) + world.trump)
-    for index in range(-1 if world.discard != NONE else 0, world.num_plays):
-        card = (world.discard if index < 0 else world.plays[index]) + 0
-        if replay.to_act != viewer:
-            chance *= _card_chance(replay, card, scratch)
-        apply_action(replay, card)
+            chance *= move_chance(replay, move, scratch)
+        apply_action(replay, move)
     return chance
+
+
+@kernel
+def move_chance(table: Table, move: int, scratch: Tables) -> float:
+    """The chance that a fallible club player makes `move`. It overwrites `scratch[0]`."""
+    if move < PASS:
+        return _card_chance(table, move, scratch)
+    if move == PASS:
+        return _pass_chance(table)
+    return _call_chance(table, (move - CALL) & 3, move >= CALL_ALONE)
 
 
 @kernel
@@ -55,7 +52,7 @@ def _willingness(spare: int) -> float:
 
 @kernel
 def _pass_chance(table: Table) -> float:
-    legal, hand = legal_actions(table), table.hands[table.to_act] + 0
+    legal, hand = legal_actions(table), table.hands[table.to_act]
     suit, spare = best_suit(table, hand, legal)
     if suit != NONE and not legal >> (CALL + suit) & 1:
         spare = surplus(table, hand, suit, 1)
@@ -64,7 +61,7 @@ def _pass_chance(table: Table) -> float:
 
 @kernel
 def _call_chance(table: Table, trump: int, alone: bool) -> float:
-    legal, hand = legal_actions(table), table.hands[table.to_act] + 0
+    legal, hand = legal_actions(table), table.hands[table.to_act]
     spare = surplus(table, hand, trump, 0)
     chance = _willingness(spare) if legal >> PASS & 1 else 1.0
     others = legal & ~((1 << CALL | 1 << CALL_ALONE) << trump)

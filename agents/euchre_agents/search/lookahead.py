@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from euchre_agents.bots.base import Bot
 from euchre_agents.outcome import equal_moves
 from euchre_agents.search.beliefs import Floats, likely_worlds
-from euchre_agents.search.player_model import PlayerModel, move_probabilities
+from euchre_agents.search.player_model import RoughModel, move_probabilities
 from euchre_agents.search.rollouts import MOST_POINTS, play_out, win_chances
 from euchre_agents.search.sampler import SearchError
 from euchre_env.deals import checked_seed
@@ -61,7 +61,7 @@ class LookaheadBot(Bot):
                 f"budget must be a whole number from 1 to {MAX_BUDGET:,}, not {budget!r}."
             )
         self.policy, self.seed, self.budget = policy, checked_seed(seed), int(budget)
-        self._model = PlayerModel(policy, opening_bits=23, sharpness=_SHARPNESS)
+        self._model = RoughModel(policy, opening_bits=23, sharpness=_SHARPNESS)
 
     def act_batch(self, views: Tables) -> Ints:
         moves, logits = _candidates(views, move_probabilities(self.policy, views))

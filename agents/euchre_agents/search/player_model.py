@@ -1,7 +1,6 @@
 """A bot as the model of every player in a simulation, with a memory of what it has been asked.
 
-Sampled deals repeat a seat's hand often, and bids and discards repeat from game to game once they
-are put in a standard form: seat 3 deals, a club is turned up, and the score is rough.
+Sampled deals repeat a seat's hand often, so most questions have been answered before.
 """
 
 from collections.abc import Callable
@@ -10,30 +9,40 @@ import numpy as np
 from numpy.typing import NDArray
 
 from euchre_agents.bots.base import Bot
-from euchre_env.engine.cards import NUM_ACTIONS
+from euchre_env.engine.cards import CALL, NONE, NUM_ACTIONS, PASS
 from euchre_env.engine.chance import mix
 from euchre_env.engine.jit import kernel
-from euchre_env.engine.table import Ints, Table, Tables
+from euchre_env.engine.table import Ints, Table, Tables, is_alone
 from euchre_env.engine.views import view_key
 
 _BYTE = 255
+_MEMORY_BITS = 18
+_STANDARD_DEALER = 3
 
 
 class PlayerModel:
     """Answers never depend on what is remembered, so threads may share one model."""
 
-    def __init__(self, bot: Bot, opening_bits: int = 18, sharpness: int = 1) -> None:
-        """The memory of bids and discards has `2**opening_bits` entries of eight bytes.
+    # The likelihood of a move that the bot would never make, against 1 for its favourite.
+    # Without it, one odd move would rule out the true deal.
+    floor = 0.02
+
+    def __init__(self, bot: Bot, opening_bits: int = _MEMORY_BITS, sharpness: int = 1) -> None:
+        """The memory of openings, which are bids and discards, has `2**opening_bits` entries.
 
         Likelihoods are raised to the power `sharpness`, for players who keep to their favourite.
         """
         self.bot, self.sharpness = bot, sharpness
-        self._memories = np.zeros(1 << 18, np.int64), np.zeros(1 << opening_bits, np.int64)
+        self._memories = [np.zeros(1 << bits, np.int64) for bits in (_MEMORY_BITS, opening_bits)]
 
     def moves(self, views: Tables, opening: bool = False) -> Ints:
-        """The bot's move in each view. `opening` says that they are in the standard form."""
+        """The bot's move in each view. `opening` says that none of them is a card to play."""
         keys = _keys(views, np.full(len(views), NUM_ACTIONS, np.int64))
         return self._recall(keys, opening, lambda rows: self.bot.act_batch(views.take(rows)))
+
+    def discards(self, views: Tables) -> Ints:
+        """What the dealer is believed to have put away, in each of these views of the discard."""
+        return self.moves(views, opening=True)
 
     def likelihoods(
         self, views: Tables, actions: Ints, opening: bool = False
@@ -48,7 +57,8 @@ class PlayerModel:
         return self._recall(_keys(views, actions), opening, ask) / _BYTE
 
     def _recall(self, keys: Ints, opening: bool, ask: Callable[[Ints], Ints]) -> Ints:
-        # An entry is its key with the answer in the low byte: one word, so no write is half seen.
+        # An entry is one word, its key with the answer in the low byte, so that another thread
+        # never sees a key without its answer.
         memory = self._memories[opening]
         entries = memory[keys & (len(memory) - 1)]
         missing = np.flatnonzero((entries ^ keys) > _BYTE)
@@ -60,6 +70,24 @@ class PlayerModel:
         return np.asarray(entries & _BYTE, np.int64)
 
 
+class RoughModel(PlayerModel):
+    """A faster model for many games, which judges past bids and discards in a standard form.
+
+    In that form seat 3 deals, a club is turned up, and the score is rough, so that the same
+    openings come up in game after game and are answered from memory.
+    """
+
+    def discards(self, views: Tables) -> Ints:
+        return _turned(views, super().discards(_standard_form(views)))
+
+    def likelihoods(
+        self, views: Tables, actions: Ints, opening: bool = False
+    ) -> NDArray[np.float64]:
+        if opening:
+            views, actions = _standard_form(views), _turned(views, actions)
+        return super().likelihoods(views, actions, opening)
+
+
 def move_probabilities(bot: Bot, views: Tables) -> NDArray[np.float32]:
     """The bot's own probabilities if it has them; otherwise 1 for its move and 0 for the rest."""
     if hasattr(bot, "probabilities"):
@@ -68,27 +96,51 @@ def move_probabilities(bot: Bot, views: Tables) -> NDArray[np.float32]:
 
 
 @kernel
-def turn_card(card: int, turn: int) -> int:
-    """`card` with suit `suit ^ turn`, which keeps colours paired and undoes itself."""
-    return 6 * (card // 6 ^ turn) + card % 6
+def _standard_form(views: Tables) -> Tables:
+    """Views of bids or discards, with their seats and suits renamed and their scores rough."""
+    forms = views.copy()
+    for row in range(len(views)):
+        view, form = views[row], forms[row]
+        suit, shift = view.upcard // 6, _STANDARD_DEALER - view.dealer
+        form.dealer, form.upcard = _STANDARD_DEALER, view.upcard % 6
+        form.viewer = form.to_act = (view.viewer + shift) & 3
+        form.hands[view.viewer] = 0
+        for held in range(4):
+            cards = view.hands[view.viewer] >> 6 * held & 0b111111
+            form.hands[form.viewer] |= cards << 6 * (held ^ suit)
+        if view.maker != NONE:
+            form.maker, form.trump = (view.maker + shift) & 3, view.trump ^ suit
+        if is_alone(view):
+            form.sitting_out = form.maker ^ 2
+        form.hands_played = form.thrown_in_run = 0
+        for team in range(2):
+            form.score[(team + shift) & 1] = _rough_score(view, team)
+    return forms
 
 
 @kernel
-def turn_cards(cards: int, turn: int) -> int:
-    turned = 0
-    for suit in range(4):
-        turned |= (cards >> 6 * suit & 0b111111) << 6 * (suit ^ turn)
+def _rough_score(view: Table, team: int) -> int:
+    """Exact for a team within 2 points of the target. Any other is put 6 points from it."""
+    if view.rules.hands:
+        return 0
+    target = view.rules.target_score
+    return int(view.score[team] if view.score[team] >= target - 2 else max(target - 6, 0))
+
+
+@kernel
+def _turned(views: Tables, actions: Ints) -> Ints:
+    """Actions with their suits renamed as in the standard form, or back again.
+
+    Suit `s` becomes `s ^ the upcard's suit`, which keeps the colours paired and undoes itself.
+    """
+    turned = actions.copy()
+    for row in range(len(views)):
+        action, suit = actions[row], views[row].upcard // 6
+        if action < PASS:
+            turned[row] = 6 * (action // 6 ^ suit) + action % 6
+        elif action > PASS:
+            turned[row] = CALL + ((action - CALL) ^ suit)
     return turned
-
-
-@kernel
-def set_rough_score(world: Table, table: Table) -> None:
-    """Give `table` the rough score of `world`: exact only for a team within 2 of the target."""
-    table.hands_played = table.thrown_in_run = 0
-    target = world.rules.target_score
-    for team in range(2):
-        score = world.score[team] if world.score[team] >= target - 2 else max(target - 6, 0)
-        table.score[(team ^ world.dealer ^ table.dealer) & 1] = 0 if world.rules.hands else score
 
 
 @kernel

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from euchre_agents.search.rewinding import dealt_hand
 from euchre_env.deals import checked_seed
 from euchre_env.engine.bidding import legal_bids
 from euchre_env.engine.bits import count, first, nth
@@ -33,7 +34,8 @@ MAX_WORLDS = 1_000_000
 
 # The room left in the three other hands is one number, with a digit in base 6 for each.
 _PLACES = (1, 6, 36)
-_ROOMS = 216
+_ROOMS = 6**3
+_BURIED = 4  # cards that nobody holds once the dealer has discarded: three, and the discard
 _MAX_ATTEMPTS = 1_000_000  # the rarest call that must_hold_trump allows fits 1 deal in 8,568
 
 
@@ -52,15 +54,26 @@ def sample_worlds(view_record: Tables, n: int, seed: int | None = 0) -> Tables:
     is_record = isinstance(view_record, np.ndarray) and view_record.dtype == TABLE
     if not is_record or view_record.shape != (1,) or view_record["viewer"][0] == NONE:
         raise SearchError("Worlds are drawn for one seat's view. Pass game.view(seat).record.")
-    worlds = np.zeros(checked_worlds(n), TABLE)
-    if not _fill_for_first(view_record.copy(), checked_seed(seed), worlds):
+    counts, keys = np.array([checked_worlds(n)]), np.array([checked_seed(seed)])
+    return worlds_for_each(view_record.copy(), counts, keys)
+
+
+def worlds_for_each(views: Tables, counts: Ints, keys: Ints) -> Tables:
+    """`counts[i]` worlds for each of `views`, which the caller has checked, in one array."""
+    worlds = np.empty(counts.sum(), TABLE)
+    if not _fill_for_each(views, counts, keys, worlds):
         raise SearchError("No deal agrees with this view. Check its bids and the suits followed.")
     return worlds
 
 
 @kernel
-def _fill_for_first(views: Tables, key: int, worlds: Tables) -> bool:
-    return fill_worlds(views[0], key, worlds)
+def _fill_for_each(views: Tables, counts: Ints, keys: Ints, worlds: Tables) -> bool:
+    start = 0
+    for row in range(len(views)):
+        if not fill_worlds(views[row], keys[row], worlds[start : start + counts[row]]):
+            return False
+        start += counts[row]
+    return True
 
 
 @kernel
@@ -106,15 +119,6 @@ def draw_world(view: Table, ways: Ints, key: int, worlds: Tables, row: int) -> b
 
 
 @kernel
-def dealt_hand(world: Table, seat: int) -> int:
-    """The five cards that `seat` held during the bidding."""
-    hand = world.hands[seat] | world.played[seat]
-    if seat == world.dealer and world.discard != NONE:
-        hand |= 1 << world.discard
-    return int(hand & ~(1 << world.upcard))
-
-
-@kernel
 def _takers(view: Table, card: int) -> int:
     """A bit for each other seat, clockwise from the viewer, that is not void of `card`."""
     if view.num_plays == 0:
@@ -151,8 +155,8 @@ def _deal_unseen(view: Table, ways: Ints, key: int, world: Table) -> bool:
                 ticket -= share
         else:
             buried |= 1 << card
-    if count(buried) == 4:
-        world.discard = nth(buried, below(mix(key, 2), 4))
+    if count(buried) == _BURIED:
+        world.discard = nth(buried, below(mix(key, 2), _BURIED))
     return True
 
 
@@ -166,8 +170,8 @@ def _place_upcard(view: Table, ways: Ints, key: int, world: Table, room: int) ->
         world.hands[view.dealer] = upcard
         return room
     kept = 0
-    if _takers(view, view.upcard + 0) >> other & 1 and room // _PLACES[other] % 6:
-        kept = 4 * ways[-1, room - _PLACES[other]]  # any of four buried cards was the discard
+    if _takers(view, view.upcard) >> other & 1 and room // _PLACES[other] % 6:
+        kept = _BURIED * ways[-1, room - _PLACES[other]]  # any of them may be the discard
     discarded = ways[-1, room] if view.rules.may_discard_upcard else 0
     if kept + discarded == 0:
         return NONE
