@@ -11,9 +11,10 @@ import numpy as np
 
 from euchre_agents.bots.base import Bot, mover_record
 from euchre_agents.bots.club import ClubBot
-from euchre_agents.bots.policy import CHAMPION, PolicyBot
+from euchre_agents.bots.policy import PolicyBot
 from euchre_agents.bots.rules_bot import RulesBot
 from euchre_agents.bots.user import as_bot
+from euchre_agents.coach.strangers import Strangers, champion_model
 from euchre_agents.search.beliefs import Floats, likely_worlds
 from euchre_agents.search.lookahead import LookaheadBot
 from euchre_agents.search.player_model import PlayerModel, move_probabilities
@@ -137,7 +138,7 @@ class Adviser:
         player = self.bot.policy if isinstance(self.bot, LookaheadBot) else self.bot
         is_fast = isinstance(player, PolicyBot | RulesBot | ClubBot)
         self.stand_in = None if is_fast else STAND_IN
-        self._model = PlayerModel(player if is_fast else PolicyBot(CHAMPION))
+        self._model = Strangers(player if is_fast else champion_model().bot)
 
     def simulate(
         self, view: View, worlds: int, seed: int | None, only: Sequence[int] = ()
