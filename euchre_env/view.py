@@ -1,10 +1,16 @@
 """What one seat knows."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, SupportsIndex
 
 from euchre_env.engine.bits import members
+from euchre_env.engine.cards import DECK, left_bower
 from euchre_env.engine.table import Tables
+from euchre_env.notation import parse_card
 from euchre_env.position import Position, copied
+from euchre_env.view_dict import view_dict, view_record
+
+_SUITS_IN = [tuple(members(bits)) for bits in range(16)]
 
 
 class View(Position):
@@ -29,6 +35,43 @@ class View(Position):
     def discard(self) -> int | None:
         """The card that this seat put away as dealer."""
         return self._optional("discard")
+
+    @property
+    def unseen(self) -> tuple[int, ...]:
+        """The cards that the seat has not held, seen played or seen as the upcard."""
+        seen = sum(self._field("hands")) | sum(self._field("played")) | 1 << self.upcard
+        if (discard := self.discard) is not None:
+            seen |= 1 << discard
+        return tuple(members(DECK & ~seen))
+
+    @property
+    def voids(self) -> tuple[tuple[int, ...], ...]:
+        """By seat, the suits that it has failed to follow in this hand."""
+        return tuple([_SUITS_IN[bits] for bits in self._field("voids")])
+
+    @property
+    def points(self) -> tuple[int, int]:
+        """What each team scored in this hand: (0, 0) until it is over."""
+        return tuple(self._field("points"))
+
+    @property
+    def thrown_in_run(self) -> int:
+        """How many of the last hands in a row were thrown in."""
+        return int(self._field("thrown_in_run"))
+
+    def effective_suit(self, card: SupportsIndex | str) -> int:
+        """The suit that `card` counts as: once trump is made, the left bower is a trump."""
+        card, trump = parse_card(card), self.trump
+        return trump if trump is not None and card == left_bower(trump) else card // 6
+
+    def to_dict(self) -> dict[str, Any]:
+        """The attributes by name, ready for JSON, with cards and actions as words."""
+        return view_dict(self)
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> "View":
+        """The view whose `to_dict` gave `data`."""
+        return cls(view_record(data))
 
     def __setattr__(self, name: str, value: Any) -> None:
         raise AttributeError(f"A View is read-only: cannot set {name}.")

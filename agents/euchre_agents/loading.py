@@ -1,7 +1,9 @@
 """Bots by name. Each bot's module is imported only when that bot is asked for."""
 
+import math
 import os
 import re
+from numbers import Real
 from pathlib import Path
 
 from euchre_agents.bot_names import BUILT_IN as BUILT_IN
@@ -9,8 +11,10 @@ from euchre_agents.bot_names import PACKAGED_POLICIES, BotName, read_name
 from euchre_agents.bot_names import split_team as split_team
 from euchre_agents.bot_names import tidy_name as tidy_name
 from euchre_agents.bots.base import Bot, BotError
+from euchre_agents.bots.faults import Fault
 from euchre_agents.bots.options import factory_options, read_options
-from euchre_agents.bots.user import as_bot, is_player
+from euchre_agents.bots.program import Program
+from euchre_agents.bots.user import UserBot, as_bot, is_player
 from euchre_agents.typed_values import read_switch, read_whole
 from euchre_agents.user_code import UserCodeError, blamed, load_object
 from euchre_env.deals import checked_seed
@@ -19,16 +23,24 @@ from euchre_env.errors import EuchreError, nearest_hint
 _MAX_COUNT = 1_000_000
 
 
-def load_bot(name: str | os.PathLike[str], seed: int | None = 0, trust_code: bool = False) -> Bot:
+def load_bot(
+    name: str | os.PathLike[str],
+    seed: int | None = 0,
+    trust_code: bool = False,
+    move_timeout: float | None = None,
+) -> Bot:
     """The bot called `name`. `seed` fixes whatever lots it draws.
 
     A name is `random`, `rules`, `club` or `search`; a policy (`champion`, a run folder,
     `RUN@STEP`, `RUN@best` or a weights file), perhaps followed by `+search`; or a user's
-    `file.py:factory` or `module:factory`. Options follow a colon: `search:worlds=50,plain=true`.
+    `file.py:factory`, `module:factory` or `exec:COMMAND`. Options follow a colon, as in
+    `search:worlds=50,plain=true`.
 
     Code that `name` itself names is run. `trust_code` also allows the code kept with a policy.
+    `move_timeout` is the seconds that an `exec:` bot may take over a move, 60 by default.
     """
     seed = checked_seed(seed)
+    check_timeout(move_timeout)
     if isinstance(name, os.PathLike):
         return _policy(BotName("saved", os.fspath(name)), seed, trust_code)
     text, *partners = split_team(name)
@@ -41,7 +53,14 @@ def load_bot(name: str | os.PathLike[str], seed: int | None = 0, trust_code: boo
         return _built_in(bot, seed)
     if bot.kind == "python":
         return _from_factory(bot, text)
+    if bot.kind == "program":
+        return _started(Program(bot.target, move_timeout), text)
     raise _unknown(text)
+
+
+def check_timeout(seconds: float | None) -> None:
+    if seconds is not None and not (isinstance(seconds, Real) and 0 < seconds < math.inf):
+        raise BotError(f"The move timeout must be a number of seconds above 0, not {seconds!r}.")
 
 
 def saved_policies(run: str) -> dict[int, Path]:
@@ -122,6 +141,14 @@ def _from_factory(bot: BotName, name: str) -> Bot:
     return as_bot(player, name, one_thread=True)
 
 
+def _started(program: Program, name: str) -> Bot:
+    try:
+        program.start()
+    except Fault as fault:
+        raise BotError(f"The bot {name} {fault}") from None
+    return UserBot(program, name)
+
+
 def _read_count(text: str) -> int:
     count = read_whole(text)
     if not 1 <= count <= _MAX_COUNT:
@@ -137,5 +164,5 @@ def _unknown(name: str) -> BotError:
         )
     return BotError(
         f"Unknown bot {name!r}. {nearest_hint(name.partition(':')[0], BUILT_IN)} "
-        "A run folder, a weights file or file.py:factory also names a bot."
+        "A run folder, a weights file, file.py:factory or exec:COMMAND also names a bot."
     )

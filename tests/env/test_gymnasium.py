@@ -133,7 +133,7 @@ def test_a_bots_illegal_move_is_an_error_and_not_the_learners_penalty():
     env = gymnasium.make(ID, opponents=Passer())
     env.reset(options=DEAL | {"dealer": 3})
 
-    with pytest.raises(EuchreError, match=r"Passer made a bad move\. Seat 3 cannot play 'pass'"):
+    with pytest.raises(EuchreError, match=r"Passer played illegally\. Seat 3 cannot play 'pass'"):
         env.step("call h")
 
 

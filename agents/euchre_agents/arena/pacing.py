@@ -12,6 +12,7 @@ import numpy as np
 
 from euchre_agents.arena.chunk import new_pairs
 from euchre_agents.bots.base import Bot
+from euchre_agents.bots.observing import ObservationBot
 from euchre_agents.bots.random_bot import RandomBot
 from euchre_agents.bots.user import UserBot
 from euchre_env.engine.batch import mover_views, try_actions
@@ -26,7 +27,7 @@ _TRIALS = ((0.01, 1, _SLOW), (0.01, 12, _SLOW), (0.02, 96, _SLOW), (0.015, 256, 
 
 def pairs_a_chunk(bot: Bot, rules: Rules) -> int:
     """Found by trial, which also loads the kernels that would count in the bot's time a move."""
-    if isinstance(bot, UserBot) and not bot.any_thread:
+    if isinstance(bot, UserBot) and not (bot.any_thread or isinstance(bot.player, ObservationBot)):
         # Untried: it may draw lots of its own, which a trial of uncertain length would disturb.
         return _MIDDLING if bot.in_batches else _PYTHON
     views = _trial_views(rules)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from euchre_agents.arena.evaluation import Evaluation
-from euchre_agents.arena.tables import printable
+from euchre_agents.outputs import printable
 
 
 def csv_text(evaluation: Evaluation) -> str:

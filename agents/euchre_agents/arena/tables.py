@@ -1,6 +1,5 @@
 """An evaluation as tables of text, which the terminal and the report both show."""
 
-import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -22,12 +21,6 @@ class Table:
     header: list[str]
     rows: list[list[Cell]] = field(default_factory=list)
     note: str = ""
-
-
-def printable(text: str) -> str:
-    """`text` with control characters spelt out, so that a name cannot steer a terminal."""
-    unsafe = ("Cc", "Cs", "Zl", "Zp")
-    return "".join(ascii(c)[1:-1] if unicodedata.category(c) in unsafe else c for c in text)
 
 
 def summary(evaluation: Evaluation) -> str:

@@ -14,7 +14,8 @@ from rich.text import Text
 
 from euchre_agents.arena import tables
 from euchre_agents.arena.evaluation import Evaluation
-from euchre_agents.arena.tables import Cell, Table, printable
+from euchre_agents.arena.tables import Cell, Table
+from euchre_agents.outputs import printable
 
 _SECONDS_A_LINE = 5.0
 
@@ -58,13 +59,13 @@ def print_evaluation(evaluation: Evaluation, timing: bool = False) -> None:
         shown += [tables.cross_table(evaluation), tables.matches_table(evaluation)]
     shown += [tables.play_table(evaluation)] + [tables.timing_table(evaluation)] * timing
     for table in shown:
-        _print_table(console, table)
+        print_table(console, table)
     console.print()
     for conclusion in evaluation.conclusions:
         console.print(printable(conclusion), style="bold")
 
 
-def _print_table(console: Console, table: Table) -> None:
+def print_table(console: Console, table: Table) -> None:
     """In the roomiest layout that fits: intervals beside their figures, below, or in parts."""
     console.print(f"\n{table.title}", style="bold")
     unlimited = console.options.update(width=10_000)

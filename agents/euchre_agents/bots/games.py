@@ -1,5 +1,7 @@
 """Serving a bot that keeps memory, in many games at once."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from euchre_agents.bots.base import Bot
@@ -15,12 +17,12 @@ class Games:
         self.bot = bot
         self._seated: dict[int, dict[int, Bot]] = {}
 
-    def act_batch(self, views: Tables, games: Ints) -> Ints:
+    def act_batch(self, views: Tables, games: Sequence[int]) -> Ints:
         """The move at each of `views`, which are from the games numbered `games`."""
         if not self.bot.remembers:
             return self.bot.act_batch(views)
         actions = np.empty(len(views), np.int64)
-        for index, place in enumerate(zip(games.tolist(), views["viewer"].tolist(), strict=True)):
+        for index, place in enumerate(zip(games, views["viewer"].tolist(), strict=True)):
             try:
                 actions[index] = self._at(*place).act_batch(views[index : index + 1])[0]
             except MoveError as error:

@@ -1,9 +1,8 @@
 """The one way to call a bot that is not ours: its moves are checked, and its faults named."""
 
-import copy
 import threading
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Protocol, SupportsIndex
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from euchre_agents.bots.base import Bot, BotError, new_game_number
 from euchre_agents.bots.faults import Fault, MoveError
 from euchre_agents.bots.observing import ObservationBot
+from euchre_agents.bots.program import Program
 from euchre_agents.user_code import describe_exception
 from euchre_agents.user_code.isolation import take_back_names
 from euchre_env.engine.cards import NUM_ACTIONS
@@ -41,7 +41,10 @@ def as_bot(player: Player, name: str | None = None, one_thread: bool = False) ->
             f"A bot is an object with a method act(view), and {player!r:.80} is not. "
             "To get a bot from its name, use load_bot."
         )
-    return UserBot(player, name, one_thread)
+    in_batches = isinstance(player, Bot) and prefers_batches(player)
+    # An ObservationBot would only make other threads wait, on a lock of its own.
+    any_thread = not (one_thread or isinstance(player, ObservationBot))
+    return UserBot(player, name, in_batches, any_thread)
 
 
 def is_player(thing: object) -> bool:
@@ -63,22 +66,34 @@ def prefers_batches(player: object) -> bool:
 
 
 class UserBot(Bot):
-    """A `Player` as a `Bot`. Unless `any_thread`, it is called by one thread at a time."""
+    """A `Player` as a `Bot`. Unless `any_thread`, one thread at a time takes its `turn`."""
 
-    def __init__(self, player: Any, name: str | None = None, one_thread: bool = True) -> None:
+    def __init__(
+        self,
+        player: Any,
+        name: str | None = None,
+        in_batches: bool = False,
+        any_thread: bool = False,
+    ) -> None:
         self.player = player
         self.name = name or type(player).__name__
-        self.in_batches = isinstance(player, Bot) and prefers_batches(player)
         self.remembers = _has(player, "for_game") or _has(player, "hand_over")
+        self.in_batches = in_batches and not self.remembers
+        self.any_thread = any_thread and self.in_batches
+        self.needs_batches = getattr(player, "needs_batches", False)
+        self.program = player if isinstance(player, Program) else None
+        # Told the views of each call as it starts, and None as it ends.
+        self.on_call: Callable[[Tables | None], None] = _ignore
         self._needs_seat = _has(player, "for_game")
-        self.any_thread = isinstance(player, ObservationBot) or not one_thread  # it has a lock
-        self.any_thread &= self.in_batches and not self.remembers
-        self.needs_batches = self.in_batches and player.needs_batches
         self._lock = threading.RLock()
 
+    @property
+    def turn(self) -> AbstractContextManager[object]:
+        return nullcontext() if self.any_thread else self._lock
+
     def act_batch(self, views: Tables) -> Ints:
-        with nullcontext() if self.any_thread else self._lock:
-            if self.in_batches and not self._needs_seat and len(views):
+        with self.turn:
+            if self.in_batches and len(views):
                 return self._batch(views)
             moves = [self._move(View(views[i : i + 1]), i) for i in range(len(views))]
             return np.array(moves, np.int64)
@@ -86,15 +101,18 @@ class UserBot(Bot):
     def for_game(self, game: int, seat: int) -> Bot:
         if not self._needs_seat:
             return self
-        seated = copy.copy(self)
-        seated.player, seated._lock = _Seated(self.player, game, seat), self._lock
-        seated.in_batches = seated._needs_seat = False
+        seated = object.__new__(UserBot)  # with the same name, lock and program
+        vars(seated).update(vars(self), player=_Seated(self.player, game, seat), _needs_seat=False)
         return seated
 
     def hand_over(self, view: View) -> None:
         if _has(self.player, "hand_over") and not self._needs_seat:
             with self._lock:
                 self._call(self.player.hand_over, view, view)
+
+    def close(self) -> None:
+        if self.program:
+            self.program.close()
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_lock": None}  # a lock cannot be copied
@@ -116,6 +134,7 @@ class UserBot(Bot):
         return action
 
     def _batch(self, views: Tables) -> Ints:
+        self.on_call(views)
         try:
             actions = np.asarray(self.player.act_batch(copied(views)))
         except (Exception, SystemExit) as error:
@@ -125,6 +144,7 @@ class UserBot(Bot):
             fault = f"raised, on a batch that began with this position, {describe_exception(error)}"
             raise self._error(fault, View(views[:1])) from error
         finally:
+            self.on_call(None)
             take_back_names()
         if actions.shape != (len(views),) or actions.dtype.kind not in "iu":
             raise self._error(
@@ -139,6 +159,7 @@ class UserBot(Bot):
         return actions
 
     def _call(self, method: Callable[[Any], Any], argument: Any, view: View, index: int = 0) -> Any:
+        self.on_call(view.record)
         try:
             return method(argument)
         except Fault as fault:
@@ -146,6 +167,7 @@ class UserBot(Bot):
         except (Exception, SystemExit) as error:
             raise self._error(f"raised {describe_exception(error)}", view, index) from error
         finally:
+            self.on_call(None)
             take_back_names()
 
     def _illegal(self, action: int, view: View, index: int) -> MoveError:
@@ -155,7 +177,8 @@ class UserBot(Bot):
         return self._error(fault, view, index)
 
     def _error(self, fault: str, view: View, index: int = 0) -> MoveError:
-        return MoveError(self.name, fault, view, index)
+        errors = self.program.last_errors() if self.program else ""
+        return MoveError(self.name, fault + errors, view, index)
 
 
 class _Seated:
@@ -179,6 +202,10 @@ class _Seated:
                 raise Fault(f"returned {made!r:.80} from for_game, not an object with act(view).")
             self.made = made
         return self.made
+
+
+def _ignore(views: Tables | None) -> None:
+    pass
 
 
 def _has(player: object, method: str) -> bool:

@@ -1,0 +1,153 @@
+"""A view as plain data for JSON, and back."""
+
+import reprlib
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from euchre_env.deals import checked_seat
+from euchre_env.engine.batch import restart_hand, try_action, view_at
+from euchre_env.engine.cards import DECK, NONE, NUM_CARDS
+from euchre_env.engine.table import (
+    DISCARD,
+    GAME_OVER,
+    HAND_OVER,
+    MAX_THROWN_IN,
+    PLAY,
+    RULES,
+    TABLE,
+    Tables,
+)
+from euchre_env.errors import DealError, EuchreError
+from euchre_env.notation import ACTION_NAMES, parse_action, parse_card, parse_cards
+from euchre_env.position import PHASE_NAMES
+from euchre_env.rules import MAX_GAME_LENGTH, Rules
+
+_HAND_SIZE = 5
+_MAX_SCORE = 5 * MAX_GAME_LENGTH  # a start of 1,000, then 1,000 lone marches
+_MAX_HANDS = 2 * MAX_GAME_LENGTH * MAX_THROWN_IN
+
+
+def view_dict(view: Any) -> dict[str, Any]:
+    """The attributes of `view` by name. This runs for each move of a bot in another language."""
+    alone, discard, plays = view.alone, view.discard, view.plays
+    size = 3 if alone else 4
+    finished = len(plays) - len(plays) % size
+    return {
+        "seat": view.seat,
+        "hand": _words(view.hand),
+        "legal_actions": _words(view.legal_actions()),
+        "phase": view.phase,
+        "to_act": view.to_act,
+        "dealer": view.dealer,
+        "upcard": ACTION_NAMES[view.upcard],
+        "discard": None if discard is None else ACTION_NAMES[discard],
+        "bids": _moves(view.bids),
+        "trump": view.trump,
+        "maker": view.maker,
+        "ordered_up": view.ordered_up,
+        "alone": alone,
+        "sitting_out": view.sitting_out,
+        "plays": _moves(plays),
+        "trick": _moves(plays[finished:]),
+        "tricks": [_moves(plays[start : start + size]) for start in range(0, finished, size)],
+        "trick_winners": list(view.trick_winners),
+        "tricks_won": list(view.tricks_won),
+        "voids": [list(suits) for suits in view.voids],
+        "unseen": _words(view.unseen),
+        "points": list(view.points),
+        "score": list(view.score),
+        "hands_played": view.hands_played,
+        "thrown_in_run": view.thrown_in_run,
+        "is_over": view.is_over,
+        "rules": dict(_rules_dict(view.record["rules"].tobytes())),
+    }
+
+
+def view_record(data: Mapping[str, Any]) -> Tables:
+    """The view that `data` describes, found by playing its hand again, so that it is a real one."""
+    if not isinstance(data, Mapping):
+        raise DealError(f"A view's data is a dictionary, not {reprlib.repr(data)}.")
+    try:
+        return _replayed(data)
+    except KeyError as error:
+        raise DealError(f"The view has no {error}. Give what View.to_dict() returns.") from None
+    except EuchreError:
+        raise
+    except (TypeError, ValueError) as error:
+        raise DealError(f"The view is not as View.to_dict() writes it: {error}.") from None
+
+
+def _replayed(data: Mapping[str, Any]) -> Tables:
+    seat, dealer = checked_seat(data["seat"]), checked_seat(data["dealer"], "dealer")
+    upcard, hand = parse_card(data["upcard"]), parse_cards(data["hand"])
+    discard = [] if data["discard"] is None else [parse_card(data["discard"])]
+    bids = [parse_action(bid["action"]) for bid in data["bids"]]
+    plays = [(checked_seat(play["seat"]), parse_card(play["action"])) for play in data["plays"]]
+    held = [[card for player, card in plays if player == each] for each in range(4)]
+    held[seat] += hand + discard
+    dealt = _mask(held[seat]) & ~(1 << upcard)
+    cards = [card for each in held for card in each]
+    if len(set(cards)) < len(cards) or dealt.bit_count() != _HAND_SIZE:
+        raise DealError("The view's cards are not those of one deal: five a seat, and each once.")
+
+    table = np.zeros(1, TABLE)
+    table["rules"], table["viewer"] = Rules.of(data["rules"]).packed(), NONE
+    restart_hand(table, 0, dealer)
+    # Until the play, the other seats may hold anything. In it, they hold what they will play.
+    table["upcard"], table["hands"] = upcard, [dealt if s == seat else DECK for s in range(4)]
+    _apply(table, bids)
+    was_ordered_up = table["phase"][0] == DISCARD
+    if upcard in cards and not (was_ordered_up and upcard in held[dealer]):
+        raise DealError("Only a dealer who picked up the upcard can hold it.")
+    if was_ordered_up and data["phase"] != PHASE_NAMES[DISCARD]:
+        _apply(table, discard if seat == dealer else [(upcard + 1) % NUM_CARDS])
+    if table["phase"][0] == PLAY:
+        table["hands"][0, np.arange(4) != seat] = [_mask(held[s]) for s in range(4) if s != seat]
+    _apply(table, [card for _, card in plays])
+
+    table["score"] = [_count("score", points, _MAX_SCORE) for points in data["score"]]
+    table["hands_played"] = _count("hands_played", data["hands_played"], _MAX_HANDS)
+    table["thrown_in_run"] = _count("thrown_in_run", data["thrown_in_run"], MAX_THROWN_IN)
+    if table["to_act"][0] == NONE:
+        rules = Rules.of(data["rules"])
+        finished = table["score"].max() >= rules.target_score
+        if rules.hands:
+            finished = table["hands_played"][0] >= rules.hands
+        table["truncated"] = not finished and table["thrown_in_run"][0] == MAX_THROWN_IN
+        table["phase"] = GAME_OVER if finished or table["truncated"][0] else HAND_OVER
+    view = np.zeros(1, TABLE)
+    view_at(table, 0, seat, view)
+    return view
+
+
+def _apply(table: Tables, actions: Iterable[int]) -> None:
+    for action in actions:
+        if try_action(table, 0, action) == NONE:
+            raise DealError(f"The view holds a move that was illegal: {ACTION_NAMES[action]}.")
+
+
+def _count(name: str, value: Any, most: int) -> int:
+    if type(value) is not int or not 0 <= value <= most:
+        raise DealError(f"The view's {name} must be from 0 to {most}, not {reprlib.repr(value)}.")
+    return value
+
+
+def _mask(cards: Iterable[int]) -> int:
+    return sum(1 << card for card in set(cards))
+
+
+def _words(actions: Iterable[int]) -> list[str]:
+    return [ACTION_NAMES[action] for action in actions]
+
+
+def _moves(moves: Iterable[tuple[int, int]]) -> list[dict[str, Any]]:
+    return [{"seat": seat, "action": ACTION_NAMES[action]} for seat, action in moves]
+
+
+@lru_cache(64)
+def _rules_dict(packed: bytes) -> dict[str, Any]:
+    return asdict(Rules.unpacked(np.frombuffer(packed, RULES)[0]))
