@@ -5,7 +5,7 @@ import re
 import shlex
 import subprocess
 
-from euchre_agents.bot_names import BUILT_IN
+from euchre_agents.bot_names import RESERVED
 from euchre_agents.outputs import printable
 
 
@@ -21,7 +21,7 @@ def path_word(path: os.PathLike[str]) -> str:
     """`path`, spelt so that no command takes it for a flag, a built-in bot or a program."""
     text = os.fspath(path)
     is_plain = re.fullmatch(r"[\w.][\w.-]*([/\\].*)?", text, re.DOTALL)
-    if not is_plain or text.lower() in BUILT_IN:
+    if not is_plain or text.lower() in RESERVED:
         text = os.path.join(os.curdir, text)  # which leaves an absolute path as it is
     # Stray spaces round a bot's name are dropped, and these are not stray.
     return text + os.sep if text[-1].isspace() and os.path.isdir(text) else text

@@ -1,0 +1,103 @@
+"""`euchre compare`: which settings are better, judged across seeds."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from euchre_agents.cli.quoting import quoted
+from euchre_agents.outputs import Outputs
+from euchre_agents.typed_values import read_whole
+from euchre_agents.user_code import prints_to_stderr
+from euchre_env.errors import EuchreError
+
+_PICTURES = (".png", ".pdf", ".svg")
+
+
+def compare(
+    folders: Annotated[
+        list[Path], Argument(metavar="DIR", show_default=False, help="Sweeps, or run folders.")
+    ],
+    against: Annotated[str, Option(metavar="BOT", help="Who each final policy plays.")] = "club",
+    partner: Annotated[
+        str | None, Option(metavar="BOT", help="Its partner.", show_default="itself")
+    ] = None,
+    games: Annotated[str, Option(metavar="N", help="Games for each run.")] = "10000",
+    rules: Annotated[
+        str | None,
+        Option(metavar="PRESET|FILE", help="The rules to play.", show_default="as in training"),
+    ] = None,
+    seed: Annotated[int, Option(metavar="S", help="Fixes the deals.")] = 0,
+    baseline: Annotated[
+        str | None, Option(metavar="SETTING", help="Test each setting against this one only.")
+    ] = None,
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object, not tables.")] = False,
+    csv: Annotated[
+        str | None, Option(metavar="FILE.csv", help="Write a row for each setting; - prints it.")
+    ] = None,
+    plot: Annotated[
+        str | None, Option(metavar="FILE", help="Draw a figure, as .png, .pdf or .svg.")
+    ] = None,
+    report: Annotated[
+        str | None, Option(metavar="FILE.html", help="Write a self-contained page.")
+    ] = None,
+    trust_code: Annotated[
+        bool, Option("--trust-code", help="Allow code that is kept with a run or a policy.")
+    ] = False,
+) -> None:
+    """Group runs by what differs in their configs, and say which differences are established."""
+    try:
+        count = read_whole(games)
+    except EuchreError as error:
+        raise EuchreError(f"--games {error}") from None
+    if as_json and csv == "-":
+        raise EuchreError("--json and '--csv -' both print. Give --csv a file.")
+    suffix = Path(plot or "").suffix.lower()
+    if plot is not None and suffix not in _PICTURES:
+        raise EuchreError(f"--plot {plot}: end the name with .png, .pdf or .svg.")
+    outputs = Outputs(inputs=[rules, against, partner])
+    outputs.file("--csv", None if csv == "-" else csv, ".csv")
+    outputs.file("--plot", plot, suffix)
+    outputs.file("--report", report, ".html", ".htm")
+
+    from euchre_agents import experiments
+    from euchre_agents.arena.terminal import progress_display
+    from euchre_agents.experiments.report import comparison_csv, comparison_html, print_comparison
+
+    with prints_to_stderr(), progress_display() as progress:
+        comparison = experiments.compare(
+            *folders,
+            against=against,
+            partner=partner,
+            games=count,
+            rules=rules,
+            seed=seed,
+            baseline=baseline,
+            trust_code=trust_code,
+            progress=progress,
+        )
+
+    def figure() -> bytes:
+        from euchre_agents.experiments.figures import picture
+
+        return picture(comparison, suffix.removeprefix("."))
+
+    def page() -> str:
+        options = {"--against": against, "--partner": partner, "--games": count, "--rules": rules}
+        options |= {"--seed": seed, "--baseline": baseline}
+        words = [word for pair in options.items() if pair[1] is not None for word in pair]
+        command = quoted("euchre", "compare", *folders, *words, *["--trust-code"] * trust_code)
+        return comparison_html(comparison, command)
+
+    def show() -> None:
+        if as_json:
+            print(json.dumps(comparison.to_dict(), indent=2))
+        elif csv == "-":
+            print(*comparison_csv(comparison), sep="", end="")
+        else:
+            print_comparison(comparison)
+
+    outputs.deliver(
+        {"--csv": lambda: comparison_csv(comparison), "--plot": figure, "--report": page}, show
+    )

@@ -1,0 +1,60 @@
+"""`euchre dataset`: bots' games as arrays."""
+
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from euchre_agents.outputs import INTERRUPTED, Outputs, printable, say
+from euchre_agents.typed_values import read_whole
+from euchre_agents.user_code import prints_to_stderr
+from euchre_env.errors import EuchreError
+
+
+def dataset(
+    bots: Annotated[
+        list[str],
+        Argument(
+            metavar="BOT [BOT]",
+            show_default=False,
+            help="One bot for all four seats, or one for seats 0 and 2 and one for 1 and 3.",
+        ),
+    ],
+    out: Annotated[str, Option(metavar="FILE.npz", help="The file to write, for numpy.load.")],
+    games: Annotated[str, Option(metavar="N", help="Games, of about 280 decisions each.")] = "1000",
+    rules: Annotated[str, Option(metavar="PRESET|FILE", help="The rules of the game.")] = "basic",
+    seed: Annotated[int, Option(metavar="S", help="Fixes the deals and the bots' lots.")] = 0,
+    trust_code: Annotated[
+        bool, Option("--trust-code", help="Allow code that is kept with a run or a policy.")
+    ] = False,
+) -> None:
+    """Write a row for each decision of some games, for behaviour cloning and offline RL."""
+    try:
+        count = read_whole(games)
+    except EuchreError as error:
+        raise EuchreError(f"--games {error}") from None
+    Outputs(inputs=[rules, *bots]).file("--out", out, ".npz")
+
+    from euchre_agents.arena.terminal import progress_display
+    from euchre_agents.experiments import datasets
+
+    interrupted = False
+    try:
+        with prints_to_stderr(), progress_display() as progress:
+            written = datasets.dataset(
+                *bots,
+                games=count,
+                out=out,
+                rules=rules,
+                seed=seed,
+                trust_code=trust_code,
+                progress=progress,
+            )
+    except datasets.Interrupted as interruption:
+        written, interrupted = interruption.dataset, True
+    if written.games < count:
+        limit = f"A dataset holds at most {datasets.MAX_DECISIONS:,} decisions."
+        say("Interrupted." if interrupted else limit)
+    size = f"{written.decisions:,} decisions from {written.games:,} games"
+    print(f"Wrote {size} to {printable(written.path)}")
+    if interrupted:
+        raise Exit(INTERRUPTED)

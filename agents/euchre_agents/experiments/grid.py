@@ -1,0 +1,151 @@
+"""The runs that a sweep stands for, each with its config and its folder."""
+
+import hashlib
+import itertools
+import json
+import math
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeAlias
+
+from euchre_agents.experiments.runs import MAX_RUNS, is_run, value_text
+from euchre_agents.outputs import Name, Outputs
+from euchre_agents.ppo.config import Config
+from euchre_agents.ppo.config_file import load_config
+from euchre_agents.yaml_file.validation import tidy_key
+from euchre_env.errors import EuchreError
+from euchre_env.options import checked_count
+
+Vary: TypeAlias = Mapping[str, Iterable[object]] | Sequence[str]
+
+_MAX_FOLDER_NAME = 100
+# A comma parts two values unless it is within quotes or brackets.
+_TOKEN = re.compile(r"""(?<![\w.])(?:"(?:\\.|[^"\\])*"|'[^']*')|.""", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Run:
+    """`config` is `source` with `settings`, and trains in `folder`."""
+
+    folder: Path
+    source: Name
+    settings: tuple[str, ...]
+    config: Config
+
+
+def plan(
+    config: Name | Sequence[Name],
+    vary: Vary,
+    seeds: int,
+    out: Name,
+    settings: Sequence[str] = (),
+    one_at_a_time: bool = False,
+) -> list[Run]:
+    """Every run of a sweep, seed by seed, so that a sweep cut short has all its settings."""
+    sources = [config] if isinstance(config, str | os.PathLike) else list(config)
+    axes = _axes(vary)
+    sizes = [len(values) for values in axes.values()]
+    count = len(sources) * (1 + sum(sizes) if one_at_a_time else math.prod(sizes))
+    if not 0 < count * checked_count("seeds", seeds) <= MAX_RUNS:
+        raise EuchreError(
+            f"A sweep has from 1 to {MAX_RUNS:,} runs, and {count:,} settings by {seeds:,} seeds "
+            f"make {count * seeds:,}. Vary fewer values, or split it."
+        )
+    folder = Outputs().folder("--out", out)
+    if folder is None or is_run(folder):
+        raise EuchreError(f"--out {out} is a single run's folder. Name one for the whole sweep.")
+
+    changes = [[(key, value) for value in values] for key, values in axes.items()]
+    if one_at_a_time:
+        points = [(), *((change,) for change in itertools.chain(*changes))]
+    else:
+        points = list(itertools.product(*changes))
+    found: list[tuple[str, Run]] = []
+    for source, point in itertools.product(sources, points):
+        typed = (*settings, *(f"{key}={value}" for key, value in point))
+        run = Run(folder, source, typed, load_config(source, typed))
+        flat = run.config.flat()
+        words = sorted(f"{key}={value_text(flat.get(key, value))}" for key, value in point)
+        stem = Path(os.fspath(source).strip()).stem
+        name = "+".join([stem] * (len(sources) > 1 or not words) + words)
+        twin = next((other for other, each in found if each.config == run.config), None)
+        if twin is None:
+            found.append((name, run))
+        elif not one_at_a_time:  # there, a value that the config has already is the base itself
+            raise EuchreError(f"{twin} and {name} are the same setting. Leave one out.")
+
+    names = _folder_names([name for name, _ in found], [run for _, run in found])
+    return [
+        _seeded(run, name, run.config.seed + index)
+        for index in range(seeds)
+        for name, (_, run) in zip(names, found, strict=True)
+    ]
+
+
+def _axes(vary: Vary) -> dict[str, list[str]]:
+    """The values of each key, as typed."""
+    if isinstance(vary, Mapping):
+        pairs = [(key, _python_values(key, values)) for key, values in vary.items()]
+    else:
+        pairs = [_typed_values(text) for text in ([vary] if isinstance(vary, str) else vary)]
+    axes: dict[str, list[str]] = {}
+    for typed, values in pairs:
+        key = ".".join(map(tidy_key, typed.split(".")))
+        if key == "seed":
+            raise EuchreError("Seeds are varied by --seeds N. They count up from the key `seed`.")
+        if key in axes:
+            raise EuchreError(f"{key} is varied twice. Give all its values at once: {key}=A,B.")
+        axes[key] = values
+    return axes
+
+
+def _python_values(key: str, values: Iterable[object]) -> list[str]:
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        raise EuchreError(f"vary[{key!r}] must be a list of values, not {values!r}.")
+
+    def plain(value: object) -> object:  # numpy's numbers, and paths
+        return value.tolist() if hasattr(value, "tolist") else str(value)
+
+    some = itertools.islice(values, MAX_RUNS + 1)
+    return [json.dumps(value, ensure_ascii=False, default=plain) for value in some]
+
+
+def _typed_values(text: str) -> tuple[str, list[str]]:
+    key, _, rest = text.partition("=")
+    values, depth = [""], 0
+    for token in _TOKEN.findall(rest):
+        depth += (token in ("[", "{")) - (token in ("]", "}"))
+        if token == "," and not depth:
+            values.append("")
+        else:
+            values[-1] += token
+    if not key.strip() or not all(value.strip() for value in values):
+        raise EuchreError(f"--vary {text:.80}: write KEY=A,B, as in --vary ppo.clip=0.1,0.2.")
+    return key, [value.strip() for value in values]
+
+
+def _folder_names(names: list[str], runs: list[Run]) -> list[str]:
+    """`names` in characters that any system and shell take, with a hash where they would clash."""
+    safe = [re.sub(r"[^\w.=+-]+", "_", re.sub(r"[][{}]", "", name)).strip("._") for name in names]
+    uses = Counter(name.casefold() for name in safe)
+
+    def unique(name: str, run: Run) -> str:
+        if uses[name.casefold()] == 1 and 0 < len(name.encode()) <= _MAX_FOLDER_NAME:
+            return name
+        digest = hashlib.sha256(ascii((os.fspath(run.source), run.settings)).encode()).hexdigest()
+        return f"{name.encode()[:_MAX_FOLDER_NAME].decode(errors='ignore')}_{digest[:8]}"
+
+    return list(map(unique, safe, runs))
+
+
+def _seeded(run: Run, name: str, seed: int) -> Run:
+    config = run.config.model_copy(update={"seed": seed})
+    if seed >= 2**63:
+        raise EuchreError(f"Seeds count up from {run.config.seed}, and must stay below 2**63.")
+    return Run(
+        run.folder / name / f"seed{seed}", run.source, (*run.settings, f"seed={seed}"), config
+    )

@@ -1,0 +1,160 @@
+"""Finding runs, and sorting them into settings by what differs in their configs."""
+
+import hashlib
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from euchre_agents.experiments.runs import MAX_RUNS, POLICY, is_run, read_policy, value_text
+from euchre_agents.outputs import Name
+from euchre_agents.ppo.config import Config
+from euchre_agents.ppo.run_folder import stored_config
+from euchre_env.errors import EuchreError
+
+BASE = "base"  # the setting that the others each change a little
+
+# Keys and sections that make no difference to what a setting learns.
+_IGNORED = ("version", "seed", "device", "threads", "checkpoints", "evaluation")
+_KEYS_IN_A_NAME = 3
+_MAX_FOLDERS = 100_000  # looked into, in the search for runs
+
+
+@dataclass(frozen=True)
+class FinishedRun:
+    folder: Path
+    config: Config
+    weights: str  # their hash
+
+    @property
+    def keys(self) -> dict[str, Any]:
+        flat = self.config.flat()
+        return {key: flat[key] for key in flat if key.partition(".")[0] not in _IGNORED}
+
+
+@dataclass(frozen=True)
+class Group:
+    """The runs of one setting, each with its own seed."""
+
+    name: str
+    changes: dict[str, Any]  # its values of the keys on which the settings differ
+    runs: list[FinishedRun]
+
+
+def find_groups(folders: Sequence[Name], note: Callable[[str], None]) -> list[Group]:
+    """The settings among the runs in and under `folders`. What is left out is told to `note`."""
+    runs = list(_finished(_run_folders(folders), note))
+    alike = _grouped(runs, lambda run: value_text(run.keys))
+    groups = [part for group in alike for part in _one_run_a_seed(group, note)]
+
+    keys = [group[0].keys for group in groups]
+    differing = [key for key in keys[0] if any(each[key] != keys[0][key] for each in keys)]
+    changes = [{key: each[key] for key in differing} for each in keys]
+    return list(map(Group, _names(groups, changes), changes, groups))
+
+
+def _run_folders(folders: Sequence[Name]) -> list[Path]:
+    found: dict[str, Path] = {}
+    for name in folders:
+        if not os.path.isdir(root := Path(os.path.expanduser(name))):
+            raise EuchreError(f"There is no folder {root}. Name a sweep's folder, or a run's.")
+        waiting, seen, has_runs = [root], set(), False
+        while waiting:
+            if (real := os.path.realpath(folder := waiting.pop())) in seen:
+                continue
+            seen.add(real)
+            if is_run(folder):
+                found.setdefault(real, folder)
+                has_runs = True
+            else:
+                inner = next(os.walk(folder), ("", [], []))[1]
+                waiting += [folder / each for each in sorted(inner, key=_natural, reverse=True)]
+            if len(found) > MAX_RUNS or len(seen) > _MAX_FOLDERS:
+                raise EuchreError(
+                    f"{root} holds too much: a comparison takes at most {MAX_RUNS:,} runs, from "
+                    f"among {_MAX_FOLDERS:,} folders. Name the sweeps themselves."
+                )
+        if not has_runs:
+            raise EuchreError(f"{root} holds no training run. Name a sweep's folder, or a run's.")
+    if not found:
+        raise EuchreError("Name a sweep's folder, or some run folders.")
+    return list(found.values())
+
+
+def _natural(name: str) -> list[str | float]:
+    """An order in which seed2 comes before seed10."""
+    parts = re.split(r"(\d+(?:\.\d+)?(?:e-\d+)?)", name)
+    return [float(part) if index % 2 else part for index, part in enumerate(parts)]
+
+
+def _finished(folders: list[Path], note: Callable[[str], None]) -> Iterator[FinishedRun]:
+    unfinished = []
+    for folder in folders:
+        config = stored_config(folder)
+        arrays, facts = read_policy(folder) if (folder / POLICY).exists() else ({}, {})
+        if (steps := facts.get("steps", 0)) < config.total_steps:
+            unfinished.append(f"{folder} ({steps:,} of {config.total_steps:,} decisions)")
+        else:
+            weights = b"".join(arrays[name].tobytes() for name in sorted(arrays))
+            yield FinishedRun(folder, config, hashlib.sha256(weights).hexdigest())
+    listed = ", ".join(unfinished[:5]) + f", and {len(unfinished) - 5} more" * (len(unfinished) > 5)
+    if len(unfinished) == len(folders):
+        raise EuchreError(f"No run has finished: {listed}. Resume them first.")
+    if unfinished:
+        note(f"Left out as unfinished: {listed}. If they failed, the rest flatter their setting.")
+
+
+def _one_run_a_seed(
+    runs: list[FinishedRun], note: Callable[[str], None]
+) -> list[list[FinishedRun]]:
+    """Runs of one config as one setting, unless a seed shows that something else changed."""
+
+    def agree(group: list[FinishedRun]) -> bool:
+        outcomes = {(run.config.seed, run.weights) for run in group}
+        return len(outcomes) == len({seed for seed, _ in outcomes})
+
+    groups = [runs]
+    if not agree(runs):
+        note(
+            "Some runs have one config and seed but different weights, as after a change to the "
+            "code. Their folders count as separate settings."
+        )
+        by_parent = _grouped(runs, lambda run: os.path.realpath(run.folder.parent))
+        groups = [p for g in by_parent for p in ([g] if agree(g) else [[run] for run in g])]
+    by_seed = [_grouped(group, lambda run: run.config.seed) for group in groups]
+    if copies := [run for group in by_seed for same in group for run in same[1:]]:
+        more = f" and {len(copies) - 1} more" * (len(copies) > 1)
+        note(f"Left out as the same training as another run: {copies[0].folder}{more}.")
+    return [[same[0] for same in group] for group in by_seed]
+
+
+def _grouped(
+    runs: Iterable[FinishedRun], key: Callable[[FinishedRun], Hashable]
+) -> list[list[FinishedRun]]:
+    groups = defaultdict(list)
+    for run in runs:
+        groups[key(run)].append(run)
+    return list(groups.values())
+
+
+def _names(groups: list[list[FinishedRun]], changes: list[dict[str, Any]]) -> list[str]:
+    """Each setting's own keys and values, or its folder where those are too many or too few."""
+    words = [[f"{key}={value_text(value)}" for key, value in each.items()] for each in changes]
+    if len(changes[0]) >= _KEYS_IN_A_NAME:  # leave out what most settings have in common
+        uses = Counter(word for each in words for word in each)
+        words = [[word for word in each if 2 * uses[word] <= len(groups)] for each in words]
+    by_keys = [", ".join(each) or BASE for each in words]
+    homes = [Path(os.path.commonpath([os.path.abspath(r.folder) for r in g])) for g in groups]
+    homes = [home.parent if re.fullmatch(r"seed\d+", home.name) else home for home in homes]
+    by_folder = [
+        home.name if len(each) > _KEYS_IN_A_NAME or not changes[0] else name
+        for home, each, name in zip(homes, words, by_keys, strict=True)
+    ]
+    by_path = [os.fspath(group[0].folder) for group in groups]
+    return [
+        next(names[i] for names in (by_folder, by_keys, by_path) if names.count(names[i]) == 1)
+        for i in range(len(groups))
+    ]

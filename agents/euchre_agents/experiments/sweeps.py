@@ -1,0 +1,150 @@
+"""Training a grid of settings over seeds, on all cores."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import Any, Literal
+
+from euchre_agents.cores import usable_cores
+from euchre_agents.experiments.grid import Run, Vary, plan
+from euchre_agents.experiments.runs import steps_done
+from euchre_agents.experiments.worker import Job, Report, Worker
+from euchre_agents.outputs import Name
+from euchre_agents.ppo.run_folder import CONFIG, stored_config
+from euchre_agents.yaml_file.validation import tidy_key
+from euchre_env.errors import EuchreError
+from euchre_env.options import checked_count
+
+
+@dataclass
+class RunState:
+    """How far one run of a sweep has got. `skipped` means that it was finished beforehand."""
+
+    folder: Path
+    total_steps: int
+    steps: int
+    status: Literal["waiting", "training", "finished", "skipped", "failed"]
+    error: str | None = None
+
+
+def sweep(
+    config: Name | Sequence[Name],
+    vary: Vary = (),
+    seeds: int = 5,
+    *,
+    out: Name,
+    settings: Sequence[str] = (),
+    one_at_a_time: bool = False,
+    jobs: int | None = None,
+    trust_code: bool = False,
+    watch: Callable[[list[RunState]], object] = lambda states: None,
+) -> list[RunState]:
+    """Train each setting of each `config` on `seeds` seeds, in `out/SETTING/seedN`.
+
+    `vary` maps keys to their values. The settings are every combination of those or, with
+    `one_at_a_time`, the config itself and each single change to it. Finished runs are skipped and
+    the rest resumed. A run that fails has its `error` set, and stops no other. `watch` is given
+    every run's state whenever one changes. Any exception, Ctrl-C included, saves the runs first.
+    """
+    runs = plan(config, vary, seeds, out, settings, one_at_a_time)
+    states = [_state(run) for run in runs]
+    to_train = [index for index, state in enumerate(states) if state.status == "waiting"]
+    cores = usable_cores()
+    jobs = min(cores if jobs is None else checked_count("jobs", jobs), len(to_train))
+    watch(states)
+    if not to_train:
+        return states
+
+    threads = max(cores // jobs, 1)
+    with closing(_Pool(jobs, threads)) as pool:
+        samples = list({runs[index].folder.parent: runs[index] for index in to_train}.values())
+        checks = [Job(run.config, None, trust_code) for run in samples]
+        for number, kind, error in pool.work(checks):
+            if kind == "done" and error:
+                raise EuchreError(f"Cannot train {samples[number].folder.parent.name}. {error}")
+
+        for number, kind, detail in pool.work(
+            [_job(runs[index], threads, trust_code) for index in to_train]
+        ):
+            state = states[to_train[number]]
+            if kind == "steps":
+                state.status, state.steps = "training", detail
+            else:
+                state.status, state.error = "failed" if detail else "finished", detail
+            watch(states)
+    return states
+
+
+def _state(run: Run) -> RunState:
+    """What is on disk already, which must be the same run."""
+    if (run.folder / CONFIG).is_file():
+        stored, free = stored_config(run.folder).flat(), ("device", "threads", "checkpoints")
+        for key, value in run.config.flat().items():
+            if value != stored[key] and key.partition(".")[0] not in free:
+                raise EuchreError(
+                    f"{run.folder} holds a run of another config: its {key} is {stored[key]}, "
+                    f"not {value}. Choose another --out."
+                )
+    steps, total = steps_done(run.folder), run.config.total_steps
+    return RunState(run.folder, total, steps, "skipped" if steps >= total else "waiting")
+
+
+def _job(run: Run, threads: int, trust_code: bool) -> Job:
+    """A run gets its share of the cores, unless the sweep itself sets `threads`."""
+    is_set = any(tidy_key(setting.partition("=")[0]) == "threads" for setting in run.settings)
+    config = run.config if is_set else run.config.model_copy(update={"threads": threads})
+    return Job(config, run.folder, trust_code)
+
+
+class _Pool:
+    """Up to `size` workers. One that dies fails its own job, and is replaced."""
+
+    def __init__(self, size: int, threads: int) -> None:
+        self._size, self._threads = size, threads
+        self._inbox = SimpleQueue[Report]()
+        self._workers: dict[Worker, int | None] = {}  # the number of the job that each is on
+
+    def work(self, jobs: Sequence[Job]) -> Iterator[tuple[int, str, Any]]:
+        """A job's number, and then `steps` and a count, or `done` and its error, if any."""
+        waiting = deque(enumerate(jobs))
+        while waiting or any(number is not None for number in self._workers.values()):
+            while waiting and len(self._workers) < self._size:
+                self._workers[Worker(self._inbox, self._threads)] = None
+            for worker, busy in self._workers.items():
+                if waiting and busy is None:
+                    self._workers[worker], job = waiting.popleft()
+                    worker.start(job)
+            worker, kind, detail = self._next_report()
+            number = self._workers[worker]
+            if kind == "ended":
+                self._dismiss(worker)
+                cause = f"by signal {-detail}" if detail < 0 else f"with status {detail}"
+                kind, detail = "done", f"Its process ended {cause}."
+            elif kind == "done":
+                self._workers[worker] = None
+            if number is not None:
+                yield number, kind, detail
+
+    def close(self) -> None:
+        """Wait for the runs to save. A second Ctrl-C does not wait."""
+        try:
+            for worker in self._workers:
+                worker.stop()
+            while self._workers:
+                if (report := self._next_report()).kind == "ended":
+                    self._dismiss(report.worker)
+        finally:
+            for worker in list(self._workers):
+                self._dismiss(worker)
+
+    def _dismiss(self, worker: Worker) -> None:
+        worker.kill()
+        del self._workers[worker]
+
+    def _next_report(self) -> Report:
+        while True:
+            with suppress(Empty):  # on Windows, Ctrl-C cannot break a wait that has no timeout
+                return self._inbox.get(timeout=0.2)
