@@ -9,6 +9,13 @@ from euchre_env import Game, Rules
 HANDS = ["Ac Kc Qc Ts Td", "9c Tc Jc Qs 9d", "Jh Jd Ah As Kd", "Kh Qh Js Ad Qd"]
 
 
+@pytest.fixture(autouse=True)
+def games_dir(tmp_path, monkeypatch):
+    """Keeps every command that these tests run away from the user's own games."""
+    monkeypatch.setenv("EUCHRE_GAMES_DIR", str(tmp_path / "games"))
+    return tmp_path / "games"
+
+
 @pytest.fixture
 def lobby():
     return Lobby(Bench(["rules"]), Setup(Rules.preset("standard"), ("rules",) * 4, "rules"), seed=1)

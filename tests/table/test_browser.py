@@ -4,14 +4,19 @@ import json
 import os
 import re
 import shutil
+import subprocess
+import sys
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from euchre_agents.table.seating import Bench
+from euchre_agents.table.lobby import Lobby
+from euchre_agents.table.seating import Bench, Setup
 from euchre_agents.table.server import address, create_server, listen
+from euchre_agents.table.store import GameStore
 from euchre_env import Rules
 
 CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
@@ -26,6 +31,9 @@ QUIET = [
 PATIENCE = 180_000  # milliseconds: a busy machine may be compiling the bots
 DESKTOP = {"viewport": {"width": 1000, "height": 640}}
 PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
+WAITING = (
+    "body[data-stage=move], body:is([data-stage=review], [data-stage=over]):has(#review[open])"
+)
 
 
 @pytest.fixture(scope="module")
@@ -41,9 +49,9 @@ def browser():
         chromium.close()
 
 
-@pytest.fixture
-def site(lobby):
-    with listen(0) as listener:
+@contextmanager
+def serving(lobby, port=0):
+    with listen(port) as listener:
         server = create_server(lobby)
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         url = address(listener)
@@ -51,6 +59,38 @@ def site(lobby):
         yield url
         server.should_exit = True
         thread.join()
+
+
+@contextmanager
+def command(*arguments):
+    """`euchre play` in a process of its own, which is killed without warning at the end."""
+    words = [sys.executable, "-m", "euchre_agents", "play", "--no-browser", *arguments]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield re.search(r"http://\S+", server.stdout.readline())[0]
+        finally:
+            server.kill()
+
+
+def port_of(url):
+    return urlsplit(url).port
+
+
+@pytest.fixture
+def site(lobby):
+    with serving(lobby) as url:
+        yield url
+
+
+@pytest.fixture
+def another_lobby(games_dir):
+    """Makes the lobby of a newly started server. The first bot takes every role."""
+
+    def make(*bots, rules="standard"):
+        setup = Setup(Rules.preset(rules), bots[:1] * 4, bots[0])
+        return Lobby(Bench(bots), setup, store=GameStore(games_dir))
+
+    return make
 
 
 @pytest.fixture
@@ -64,7 +104,7 @@ def visit(browser, site, lobby):
 
     with ExitStack() as contexts:
 
-        def open_page(session=None, device=DESKTOP, **settings):
+        def open_page(session=None, device=DESKTOP, url=site, **settings):
             context = contexts.enter_context(browser.new_context(reduced_motion="reduce", **device))
             context.set_default_timeout(PATIENCE)
             stored = json.dumps(json.dumps({"speed": "instant", **settings}))
@@ -72,7 +112,7 @@ def visit(browser, site, lobby):
             page = context.new_page()
             page.on("pageerror", faults.append)
             page.on("console", note_console)
-            page.goto(site + (f"#{lobby.add(session)}" if session else ""))
+            page.goto(url + (f"#{lobby.add(session)}" if session else ""))
             page.wait_for_selector("body[data-step]")
             return page
 
@@ -90,11 +130,8 @@ def labels(page, selector):
 
 def play_to_the_end(page, move, next_hand):
     """Call `move` whenever it is the person's turn, and `next_hand` at each review."""
-    ready = (
-        "body[data-stage=move], body:is([data-stage=review], [data-stage=over]):has(#review[open])"
-    )
     for _ in range(300):
-        if (stage := page.locator(ready).get_attribute("data-stage")) == "over":
+        if (stage := page.locator(WAITING).get_attribute("data-stage")) == "over":
             return
         (move if stage == "move" else next_hand)()
     pytest.fail("the game does not end")
@@ -207,6 +244,154 @@ def test_a_reload_keeps_the_game_and_a_stale_tab_catches_up(visit, scripted, sit
     assert labels(page, ".held .card")[-1] == "king of diamonds"
 
 
+def shown(page):
+    """All that the page says about the game, once it waits for the person."""
+    page.wait_for_selector("body[data-stage=move]")
+    return page.url, page.locator("main").text_content(), labels(page, ".held, #trick .card")
+
+
+def play_into_the_second_hand(page):
+    while page.locator(WAITING).get_attribute("data-stage") == "move":
+        page.locator("[data-action]").first.click()
+    page.locator("#review-next").click()
+    page.wait_for_selector("body[data-stage=move]")
+    page.locator("[data-action]").first.click()
+
+
+def test_play_goes_on_after_the_server_is_killed_and_started_with_other_options(visit):
+    with command("club", "--rules=tournament", "--seed=5", "--port=0") as url:
+        page = visit(url=url)
+        play_into_the_second_hand(page)
+        before = shown(page)
+    page.locator("[data-action]").first.click()
+    expect(page.get_by_role("alert")).to_contain_text("not answering")
+
+    with command("rules", "--rules=basic", f"--port={port_of(url)}"):
+        page.reload()
+        assert shown(page) == before
+        step = page.locator("body").get_attribute("data-step")
+        page.locator("[data-action]").first.click()
+        expect(page.locator("body")).not_to_have_attribute("data-step", step)
+        expect(page.get_by_role("alert")).to_be_hidden()
+
+        page.goto(url)  # as the command opens it: its options are obeyed
+        expect(page.locator("#rules")).to_have_text("Game to 10, no going alone.")
+        button(page, "Go back to it").click()
+        expect(page.locator("#rules")).to_contain_text("stick the dealer")
+
+
+@pytest.mark.parametrize(
+    ("loss", "reason", "west"),
+    [("file", "its file is damaged", "club"), ("bot", "search:worlds=1", "random")],
+)
+def test_a_game_that_cannot_go_on_says_why_and_keeps_its_setup(
+    visit, another_lobby, games_dir, loss, reason, west
+):
+    bot = "club" if loss == "file" else reason
+    with serving(another_lobby("rules", bot, rules="tournament")) as url:
+        page = visit(url=url)
+        start_with(page, west=bot)
+        name = page.url.partition("#")[2]
+    if loss == "file":
+        (games_dir / f"{name}.json").write_text("{")
+
+    with serving(another_lobby("random"), port_of(url)):
+        page.reload()
+        expect(page.get_by_role("alert")).to_contain_text(reason)
+        expect(page.locator(".held")).to_have_count(0)
+        button(page, "Set up a new game").click()
+        button(page, "Deal").click()
+
+        expect(page.locator("#seat-3 small")).to_have_text(west)
+        expect(page.locator("#seat-0 small")).to_have_text("rules")
+        expect(page.locator("#rules")).to_contain_text("stick the dealer")
+
+
+def start_with(page, west):
+    button(page, "New game").click()
+    page.get_by_label("Opponent (West)").select_option(west)
+    button(page, "Deal").click()
+    expect(page.locator("#seat-3 small")).to_have_text(west)
+
+
+def test_a_dialog_left_open_over_a_restart_seats_the_bots_that_it_names(visit, another_lobby):
+    with serving(another_lobby("rules", "club")) as url:
+        page = visit(url=url)
+        shown(page)
+        button(page, "New game").click()
+        page.get_by_label("Opponent (West)").select_option("club")
+
+    with serving(another_lobby("random", "rules"), port_of(url)):
+        button(page, "Deal").click()
+
+        expect(page.locator("#seat-3 small")).to_have_text("club")
+        expect(page.locator("#seat-0 small")).to_have_text("rules")
+
+
+def test_a_game_under_way_is_left_only_after_a_question_and_back_returns_to_it(visit, scripted):
+    page = visit(scripted("call h", dealer=2, rules=Rules(hands=8)))
+    button(page, "Discard king of diamonds").click()
+    before = shown(page)
+    assert "Hand 1 of 8" in before[1]
+
+    for answer in ("Keep playing", "Leave it and deal"):
+        assert shown(page) == before
+        button(page, "New game").click()
+        button(page, "Deal").click()
+        button(page, answer).click()
+    expect(page).not_to_have_url(before[0])
+    page.go_back()
+
+    expect(page.locator("#facts")).to_contain_text("West called · You dealt")
+    assert shown(page) == before
+
+
+def test_a_pasted_address_opens_its_game_and_a_tab_in_front_catches_up(
+    visit, scripted, lobby, site
+):
+    page, session = visit(scripted()), scripted("call h", dealer=2)
+
+    page.goto(f"{site}#{lobby.add(session)}")
+    expect(page.locator(".held")).to_have_count(6)
+
+    session.play("As")
+    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    expect(page.locator(".held")).to_have_count(5)
+
+    page.goto(f"{site}#nonsense")
+    expect(page.get_by_role("alert")).to_contain_text("This game cannot go on")
+
+
+def test_a_game_that_cannot_be_saved_says_so_and_goes_on(visit, another_lobby, games_dir):
+    games_dir.write_text("in the way")
+
+    with serving(another_lobby("rules")) as url:
+        page = visit(url=url)
+
+        expect(page.get_by_role("status")).to_contain_text("Games cannot be saved")
+        button(page, "Dismiss").click()
+        play_into_the_second_hand(page)
+
+
+def test_the_key_that_starts_auto_play_pauses_it(visit, scripted):
+    page = visit(scripted(rules=Rules(hands=1000), watching=True))
+    button(page, "Auto-play").focus()
+
+    for key, sign in (("Enter", "Review hand 1"), ("Space", "Pause"), ("a", "Pause")):
+        page.keyboard.press(key)
+        expect(button(page, sign)).to_be_visible()
+        page.keyboard.press(key)
+        expect(button(page, "Auto-play")).to_be_focused()
+
+
+def test_enter_ticks_go_alone(visit, scripted):
+    page = visit(scripted())
+
+    page.get_by_label("Go alone").press("Enter")
+
+    expect(button(page, "Order it up, alone")).to_be_visible()
+
+
 def test_hints_during_the_hand_and_after_it(visit, scripted):
     page = visit(scripted(rules=Rules(going_alone=True, hands=1)))
 
@@ -215,11 +400,17 @@ def test_hints_during_the_hand_and_after_it(visit, scripted):
     expect(page.locator("#hint")).to_contain_text("Strategy: Call with two high trumps")
     expect(page.locator("#hint tbody tr")).to_have_count(3)
     expect(page.locator("#hint .chosen")).to_have_text(re.compile(r"Order it up100%\+1\.\d\d"))
+    expect(page.locator("#hint .chosen .endings")).to_have_text(
+        re.compile(r"^We call: euchred <?\d% made \d\d% march \d\d%$")
+    )
+    expect(page.locator("#hint .doubt")).to_contain_text("better to order up alone")
     assert labels(page, ".advised") == ["Order it up"]
 
     play_to_the_end(page, page.locator("[data-action]").first.click, None)
     page.locator("#review-decisions button").first.click()
     expect(page.locator("#review-hint .chosen")).to_contain_text("Order it up played")
+    expect(page.locator("#review-hint .chosen .endings")).to_contain_text("march")
+    expect(page.locator("#review-hint .situation .chip")).to_have_count(5)
     page.get_by_label("As dealt").check()
     assert labels(page, "#review-cards .card")[:2] == ["jack of hearts", "jack of diamonds"]
 
@@ -249,11 +440,13 @@ def test_four_bots_are_watched_under_house_rules(visit, lobby, scripted):
     expect(page.locator("#review.game-over")).to_be_visible()
 
 
-def test_a_bots_name_stays_text_and_its_failure_is_shown(visit, lobby, scripted, cheat):
-    name = "<img src=x>"
-    lobby.bench = bench = Bench([cheat, "rules"])
-    bench.names += (name,)
-    bench._loaded[name] = bench[cheat]
+def test_a_bots_name_stays_text_and_its_failure_is_shown(
+    visit, lobby, scripted, cheat, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "cheat.py").rename("<img src=x>.py")
+    name = "<img src=x>.py:Cheat"
+    lobby.bench = Bench([name, "rules"])
 
     page = visit(scripted("call h", bot=name))
 

@@ -2,6 +2,7 @@ import io
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from euchre_agents.cli.main import main
 from euchre_agents.table.seating import seat_bots
 from euchre_agents.table.server import listen
 from euchre_agents.table.terminal import play_in_terminal
+from euchre_env import Rules
 
 
 @pytest.fixture
@@ -77,6 +79,7 @@ def test_a_game_is_watched_under_house_rules_from_a_file(typing, tmp_path):
         ("7", "Type a number from 1 to 3"),
         ("x" * 5000, "Type a number from 1 to 3"),
         ("hint", "strategy: Call with two high trumps"),
+        ("review", "Only a finished hand"),
         ("last", "No trick has been played"),
         ("save", "nothing to save yet"),
     ],
@@ -96,6 +99,58 @@ def test_other_hands_are_printed_only_after_the_hand(typing, scripted):
     assert not re.search("9♥|9♠|K♠", printed)
 
 
+def test_a_hint_says_how_the_hand_ends_and_where_the_coach_is_wrong(typing, scripted):
+    printed = typing(scripted(), "hint")
+
+    assert "rules would order up, but in the simulation it is better to order up alone" in printed
+    assert re.search(r"Makers +Euchred +Made +March", printed)
+    ways = re.search(r"Order it up, alone .* We +<?(\d+)% +(\d+)% +(\d+)%", printed).groups()
+    assert sum(map(int, ways)) == pytest.approx(100, abs=2)
+    assert re.search(r"Pass .* We .*\n +They", typing(scripted(*["pass"] * 4), "hint"))
+
+
+def test_the_review_goes_through_each_choice_with_its_position(typing, scripted):
+    printed = typing(scripted(), "order", "Jh", "Jd", "1", "1", "1", "review")
+
+    review = printed.partition("review asks the coach")[2]
+    assert re.findall(r"You chose: (.*)", review) == ["Order it up", "J♥", "J♦", "A♥", "K♦"]
+    assert "Your hand: J♦ A♥ K♦ A♠" in review
+    assert review.count("Euchred") == 5
+
+
+def test_a_game_of_so_many_hands_counts_them(typing, scripted):
+    assert "=== Hand 1 of 8." in typing(scripted(rules=Rules(hands=8)))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_any_folders_name_stays_text_on_the_screen_and_in_the_record(typing, root, tmp_path):
+    name = os.fsdecode(b"caf\xe9 \x1b[2J[red]")
+    shutil.copytree(root / "tests" / "fixtures" / "run-v2", tmp_path / name)
+    (tmp_path / "one.yaml").write_text("hands: 1\n")
+
+    printed = typing([name, "--terminal", "--watch", "--rules", "one.yaml"], "auto", "save", "")
+
+    shown = r"caf\xe9 \x1b[2J[red]"
+    assert f"North: {shown}" in printed
+    record = json.loads((tmp_path / "euchre-game.egn").read_text("utf-8"))
+    assert record["metadata"]["players"][0] == f"North ({shown})"
+
+
+def test_a_long_games_later_parts_overwrite_nothing(typing, scripted, tmp_path, monkeypatch):
+    monkeypatch.setattr("euchre_agents.table.session.MAX_DEALS", 1)
+    (tmp_path / "old.part2.egn").write_text("keep")
+    session = scripted(rules=Rules(hands=2), watching=True)
+
+    printed = typing(session, "auto", "", "auto", "save old.egn", "save new.egn")
+
+    assert "old.part2.egn exists already" in printed
+    assert sorted(path.name for path in tmp_path.glob("*.egn")) == [
+        "new.egn",
+        "new.part2.egn",
+        "old.part2.egn",
+    ]
+
+
 def test_saving_never_overwrites_another_file(typing, scripted, run_until, tmp_path):
     (tmp_path / "Old.egn").write_text("keep")
     session = run_until(scripted(), "review")
@@ -103,7 +158,7 @@ def test_saving_never_overwrites_another_file(typing, scripted, run_until, tmp_p
     printed = typing(session, "save Old.egn", "save no/folder.egn", "save New.egn", "save New.egn")
 
     assert (tmp_path / "Old.egn").read_text() == "keep"
-    assert "Cannot write" in printed
+    assert "cannot write" in printed
     assert printed.count("Saved") == 2
 
 
@@ -139,6 +194,8 @@ def test_opponents_are_west_then_east():
         (["rulez"], "Did you mean 'rules'?"),
         (["rules", "--partner", "rules,club"], "only --opponents takes"),
         (["rules", "--rules", "tornament"], "Did you mean 'tournament'?"),
+        (["rules", "--move-timeout", "0"], "timeout"),
+        (["rules", "--games-dir", __file__], "--games-dir: Cannot make the folder"),
     ],
 )
 def test_a_wrong_argument_is_named(capsys, arguments, message):

@@ -7,7 +7,7 @@ from euchre_agents.table.seating import Setup
 from euchre_agents.table.session import OutOfTurnError
 from euchre_agents.table.snapshot import snapshot
 from euchre_agents.table.sorting import sorted_hand
-from euchre_agents.table.wording import Narrator
+from euchre_agents.table.wording import Narrator, rules_summary
 from euchre_env import Game, IllegalActionError, Rules
 from euchre_env.notation import parse_cards
 
@@ -74,6 +74,20 @@ def test_a_person_who_sits_out_is_never_asked_to_play(scripted):
     assert snapshot(session)["seats"][2]["sitting_out"]
 
 
+def test_a_person_who_sits_out_is_told_so(scripted):
+    shown = snapshot(scripted("call h alone", "Qd", dealer=3))
+
+    assert shown["prompt"] == "North is alone, so you sit out. North to play."
+    assert "You sit out." in shown["events"]
+
+
+def test_the_rules_line_names_loner_options_only_where_there_are_loners():
+    options = {"loner_lead": "loner", "loner_euchre_points": 4}
+
+    assert rules_summary(Rules(**options)) == "Game to 10, no going alone"
+    assert rules_summary(Rules(going_alone=True, **options)).count("loner") == 2
+
+
 def test_a_dealer_who_sits_out_still_discards(scripted):
     session = scripted("pass", "call h alone", dealer=2)
 
@@ -120,6 +134,12 @@ def test_the_end_of_a_game_is_told(scripted, run_until, rules, score, result):
     [
         (0, 1, "basic", "Order the ten of hearts up to East?"),
         (1, 0, "basic", "Order the ten of hearts up to your partner?"),
+        (
+            1,
+            0,
+            Rules(going_alone=True, canadian_loner=True),
+            "Order the ten of hearts up to your partner? Canadian loner: only if you go alone.",
+        ),
         (3, 2, "basic", "Pick up the ten of hearts?"),
         (7, 2, "basic", "Name any suit but hearts, or pass."),
         (7, 2, "tournament", "You are stuck: the dealer must name trump."),
@@ -141,6 +161,31 @@ def test_a_hint_covers_every_legal_move_and_names_the_strategy(scripted):
     assert (advice.choice, advice.strategy) == ("call h", "Call with two high trumps")
     assert moves["call h"].probability == 1
     assert moves["call h"].points > 1
+
+
+def test_a_hints_endings_add_up_to_its_points(scripted):
+    session = scripted()
+
+    advice = hint(session, session.view_to_move())
+
+    moves = {move.action: move for move in advice.moves}
+    for action, march in (("call h", 2), ("call h alone", 4)):
+        (ours,) = moves[action].endings
+        assert moves[action].points == pytest.approx(
+            ours.made + march * ours.march - 2 * ours.euchred
+        )
+    assert advice.clearly_worse
+    assert "better to order up alone" in advice.doubt
+
+
+def test_after_a_pass_either_team_may_call_or_neither(scripted):
+    session = scripted(*["pass"] * 4)
+
+    (move,) = (move for move in hint(session, session.view).moves if move.action == "pass")
+
+    assert [(side.makers, side.ours) for side in move.endings] == [("We", True), ("They", False)]
+    called = sum(side.euchred + side.made + side.march for side in move.endings)
+    assert called + move.thrown_in == pytest.approx(1)
 
 
 def test_a_networks_hint_has_its_probabilities(lobby):

@@ -1,6 +1,7 @@
 """`euchre play`: a table in the browser, or at the prompt."""
 
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -41,6 +42,21 @@ def play(
     no_browser: Annotated[
         bool, typer.Option("--no-browser", help="Print the address without opening it.")
     ] = False,
+    games_dir: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR",
+            envvar="EUCHRE_GAMES_DIR",
+            help="Where the browser's games are kept. By default, in your user's state folder.",
+        ),
+    ] = None,
+    move_timeout: Annotated[
+        float,
+        typer.Option(metavar="SECONDS", help="How long a bot of your own may think."),
+    ] = 60,
+    trust_code: Annotated[
+        bool, typer.Option("--trust-code", help="Allow code that is kept with a run or a policy.")
+    ] = False,
 ) -> None:
     """Play a game with bots, or watch them, in the browser or at the prompt."""
     if not terminal and not all(map(find_spec, ("fastapi", "uvicorn"))):
@@ -48,14 +64,19 @@ def play(
             "The browser table needs the `web` extra. In your checkout of the project, run: "
             'pip install ".[web]"\nOr play without it: euchre play --terminal'
         )
+    from euchre_agents.outputs import Outputs, printable
     from euchre_agents.rules_file import load_rules
     from euchre_agents.table.lobby import Lobby
     from euchre_agents.table.seating import Bench, Setup, one_bot, seat_bots
+    from euchre_agents.table.store import GameStore, default_folder
 
     offered = [one_bot(name) for name in bots or ["champion"]]
     seated = seat_bots(partner or offered[0], opponents or offered[0])
-    setup = Setup(load_rules(rules), seated, one_bot(coach or offered[0]), watch)
-    lobby = Lobby(Bench([*offered, *seated, setup.coach]), setup, seed)
+    coach = one_bot(coach or offered[0])
+    setup = Setup(load_rules(rules), tuple(map(printable, seated)), printable(coach), watch)
+    store = GameStore(Outputs().folder("--games-dir", games_dir) or default_folder())
+    bench = Bench([*offered, *seated, coach], trust_code, move_timeout)
+    lobby = Lobby(bench, setup, seed, store)
     if terminal:
         from euchre_agents.table.terminal import play_in_terminal
 

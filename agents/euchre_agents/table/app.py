@@ -1,26 +1,31 @@
 """The routes that the page calls."""
 
 import logging
+import secrets
+from collections.abc import Awaitable, Callable
 from dataclasses import asdict
+from functools import partial, wraps
 from importlib.resources import files
 from pathlib import PurePath
 from typing import Annotated, Any
 
+from anyio import CapacityLimiter, to_thread
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, Response
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.exceptions import HTTPException
 
+from euchre_agents.outputs import printable
 from euchre_agents.table.guard import Guard
 from euchre_agents.table.hints import hint
 from euchre_agents.table.lobby import Lobby, UnknownGameError
+from euchre_agents.table.players import BotFailure
 from euchre_agents.table.review import review
 from euchre_agents.table.seating import Setup
-from euchre_agents.table.session import BotFailure, OutOfTurnError, Session
+from euchre_agents.table.session import OutOfTurnError
 from euchre_agents.table.snapshot import Json, snapshot
 from euchre_env.errors import EuchreError
-from euchre_env.records.writing import MAX_DEALS, egn_text, to_egn
 from euchre_env.rules import PRESETS, Rules
 
 # Stated here because the system's own table is often wrong about .js on Windows.
@@ -30,7 +35,7 @@ _MEDIA_TYPES = {
     ".js": "text/javascript",
     ".svg": "image/svg+xml",
 }
-_STATUS: dict[type, int] = {UnknownGameError: 404, OutOfTurnError: 409, BotFailure: 500}
+_STATUS: dict[type, int] = {OutOfTurnError: 409, BotFailure: 500}
 
 
 class _Body(BaseModel):
@@ -58,6 +63,7 @@ def create_app(lobby: Lobby) -> FastAPI:
     app = FastAPI(openapi_url=None)  # FastAPI's own documentation pages load from the network
     app.add_middleware(Guard)
     app.add_exception_handler(EuchreError, _refuse)
+    app.add_exception_handler(UnknownGameError, _refuse_unknown)
     app.add_exception_handler(RequestValidationError, _refuse_malformed)
     app.add_exception_handler(HTTPException, _refuse_unroutable)
     _add_game_routes(app, lobby)
@@ -65,9 +71,21 @@ def create_app(lobby: Lobby) -> FastAPI:
     return app
 
 
+def _on_own_thread(route: Callable[..., Any]) -> Callable[..., Awaitable[Any]]:
+    """For a route that calls bots. Hung ones would use up the threads that all routes share."""
+
+    @wraps(route)
+    async def answer(**arguments: Any) -> Any:
+        call = partial(route, **arguments)
+        return await to_thread.run_sync(call, limiter=CapacityLimiter(1), abandon_on_cancel=True)
+
+    return answer
+
+
 def _add_game_routes(app: FastAPI, lobby: Lobby) -> None:
-    def state(game: str, session: Session) -> Json:
-        return {"id": game, "setup": _setup_json(lobby, session.setup), **snapshot(session)}
+    # The page resumes its last game unless this has changed, as it does when the command line
+    # asks for other bots or rules, or for particular deals.
+    launch = secrets.token_hex(8) if lobby.is_seeded else asdict(lobby.default)
 
     @app.get("/api/options")
     def options() -> Any:
@@ -75,6 +93,7 @@ def _add_game_routes(app: FastAPI, lobby: Lobby) -> None:
             "bots": lobby.bench.names,
             "presets": {name: asdict(Rules.preset(name)) for name in PRESETS},
             "setup": _setup_json(lobby, lobby.default),
+            "launch": launch,
         }
 
     @app.post("/api/games")
@@ -86,26 +105,33 @@ def _add_game_routes(app: FastAPI, lobby: Lobby) -> None:
     @app.get("/api/games/{game}")
     def show(game: str) -> Any:
         with lobby.visit(game) as session:
-            return JSONResponse(state(game, session))
+            about = {
+                "id": game,
+                "setup": _setup_json(lobby, session.setup),
+                "offered": lobby.bench.names,
+                "save_failure": lobby.save_failure,
+            }
+            return JSONResponse(about | snapshot(session))
 
     @app.post("/api/games/{game}/move")
+    @_on_own_thread
     def move(game: str, body: _Move) -> Any:
-        with lobby.visit(game) as session:
-            _check_step(session, body.step)
+        with lobby.change(game, body.step) as session:
             session.play(body.action)
-            return JSONResponse(state(game, session))
+        return show(game)
 
     @app.post("/api/games/{game}/advance")
+    @_on_own_thread
     def advance(game: str, body: _Step) -> Any:
-        with lobby.visit(game) as session:
-            _check_step(session, body.step)
+        with lobby.change(game, body.step) as session:
             session.advance()
-            return JSONResponse(state(game, session))
+        return show(game)
 
     @app.get("/api/games/{game}/hint")
+    @_on_own_thread
     def show_hint(game: str, step: int) -> Any:
         with lobby.visit(game) as session:
-            _check_step(session, step)
+            session.check_step(step)
             view = session.view_to_move()
         return asdict(hint(session, view))  # unlocked: the game may go on while the coach thinks
 
@@ -115,6 +141,7 @@ def _add_game_routes(app: FastAPI, lobby: Lobby) -> None:
             return review(session, number)
 
     @app.get("/api/games/{game}/hands/{number}/decisions/{index}")
+    @_on_own_thread
     def show_hindsight(game: str, number: int, index: int) -> Any:
         with lobby.visit(game) as session:
             decision = session.decision(number, index)
@@ -122,11 +149,8 @@ def _add_game_routes(app: FastAPI, lobby: Lobby) -> None:
 
     @app.get("/api/games/{game}/record")
     def record(game: str) -> Any:
-        """The texts of EGN files: one, unless the game is too long for the format."""
         with lobby.visit(game) as session:
-            hands, players = session.hands_to_record(), session.players
-        parts = (hands[start : start + MAX_DEALS] for start in range(0, len(hands), MAX_DEALS))
-        return [egn_text(to_egn(part, players)) for part in parts]
+            return session.records()
 
 
 def _add_page_routes(app: FastAPI) -> None:
@@ -163,17 +187,18 @@ def _offered(lobby: Lobby, place: int) -> str:
     return lobby.bench.names[place]
 
 
-def _check_step(session: Session, step: int) -> None:
-    if step != session.step:
-        raise OutOfTurnError("The game has moved on since this page last saw it.")
-
-
 def _refuse(_: Request, error: Exception) -> Response:
     message = str(error)
     if isinstance(error, BotFailure):
         logging.getLogger(__name__).error("%s %s", error, error.details)
         message += " The terminal that runs euchre play says why."
     return JSONResponse({"error": message}, _STATUS.get(type(error), 422))
+
+
+def _refuse_unknown(_: Request, error: Exception) -> Response:
+    assert isinstance(error, UnknownGameError)
+    setup = {"setup": asdict(error.setup)} if error.setup else {}
+    return JSONResponse({"error": printable(error), **setup}, 404)
 
 
 def _refuse_unroutable(_: Request, error: Exception) -> Response:

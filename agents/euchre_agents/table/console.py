@@ -7,13 +7,16 @@ from rich.highlighter import RegexHighlighter
 from rich.table import Table
 from rich.theme import Theme
 
-from euchre_agents.table.hints import Hint
+from euchre_agents.coach.wording import share
+from euchre_agents.table.hints import Hint, hint
+from euchre_agents.table.seating import SOUTH
 from euchre_agents.table.session import Session
 from euchre_agents.table.sorting import sorted_hand
-from euchre_agents.table.wording import Narrator, bid_label, rules_summary
+from euchre_agents.table.wording import Narrator, bid_label, rules_summary, written_card
 from euchre_env.engine.cards import PASS
-from euchre_env.notation import RANK_LETTERS, SUIT_LETTERS, SUIT_NAMES, SUIT_SYMBOLS, parse_action
+from euchre_env.notation import SUIT_LETTERS, SUIT_NAMES, SUIT_SYMBOLS, parse_action
 from euchre_env.position import Move
+from euchre_env.view import View
 
 
 class _RedSuits(RegexHighlighter):
@@ -33,10 +36,12 @@ class Screen:
         self._told = (0, 0)  # the hand, and how many of its events have been printed
 
     def say(self, text: str = "", style: str | None = None) -> None:
+        if self._suits == SUIT_LETTERS:
+            text = text.replace("±", "+/-")
         self._console.print(text, style=style, soft_wrap=True)
 
     def card(self, card: int) -> str:
-        return RANK_LETTERS[card % 6].replace("T", "10") + self._suits[card // 6]
+        return written_card(card, self._suits)
 
     def cards(self, cards: Iterable[int], trump: int | None) -> str:
         return " ".join(map(self.card, sorted_hand(cards, trump)))
@@ -56,8 +61,8 @@ class Screen:
         """Whatever has happened since the last call."""
         number, view = self.session.hand_number, self.session.view
         if number != self._told[0]:
-            self._told = (number, 0)
-            self.say(f"\n=== Hand {number}. Score: {self._pair(view.score)} ===", "bold")
+            self._told, title = (number, 0), self.narrator.hand_title()
+            self.say(f"\n=== {title}. Score: {self._pair(view.score)} ===", "bold")
         events = self.narrator.events(view)
         for line in events[self._told[1] :]:
             self.say(f"  {line}")
@@ -65,21 +70,12 @@ class Screen:
 
     def position(self) -> None:
         """All that South needs for a move, with the legal ones numbered."""
-        view, name = self.session.view, self.narrator.name
-        facts = [f"Dealer: {name(view.dealer)}", f"Upcard: {self.card(view.upcard)}"]
-        if view.trump is not None and view.maker is not None:
-            maker = name(view.maker) + (", alone" if view.alone else "")
-            facts = [f"Trump: {SUIT_NAMES[view.trump]} ({maker})", facts[0]]
-            facts.append(f"Tricks: {self._pair(view.tricks_won)}")
-        self.say("\n" + " | ".join([*facts, f"Score: {self._pair(view.score)}"]), "dim")
-        if view.trick:
-            self.say(f"On the table: {self._plays(view.trick)}")
-        whose = "South's" if self.session.setup.watching else "Your"
-        self.say(f"{whose} hand: {self.cards(view.hand, view.trump)}", "bold")
+        view = self.session.view
+        self._situation(view)
         if self.session.stage == "move":
             self.say(self.narrator.prompt())
-            numbered = enumerate(self.choices(), 1)
-            self.say("  " + "  ".join(f"[{place}] {self._move(move)}" for place, move in numbered))
+            numbered = enumerate((self._move(view, move) for move in self.choices()), 1)
+            self.say("  " + "  ".join(f"[{place}] {move}" for place, move in numbered))
 
     def choices(self) -> list[int]:
         """The legal moves, in the order that `position` numbers them."""
@@ -95,21 +91,21 @@ class Screen:
         winner = self.narrator.name(view.trick_winners[-1])
         self.say(f"Last trick: {self._plays(view.tricks[-1])}. {winner} took it.")
 
-    def hint(self, hint: Hint) -> None:
-        reason = f" (strategy: {hint.strategy})" if hint.strategy else ""
-        self.say(f"{hint.coach} chooses {self._move(parse_action(hint.choice))}{reason}", "bold")
-        table = Table("Move", box=None, highlight=True)
-        for heading in ("Chooses", "Points", "Wins"):
-            table.add_column(heading, justify="right")
-        for move in hint.moves:
-            table.add_row(
-                self._move(parse_action(move.action)),
-                f"{move.probability:.0%}",
-                f"{move.points:+.2f} +/-{move.margin:.2f}",
-                f"{move.win_chance:.0%}",
-            )
-        self._console.print(table)
-        self.say(hint.method, "dim")
+    def hint(self, view: View) -> None:
+        self.say(self._advise(view).method, "dim")
+
+    def hindsight(self) -> None:
+        """A hint for each choice that South had in the last finished hand."""
+        number = self.session.hands_finished
+        self.session.finished_hand(number)  # refuses if there is none
+        if not (decisions := self.session.decisions(number)):
+            self.say(f"{self.narrator.name(SOUTH)} had no choice to make in hand {number}.")
+            return
+        for view, action in decisions:
+            self._situation(view)
+            self.say(f"{self.narrator.name(SOUTH)} chose: {self._move(view, action)}")
+            advice = self._advise(view)
+        self.say(advice.method, "dim")
 
     def review(self) -> None:
         number = self.session.hand_number
@@ -125,8 +121,48 @@ class Screen:
         if self.session.stage == "over":
             self.say(f"\n{self.narrator.game_result()}", "bold")
 
-    def _move(self, move: int) -> str:
-        view = self.session.view
+    def _situation(self, view: View) -> None:
+        name = self.narrator.name
+        facts = [f"Dealer: {name(view.dealer)}", f"Upcard: {self.card(view.upcard)}"]
+        if view.trump is not None and view.maker is not None:
+            maker = name(view.maker) + (", alone" if view.alone else "")
+            facts = [f"Trump: {SUIT_NAMES[view.trump]} ({maker})", facts[0]]
+            facts.append(f"Tricks: {self._pair(view.tricks_won)}")
+        self.say("\n" + " | ".join([*facts, f"Score: {self._pair(view.score)}"]), "dim")
+        if view.trick:
+            self.say(f"On the table: {self._plays(view.trick)}")
+        whose = "South's" if self.session.setup.watching else "Your"
+        self.say(f"{whose} hand: {self.cards(view.hand, view.trump)}", "bold")
+
+    def _advise(self, view: View) -> Hint:
+        advice = hint(self.session, view, self.card)
+        reason = f" (strategy: {advice.strategy})" if advice.strategy else ""
+        self.say(f"{advice.coach} chooses {self._move(view, advice.choice)}{reason}", "bold")
+        if advice.doubt:
+            self.say(advice.doubt, "yellow" if advice.clearly_worse else None)
+        table = Table("Move", box=None, highlight=True, pad_edge=False)
+        for heading in ("Chooses", "Points", "Wins", "Makers", "Euchred", "Made", "March"):
+            table.add_column(heading, justify="right")
+        for move in advice.moves:
+            figures = [
+                self._move(view, move.action),
+                f"{move.probability:.0%}",
+                f"{move.points:+z.2f} +/-{move.margin:.2f}",
+                f"{move.win_chance:.0%}",
+            ]
+            ways = [
+                [each.makers, *map(share, (each.euchred, each.made, each.march))]
+                for each in move.endings
+            ]
+            for line, way in enumerate(ways or [[]]):
+                table.add_row(*([""] * len(figures) if line else figures), *way)
+        self._console.print(table)
+        if thrown_in := max(move.thrown_in for move in advice.moves):
+            self.say(f"After a pass, {share(thrown_in)} of hands are thrown in.")
+        return advice
+
+    def _move(self, view: View, action: int | str) -> str:
+        move = parse_action(action)
         return self.card(move) if move < PASS else bid_label(move, view.seat, view)
 
     def _plays(self, plays: Iterable[Move]) -> str:

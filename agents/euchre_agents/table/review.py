@@ -1,7 +1,7 @@
 """A finished hand with its cards open: all that were dealt, and never the three buried ones."""
 
 from euchre_agents.table.session import Session
-from euchre_agents.table.snapshot import Json, suit_letter
+from euchre_agents.table.snapshot import Json, plays_json, suit_letter
 from euchre_agents.table.sorting import sorted_hand
 from euchre_agents.table.wording import Narrator, bid_label, move_label
 from euchre_env.notation import ACTION_NAMES
@@ -26,14 +26,16 @@ def review(session: Session, number: int) -> Json:
         ],
         "bids": [{"seat": seat, "label": bid_label(bid, seat, hand)} for seat, bid in hand.bids],
         "tricks": [
-            {
-                "plays": [{"seat": seat, "card": ACTION_NAMES[card]} for seat, card in trick],
-                "winner": winner,
-            }
+            {"plays": plays_json(trick), "winner": winner}
             for trick, winner in zip(hand.tricks, hand.trick_winners, strict=True)
         ],
         "decisions": [
-            {"action": ACTION_NAMES[action], "label": move_label(view, action)}
+            {
+                "action": ACTION_NAMES[action],
+                "label": move_label(view, action),
+                "hand": [ACTION_NAMES[card] for card in sorted_hand(view.hand, view.trump)],
+                "trick": plays_json(view.trick),
+            }
             for view, action in session.decisions(number)
         ],
     }

@@ -1,12 +1,22 @@
 """The seats, and the bots that may fill them."""
 
-from collections.abc import Iterable
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, wait
 from dataclasses import dataclass
+from typing import TypeVar
 
-from euchre_agents.bot_names import BUILT_IN
+from euchre_agents.bot_names import BUILT_IN, runs_program
 from euchre_agents.bots.base import Bot, BotError
+from euchre_agents.bots.faults import MoveError
+from euchre_agents.bots.program import MOVE_TIMEOUT
+from euchre_agents.bots.user import is_built_in
 from euchre_agents.loading import load_bot, split_team, tidy_name
+from euchre_agents.outputs import printable
 from euchre_env.rules import Rules
+from euchre_env.view import View
+
+Answer = TypeVar("Answer")
 
 SEAT_NAMES = ("North", "East", "South", "West")  # as game records name seats 0 to 3
 SOUTH = 2  # the person's seat, on team 0
@@ -35,16 +45,51 @@ def seat_bots(partner: str, opponents: str) -> tuple[str, ...]:
 
 
 class Bench:
-    """The bots on offer, fixed when the program starts. Nothing else is ever loaded."""
+    """The bots on offer, fixed when the program starts. Nothing else is ever loaded.
 
-    def __init__(self, named: Iterable[str] = ()) -> None:
+    They are known by their names as shown, which `printable` has made safe to show.
+    """
+
+    def __init__(
+        self, named: Iterable[str] = (), trust_code: bool = False, move_timeout: float | None = None
+    ) -> None:
         """Load the `named` bots now, so that a wrong name is reported at once."""
-        self._loaded = {name: load_bot(name) for name in dict.fromkeys(named)}
-        self.names = tuple(dict.fromkeys([*self._loaded, *reversed(BUILT_IN)]))
+        named = list(named)
+        self._typed = {printable(name): name for name in [*named, *reversed(BUILT_IN)]}
+        self.names = tuple(self._typed)
+        self._trust_code = trust_code
+        self._move_timeout = MOVE_TIMEOUT if move_timeout is None else move_timeout
+        self._loaded: dict[str, Bot] = {}
+        for name in named:
+            self[printable(name)]
 
     def __getitem__(self, name: str) -> Bot:
-        if name not in self.names:
-            raise KeyError(name)
-        if name not in self._loaded:
-            self._loaded[name] = load_bot(name)
-        return self._loaded[name]
+        if (bot := self._loaded.get(name)) is None:
+            bot = load_bot(self._typed[name], 0, self._trust_code, self._move_timeout)
+            bot = self._loaded.setdefault(name, bot)  # another game may have been quicker
+        return bot
+
+    def call(self, name: str, method: Callable[[View], Answer], view: View) -> Answer:
+        """Call a method of the bot called `name`, and wait no longer than a move may take.
+
+        Python cannot stop a hung call. So its thread is left behind with the bot's object, and
+        the bot is loaded afresh when it is next needed.
+        """
+        bot = self[name]
+        if is_built_in(bot) or runs_program(self._typed[name]):  # a program is timed by its pipe
+            return method(view)
+        answer: Future[Answer] = Future()
+
+        def think() -> None:
+            try:
+                answer.set_result(method(view))
+            except BaseException as error:
+                answer.set_exception(error)
+
+        threading.Thread(target=think, daemon=True).start()
+        if wait([answer], min(self._move_timeout, threading.TIMEOUT_MAX)).done:
+            return answer.result()
+        if self._loaded.get(name) is bot:
+            self._loaded.pop(name, None)
+        fault = f"gave no answer in {self._move_timeout:g} s. --move-timeout allows more."
+        raise MoveError(name, fault, view)

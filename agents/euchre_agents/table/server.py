@@ -41,7 +41,7 @@ def create_server(lobby: Lobby) -> uvicorn.Server:
         lifespan="off",
         ws="none",
         proxy_headers=False,
-        timeout_graceful_shutdown=5,
+        timeout_graceful_shutdown=1,
     )
     return uvicorn.Server(config)
 

@@ -1,30 +1,28 @@
 """One game at the table, a step at a time. The browser and the terminal both drive it."""
 
+import threading
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Literal, NamedTuple, TypeAlias
 
+from euchre_agents.table.players import Players
 from euchre_agents.table.seating import SEAT_NAMES, SOUTH, Bench, Setup
 from euchre_env.errors import EuchreError, IllegalActionError
 from euchre_env.game import FinishedHand, Game
 from euchre_env.notation import parse_action
+from euchre_env.records.writing import MAX_DEALS, egn_text, to_egn
 from euchre_env.view import View
 
 # What the table waits for: the person's move, a bot's move, a look at a finished trick, a look
 # at a finished hand, or nothing more.
 Stage: TypeAlias = Literal["move", "bot", "trick", "review", "over"]
 
+_TURN_WAIT = 1.0  # seconds that a second request for one step waits for the first
+
 
 class OutOfTurnError(EuchreError):
     """Something asked of the table at the wrong moment. Nothing is changed."""
-
-
-class BotFailure(EuchreError):
-    """A bot raised or moved illegally."""
-
-    @property
-    def details(self) -> str:
-        """What went wrong. It may name the bot's cards, so it is no part of the message."""
-        return f"{type(self.__cause__).__name__}: {self.__cause__}"
 
 
 class Decision(NamedTuple):
@@ -47,7 +45,12 @@ class Session:
         self.setup = setup
         self.bench = bench
         self.step = 0  # counts changes, so that a stale or doubled request can be told
+        self.moves: list[int] = []  # every seat's. Like the seed, they would give cards away.
+        self.seed = game.seed
+        self.still = threading.RLock()  # held to read or change the game, never while bots think
+        self._turn = threading.Lock()
         self._game = game
+        self._players = Players(setup, bench, game.history)
         self._trick_on_table = False
         self._hand_on_table = False  # `Game` has dealt the next hand, which nobody sees yet
         self._decisions: defaultdict[int, list[Decision]] = defaultdict(list)
@@ -75,7 +78,7 @@ class Session:
         return self.hands_finished + (not self._hand_on_table)
 
     @property
-    def players(self) -> list[str]:
+    def _player_names(self) -> list[str]:
         """The names for a record, by seat."""
         bots = list(self.setup.bots)
         if not self.setup.watching:
@@ -94,6 +97,26 @@ class Session:
     def south_to_move(self) -> bool:
         return self.stage in ("move", "bot") and self._game.to_act == SOUTH
 
+    @property
+    def under_way(self) -> bool:
+        """Whether there is anything to lose by leaving this game."""
+        return self.stage != "over" and bool(self.hands_finished or self._decisions)
+
+    def check_step(self, step: int) -> None:
+        if step != self.step:
+            raise OutOfTurnError("The game has moved on since this page last saw it.")
+
+    @contextmanager
+    def turn(self, step: int) -> Iterator[None]:
+        """The sole right to move the game on from `step`."""
+        if not self._turn.acquire(timeout=_TURN_WAIT):
+            raise OutOfTurnError("A bot is still thinking.")
+        try:
+            self.check_step(step)
+            yield
+        finally:
+            self._turn.release()
+
     def view_to_move(self) -> View:
         """South's view, for a hint. No other seat gets one: it would show that seat's cards."""
         if not self.south_to_move:
@@ -105,7 +128,7 @@ class Session:
         if self.stage != "move":
             raise OutOfTurnError("It is not your turn.")
         try:
-            self._apply(parse_action(action))
+            self._move(parse_action(action))
         except IllegalActionError as error:
             raise IllegalActionError(_in_second_person(str(error))) from None
 
@@ -117,13 +140,22 @@ class Session:
             case "over":
                 raise OutOfTurnError("The game is over. Start a new one.")
             case "bot":
-                self._move_bot()
-            case "trick":
-                self._trick_on_table = False
-                self.step += 1
-            case "review":
-                self._hand_on_table = False
-                self.step += 1
+                seat = self._game.to_act
+                assert seat is not None
+                self._move(self._players.move(self._game.view(seat)))
+            case "trick" | "review":
+                self._clear_table()
+
+    def replay(self, moves: Iterable[int | str], step: int) -> None:
+        """Bring a new session to where another stood after `moves`, at `step`. No bot is asked."""
+        for move in moves:
+            while self.stage in ("trick", "review"):
+                self._clear_table()
+            self._apply(parse_action(move))
+        while self.step < step and self.stage in ("trick", "review"):
+            self._clear_table()
+        if self.step != step:
+            raise OutOfTurnError(f"These moves do not lead to step {step}.")
 
     def finished_hand(self, number: int) -> FinishedHand:
         """Hand `number`, from 1, with its cards open."""
@@ -140,26 +172,37 @@ class Session:
             raise OutOfTurnError("That hand had no such decision.")
         return self.decisions(number)[index]
 
-    def hands_to_record(self) -> list[FinishedHand]:
-        """The finished hands. The one in play is left out, as a record shows every card."""
-        if not self.hands_finished:
-            raise OutOfTurnError("There is nothing to save yet. Finish a hand first.")
-        return list(self._game.history)
+    def records(self) -> list[str]:
+        """The texts of EGN files: one, unless the game is too long for the format.
 
-    def _move_bot(self) -> None:
-        seat = self._game.to_act
-        assert seat is not None
-        name = self.setup.bots[seat]
-        try:
-            self._apply(parse_action(self.bench[name].act(self._game.view(seat))))
-        except Exception as error:
-            raise BotFailure(f"{SEAT_NAMES[seat]}'s bot, {name}, failed to move.") from error
+        The hand in play is left out, as a record shows every card.
+        """
+        if not (hands := self._game.history):
+            raise OutOfTurnError("There is nothing to save yet. Finish a hand first.")
+        parts = (hands[start : start + MAX_DEALS] for start in range(0, len(hands), MAX_DEALS))
+        return [egn_text(to_egn(part, self._player_names)) for part in parts]
+
+    def _move(self, action: int) -> None:
+        self._apply(action)
+        if self._hand_on_table:
+            self._players.show_finished_hands()
 
     def _apply(self, action: int) -> None:
-        before, number = self.view, self.hand_number
-        self._game.apply(action)
-        if len(before.legal_actions()) > 1:
-            self._decisions[number].append(Decision(before, action))
-        self._hand_on_table = self.hands_finished == number
-        self._trick_on_table = len(self.view.trick_winners) > len(before.trick_winners)
-        self.step += 1
+        with self.still:
+            before, number = self.view, self.hand_number
+            self._game.apply(action)
+            self.moves.append(action)
+            if len(before.legal_actions()) > 1:
+                self._decisions[number].append(Decision(before, action))
+            self._hand_on_table = self.hands_finished == number
+            self._trick_on_table = len(self.view.trick_winners) > len(before.trick_winners)
+            self.step += 1
+
+    def _clear_table(self) -> None:
+        """Gather the finished trick, or else put the finished hand away."""
+        with self.still:
+            if self._trick_on_table:
+                self._trick_on_table = False
+            else:
+                self._hand_on_table = False
+            self.step += 1

@@ -1,5 +1,6 @@
 """What the page is told about the hand in play. Every card in it comes from South's view."""
 
+from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 from euchre_agents.table.seating import SOUTH
@@ -8,6 +9,7 @@ from euchre_agents.table.sorting import sorted_hand
 from euchre_agents.table.wording import Narrator, bid_label, called_suit, rules_summary
 from euchre_env.engine.cards import CALL_ALONE, PASS, suit_of
 from euchre_env.notation import ACTION_NAMES, SUIT_LETTERS
+from euchre_env.position import Move
 from euchre_env.view import View
 
 Json: TypeAlias = dict[str, Any]
@@ -26,6 +28,8 @@ def snapshot(session: Session) -> Json:
         "can_hint": session.south_to_move,
         "rules": rules_summary(session.setup.rules),
         "hand_number": session.hand_number,
+        "hand_title": narrator.hand_title(),
+        "under_way": session.under_way,
         "teams": [narrator.team(team) for team in range(2)],
         "score": view.score,
         "tricks_won": view.tricks_won,
@@ -46,7 +50,9 @@ def snapshot(session: Session) -> Json:
             for card in sorted_hand(view.hand, view.trump)
         ],
         "bids": [_bid(view, bid) for bid in legal if bid >= PASS],
-        "trick": last_trick if stage == "trick" else _trick(view),
+        "trick": last_trick
+        if stage == "trick"
+        else {"plays": plays_json(view.trick), "winner": None},
         "last_trick": last_trick,
         "prompt": narrator.prompt(),
         "events": narrator.events(view),
@@ -56,6 +62,10 @@ def snapshot(session: Session) -> Json:
 
 def suit_letter(suit: int | None) -> str | None:
     return None if suit is None else SUIT_LETTERS[suit]
+
+
+def plays_json(plays: Iterable[Move]) -> list[Json]:
+    return [{"seat": seat, "card": ACTION_NAMES[card]} for seat, card in plays]
 
 
 def _seat(session: Session, view: View, seat: int) -> Json:
@@ -91,16 +101,10 @@ def _bid(view: View, bid: int) -> Json:
     }
 
 
-def _trick(view: View) -> Json:
-    plays = [{"seat": seat, "card": ACTION_NAMES[card]} for seat, card in view.trick]
-    return {"plays": plays, "winner": None}
-
-
 def _last_trick(view: View) -> Json | None:
     if not view.tricks:
         return None
-    plays = [{"seat": seat, "card": ACTION_NAMES[card]} for seat, card in view.tricks[-1]]
-    return {"plays": plays, "winner": view.trick_winners[-1]}
+    return {"plays": plays_json(view.tricks[-1]), "winner": view.trick_winners[-1]}
 
 
 def _sheet_line(session: Session, number: int) -> Json:

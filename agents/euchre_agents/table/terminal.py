@@ -3,13 +3,14 @@
 import os
 import re
 from contextlib import suppress
+from pathlib import Path
 
+from euchre_agents.outputs import Outputs, printable, write
 from euchre_agents.table.console import Screen
-from euchre_agents.table.hints import hint
-from euchre_agents.table.session import BotFailure, Session
-from euchre_env.errors import EuchreError, UnreadableActionError
+from euchre_agents.table.players import BotFailure
+from euchre_agents.table.session import Session
+from euchre_env.errors import EuchreError, IllegalActionError, UnreadableActionError
 from euchre_env.notation import SUIT_LETTERS, parse_action
-from euchre_env.records import write_egn
 
 HELP = """\
   1, 2, ...      the move with that number
@@ -18,6 +19,7 @@ HELP = """\
   order, o       order it up, or pick it up; "order alone" goes alone
   hearts, h      name that suit; "hearts alone" goes alone
   hint, ?        what the coach thinks of each move
+  review         the same for each choice in the last finished hand
   last           the last trick
   table          the position again
   save [FILE]    write the finished hands as EGN
@@ -43,7 +45,7 @@ class _Prompt:
         self.session = session
         self.screen = Screen(session)
         self._auto_hand = 0  # the watched hand that plays on without stopping
-        self._saved: set[str] = set()
+        self._saved: set[Path] = set()
 
     def run(self) -> None:
         session, screen = self.session, self.screen
@@ -56,7 +58,7 @@ class _Prompt:
                 continue
             if session.stage == "review":
                 screen.review()
-                self._ask("Enter deals the next hand > ")
+                self._ask("Enter deals the next hand, review asks the coach > ")
             elif session.setup.watching and session.stage == "bot":
                 self._watch()
             session.advance()
@@ -71,7 +73,7 @@ class _Prompt:
             try:
                 self.session.play(self._read_move(text))
                 return
-            except EuchreError as error:
+            except IllegalActionError as error:
                 self.screen.say(str(error))
 
     def _watch(self) -> None:
@@ -104,7 +106,9 @@ class _Prompt:
             case "help":
                 self.screen.say(HELP)
             case "hint" | "?":
-                self.screen.hint(hint(self.session, self.session.view_to_move()))
+                self.screen.hint(self.session.view_to_move())
+            case "review":
+                self.screen.hindsight()
             case "last":
                 self.screen.last_trick()
             case "table":
@@ -116,12 +120,19 @@ class _Prompt:
         return True
 
     def _save(self, name: str) -> None:
-        path = os.path.abspath(os.path.expanduser(name))
-        if os.path.lexists(path) and path not in self._saved:
-            raise EuchreError(f"{name} exists already. Give another name: save FILE.")
-        written = write_egn(path, self.session.hands_to_record(), self.session.players)
-        self._saved.add(path)
-        self.screen.say(f"Saved {', '.join(map(str, written))}. `euchre review` reads it.")
+        first, texts = Path(os.path.expanduser(name)).absolute(), self.session.records()
+        parts = range(2, len(texts) + 1)
+        paths = [first, *(first.parent / f"{first.stem}.part{n}{first.suffix}" for n in parts)]
+        for path in paths:
+            if os.path.lexists(path) and path not in self._saved:
+                raise EuchreError(
+                    f"{printable(path)} exists already. Give another name: save FILE."
+                )
+            Outputs().file("save", path, ".egn")
+        for path, text in zip(paths, texts, strict=True):
+            write(path, text)
+            self._saved.add(path)
+        self.screen.say(f"Saved {', '.join(map(printable, paths))}. `euchre review` reads it.")
 
     def _read_move(self, text: str) -> int:
         choices = {str(place): move for place, move in enumerate(self.screen.choices(), 1)}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from euchre_agents.table.seating import SEAT_NAMES, SOUTH
 from euchre_agents.table.session import Session
 from euchre_env.engine.cards import CALL, CALL_ALONE, PASS
-from euchre_env.notation import RANK_NAMES, SUIT_NAMES
+from euchre_env.notation import RANK_LETTERS, RANK_NAMES, SUIT_NAMES, SUIT_SYMBOLS
 from euchre_env.position import Position
 from euchre_env.rules import Rules
 from euchre_env.view import View
@@ -14,6 +14,10 @@ from euchre_env.view import View
 
 def spoken_card(card: int) -> str:
     return f"the {RANK_NAMES[card % 6]} of {SUIT_NAMES[card // 6]}"
+
+
+def written_card(card: int, suits: str = SUIT_SYMBOLS) -> str:
+    return RANK_LETTERS[card % 6].replace("T", "10") + suits[card // 6]
 
 
 def counted(number: int, noun: str) -> str:
@@ -50,8 +54,8 @@ def rules_summary(rules: Rules) -> str:
         "Canadian loner": rules.canadian_loner,
         "the caller must hold trump": rules.must_hold_trump,
         "the upcard may be discarded": rules.may_discard_upcard,
-        "the lead is left of a loner": rules.loner_lead == "loner",
-        "a euchred loner gives 4": rules.loner_euchre_points == 4,
+        "the lead is left of a loner": rules.going_alone and rules.loner_lead == "loner",
+        "a euchred loner gives 4": rules.going_alone and rules.loner_euchre_points == 4,
     }
     return ", ".join([length.capitalize(), *(words for words, on in in_force.items() if on)])
 
@@ -70,11 +74,21 @@ class Narrator:
         names = ("North-South", "East-West") if self.session.setup.watching else ("We", "They")
         return names[team]
 
+    def short_team(self, team: int) -> str:
+        return ("N-S", "E-W")[team] if self.session.setup.watching else self.team(team)
+
+    def hand_title(self) -> str:
+        """Which hand is on the table, and out of how many if the game has a set number."""
+        hands = self.session.setup.rules.hands
+        return f"Hand {self.session.hand_number}" + (f" of {hands}" if hands else "")
+
     def events(self, hand: Position) -> list[str]:
         """A sentence for everything that has happened in `hand`, in order."""
         lines = [f"{self._does(hand.dealer, 'deal')}. The upcard is {self.card(hand.upcard)}."]
         for turn, (seat, bid) in enumerate(hand.bids):
             lines.append(self._bid(seat, bid, hand))
+            if bid >= CALL_ALONE:
+                lines.append(f"{self._does(seat ^ 2, 'sit')} out.")
             if turn == 3 and bid == PASS:
                 lines.append("The upcard is turned down.")
         if hand.ordered_up and hand.phase != "discard":
@@ -98,8 +112,8 @@ class Narrator:
                 return self.game_result()
             case "bot":
                 verb = {"discard": "discard", "play": "play"}.get(view.phase, "bid")
-                return f"{SEAT_NAMES[view.to_act or 0]} to {verb}."
-        return self._question(view)
+                return f"{self._sitting_out(view)}{SEAT_NAMES[view.to_act or 0]} to {verb}."
+        return self._sitting_out(view) + self._question(view)
 
     def hand_result(self, number: int) -> str:
         hand = self.session.finished_hand(number)
@@ -137,6 +151,11 @@ class Narrator:
         verb = "pick" if seat == hand.dealer else "order"
         return f"{self._does(seat, verb)} it up{alone}: {suit} are trump."
 
+    def _sitting_out(self, view: Position) -> str:
+        if view.sitting_out != SOUTH:
+            return ""
+        return f"North is alone, so {self._does(SOUTH, 'sit').replace('You', 'you')} out. "
+
     def _question(self, view: Position) -> str:
         legal = view.legal_actions()
         if view.phase == "discard":
@@ -154,4 +173,7 @@ class Narrator:
         if view.dealer == SOUTH:
             return f"Pick up {self.card(view.upcard)}?"
         whose = "your partner" if view.dealer == SOUTH ^ 2 else SEAT_NAMES[view.dealer]
-        return f"Order {self.card(view.upcard)} up to {whose}?"
+        question = f"Order {self.card(view.upcard)} up to {whose}?"
+        if CALL + view.upcard // 6 not in legal:
+            return f"{question} Canadian loner: only if you go alone."
+        return question

@@ -1,9 +1,10 @@
 // Calls to the server that sent this page.
 
 export class Refusal extends Error {
-  constructor(message, status) {
+  constructor(message, status, setup = null) {
     super(message);
     this.status = status;
+    this.setup = setup; // of a game that cannot go on, where the server still knows it
   }
 }
 
@@ -17,7 +18,8 @@ async function call(path, body) {
   }
   if (response.ok) return response.json();
   const answer = await response.json().catch(() => ({}));
-  throw new Refusal(answer.error ?? "The server failed. Its terminal says why.", response.status);
+  const message = answer.error ?? "The server failed. Its terminal says why.";
+  throw new Refusal(message, response.status, answer.setup);
 }
 
 export const api = {

@@ -12,14 +12,16 @@ export function drawControls(state, autoplay, actions) {
   byId("prompt").classList.toggle("yours", stage === "move");
   const buttonless = state.trump !== null && !watching && !settings.waitAfterTrick && !resting;
   byId("turn").classList.toggle("slim", buttonless && state.phase !== "discard");
-  refill(byId("controls"), [state.id, bids, watching, autoplay, waits, resting], () => {
+  // This button is never drawn anew, so the key that pressed it can press it again.
+  byId("autoplay").hidden = !watching || stage === "over";
+  byId("autoplay").textContent = autoplay ? "Pause" : "Auto-play";
+  refill(byId("choices"), [state.id, bids, watching, waits, resting], () => {
     const next = (text, onclick = actions.advance) =>
       make("button.primary", { onclick, "aria-keyshortcuts": "N" }, text);
     const review = make("button", { onclick: () => actions.review() }, "Review");
-    const auto = make("button", { onclick: actions.toggleAutoplay }, autoplay ? "Pause" : "Auto-play");
     if (stage === "over") return [review, next("Play again", actions.playAgain)];
-    if (stage === "review") return [review, next("Next hand"), watching && auto];
-    if (watching) return [next("Step"), auto];
+    if (stage === "review") return [review, next("Next hand")];
+    if (watching) return [next("Step")];
     return waits ? [next("Continue")] : bidButtons(bids, actions.play);
   });
 }
@@ -29,7 +31,8 @@ function bidButtons(bids, play) {
   const suits = [...new Set(bids.map(({ suit }) => suit).filter(Boolean))];
   const pass = bids.find(({ suit }) => !suit);
   const hasChoice = bids.filter(({ suit }) => suit).length > suits.length;
-  const alone = make("input", { type: "checkbox", "aria-keyshortcuts": "A" });
+  const onkeydown = ({ key, repeat }) => key === "Enter" && !repeat && alone.click();
+  const alone = make("input", { type: "checkbox", "aria-keyshortcuts": "A", onkeydown });
   const choose = ({ currentTarget, detail }) => detail < 2 && play(currentTarget.dataset.action);
 
   const calls = suits.map((suit, place) => {

@@ -3,7 +3,7 @@
 import { openDialog } from "./dom.js";
 import { settings } from "./settings.js";
 
-const CHOICES = "#controls button, #controls input, #hand [data-action]";
+const CHOICES = "#controls button:not([hidden]), #controls input, #hand [data-action]";
 const ARROWS = { ArrowLeft: -1, ArrowRight: 1 };
 
 const isShown = (element) => element.getClientRects().length > 0;

@@ -9,48 +9,45 @@ import { download } from "./download.js";
 import { drawHand } from "./hand.js";
 import { drawHint, hintContent, markHint, revealHint, thinking } from "./hint.js";
 import { restoreFocus, setUpKeyboard } from "./keyboard.js";
-import { showNewGame } from "./new-game.js";
+import { NOT_FOUND, deal, lastSetup, noteGame, offeredSetup, resume, setupOf } from "./games.js";
+import { confirmLeaving, showNewGame } from "./new-game.js";
+import { showNotice } from "./notice.js";
 import { showReview } from "./review.js";
 import { drawScoreboard } from "./scoreboard.js";
 import { drawSeats } from "./seats.js";
 import { paced, setUpSettings, settings } from "./settings.js";
-import { recall, remember } from "./storage.js";
 
 const PAUSES = { bot: 750, trick: 1500, review: 3000 }; // milliseconds at normal speed
-const [NOT_FOUND, STALE] = [404, 409];
+const STALE = 409;
 
-let options = null;
 let state = null;
 let pending = null; // the request under way that will replace `state`
+let lostSetup = null; // of the game in the address, if it cannot go on
 let autoplay = false;
 let timer = null;
 
 const actions = {
   play: (action) => pending || update(api.move(state, action)),
   advance: () => pending || update(api.advance(state)),
-  playAgain: () => start(state.setup),
+  playAgain: () => update(deal(setupOf(state))),
   review: (number = state.hand_number) => review(number).catch(report),
-  toggleAutoplay() {
-    autoplay = !autoplay;
-    draw();
-  },
 };
 
-function start(setup) {
-  autoplay = false;
-  update(api.start(setup));
+async function chooseNewGame() {
+  const options = await api.options();
+  const current = lostSetup ? null : state;
+  showNewGame(options, offeredSetup(lostSetup ?? (state && setupOf(state)), options), (setup) => {
+    if (current?.under_way) confirmLeaving(current, () => update(deal(setup)));
+    else update(deal(setup));
+  });
 }
 
-/** Come back to the game that this tab or browser had, or else deal a new one. */
-async function resume() {
-  options = await api.options();
-  const id = location.hash.slice(1) || recall("game");
-  try {
-    if (/^[0-9a-f]+$/.test(id ?? "")) return await api.show(id);
-  } catch (error) {
-    if (error.status !== NOT_FOUND) throw error;
-  }
-  return api.start(options.setup);
+/** Catch up with whatever another tab or a restart has done while this tab was out of sight. */
+async function refresh() {
+  if (document.hidden || pending || !state || !byId("problem").hidden) return;
+  const shown = state;
+  const latest = await api.show(shown.id).catch((error) => state === shown && report(error));
+  if (latest && state === shown && !pending && latest.step !== shown.step) accept(latest);
 }
 
 async function update(request) {
@@ -65,7 +62,7 @@ async function update(request) {
   } catch (error) {
     if (pending && pending !== request) return;
     pending = null;
-    if (error.status === STALE) update(api.show(state.id)); // another tab moved first
+    if (error.status === STALE) update(api.show(state.id)); // another request was first
     else report(error);
   }
 }
@@ -73,10 +70,13 @@ async function update(request) {
 function accept(next) {
   const before = state;
   state = next;
-  if (state.id !== before?.id) {
-    history.replaceState(null, "", `#${state.id}`);
-    remember("game", state.id);
+  lostSetup = null;
+  if (state.id !== before?.id) autoplay = false;
+  noteGame(state);
+  if (state.save_failure && !before?.save_failure) {
+    showNotice(`Games cannot be saved (${state.save_failure}). This one ends with the server.`);
   }
+  for (const outdated of ["review", "last-trick"]) byId(outdated).close();
   byId("problem").hidden = true;
   drawHint(null);
   draw();
@@ -139,13 +139,17 @@ async function review(number) {
 function report(error) {
   openDialog()?.close();
   byId("problem-text").textContent = error.message;
-  byId("retry").textContent = error.status === NOT_FOUND ? "Deal a new game" : "Try again";
+  if (state === null) byId("prompt").textContent = "No game is on the table.";
+  const isLost = error.status === NOT_FOUND;
+  if (isLost) lostSetup = error.setup ?? lastSetup();
+  byId("retry").textContent = isLost ? "Set up a new game" : "Try again";
+  byId("retry").onclick = isLost ? clicks["open-new-game"] : () => update(resume());
   byId("problem").hidden = false;
   document.body.dataset.stage = "problem";
 }
 
 const clicks = {
-  "open-new-game": () => options && showNewGame(options, (state ?? options).setup, start),
+  "open-new-game": () => chooseNewGame().catch(report),
   "open-settings": () => byId("settings").showModal(),
   "open-help": () => byId("help").showModal(),
   "show-hint": toggleHint,
@@ -153,13 +157,19 @@ const clicks = {
   download: () => download(state).catch(report),
   "review-download": () => download(state).catch(report),
   centre: () => state?.stage === "trick" && actions.advance(),
-  retry: () => update(resume()),
+  autoplay() {
+    autoplay = !autoplay;
+    draw();
+  },
 };
 for (const [id, onClick] of Object.entries(clicks)) byId(id).addEventListener("click", onClick);
 for (const dialog of document.querySelectorAll("dialog")) {
   dialog.querySelector("[data-close]").addEventListener("click", () => dialog.close());
   dialog.addEventListener("close", () => state && byId("problem").hidden && draw());
 }
+addEventListener("hashchange", () => update(resume()));
+addEventListener("focus", refresh);
+document.addEventListener("visibilitychange", refresh);
 setUpSettings();
 setUpKeyboard();
 update(resume());

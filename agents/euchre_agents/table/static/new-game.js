@@ -15,9 +15,10 @@ const CUSTOM = "house rules";
 const form = byId("new-game-form");
 const fields = form.elements;
 
+/** Open the dialog at `setup`, whose bots are all among the server's `options`. */
 export function showNewGame({ bots, presets }, setup, start) {
   for (const select of [...SEATS.map((seat) => fields[`bot${seat}`]), fields.coach]) {
-    fill(select, bots.map((name, place) => make("option", { value: place }, name)));
+    fill(select, bots.map((name) => make("option", { value: name }, name)));
   }
   fill(fields.preset, [...Object.keys(presets), CUSTOM].map((name) => make("option", {}, name)));
   for (const seat of SEATS) fields[`bot${seat}`].value = setup.bots[seat];
@@ -37,8 +38,8 @@ export function showNewGame({ bots, presets }, setup, start) {
     event.preventDefault();
     start({
       rules: readRules(),
-      bots: SEATS.map((seat) => Number(fields[`bot${seat}`].value)),
-      coach: Number(fields.coach.value),
+      bots: SEATS.map((seat) => fields[`bot${seat}`].value),
+      coach: fields.coach.value,
       watching: fields.mode.value === "watch",
     });
     byId("new-game").close();
@@ -46,6 +47,18 @@ export function showNewGame({ bots, presets }, setup, start) {
   // The browser cannot point at a bad number inside a folded section.
   fields.game_length.oninvalid = () => (byId("house-rules").open = true);
   byId("new-game").showModal();
+}
+
+/** Ask whether to `leave` the game in `state`. */
+export function confirmLeaving({ teams, score, hand_title: hand }, leave) {
+  byId("leave-text").textContent =
+    `It is not over: ${hand.toLowerCase()}, ${teams[0]} ${score[0]}, ${teams[1]} ${score[1]}. ` +
+    "Your browser's Back button returns to it.";
+  byId("leave-confirm").onclick = () => {
+    leave();
+    byId("leave").close();
+  };
+  byId("leave").showModal();
 }
 
 /** Keep the form consistent: no rule about loners without them, and the preset's name true. */

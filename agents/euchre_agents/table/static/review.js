@@ -78,6 +78,12 @@ function playedCell({ plays, winner }, seat) {
   return make("td", {}, face, plays[0].seat === seat && make("span.led", {}, "led"));
 }
 
+/** What South held, and what lay on the table, at a decision. */
+function situation({ hand, trick }, seats) {
+  const plays = trick.map(({ seat, card }) => make("span", {}, `${seats[seat].name} `, cardChip(card)));
+  return make("p.note.situation", {}, make("span", {}, "Holding ", hand.map(cardChip)), plays);
+}
+
 function drawDecisions(state, hand) {
   const answer = byId("review-hint");
   const buttons = hand.decisions.map((decision, index) => {
@@ -86,7 +92,7 @@ function drawDecisions(state, hand) {
       const placeholder = thinking();
       fill(answer, placeholder);
       const content = await api.hindsight(state, hand.number, index).then(
-        (hint) => hintContent(hint, decision.action),
+        (hint) => [situation(decision, state.seats), ...hintContent(hint, decision.action)],
         (error) => make("p.note", {}, error.message),
       );
       if (!placeholder.isConnected) return; // another move has been asked about since

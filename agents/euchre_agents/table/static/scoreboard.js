@@ -7,7 +7,7 @@ const capitalised = (word) => word[0].toUpperCase() + word.slice(1);
 
 export function drawScoreboard(state, review) {
   const { teams, score, tricks_won, trump, maker, alone, dealer, upcard } = state;
-  const facts = [teams, score, tricks_won, trump, maker, alone, dealer, upcard, state.phase];
+  const facts = [teams, score, tricks_won, trump, maker, alone, dealer, upcard, state.phase, state.hand_title];
   refill(byId("facts"), facts, () => [team(state, 0), contract(state), team(state, 1)]);
   byId("rules").textContent = `${state.rules}.`;
   byId("download").disabled = state.sheet.length === 0;
@@ -43,7 +43,7 @@ function contract(state) {
     {},
     make("b.trump", {}, trump ? trumpWords(trump) : bidding),
     make("span", {}, [made, `${seats[dealer].name} dealt`].filter(Boolean).join(" · ")),
-    make("span", {}, cardChip(state.upcard), ` ${upcardFate(state)}`),
+    make("span", {}, `${state.hand_title} · `, cardChip(state.upcard), ` ${upcardFate(state)}`),
   );
 }
 
