@@ -6,7 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
-from urllib.request import ProxyHandler, build_opener
+from http.client import HTTPConnection
 
 import pytest
 
@@ -225,17 +225,29 @@ def test_a_busy_port_is_named(capsys):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows cannot send Ctrl-C to one process")
-def test_one_command_serves_the_table_until_ctrl_c():
-    command = [sys.executable, "-m", "euchre_agents", "play", "rules", "--port=0", "--no-browser"]
+def test_one_command_serves_the_table_until_ctrl_c_even_if_a_bot_hangs(tmp_path, games_dir):
+    (tmp_path / "bot.py").write_text(
+        "import time\nclass Hang:\n"
+        "    def act(self, view): print('thinking', flush=True); time.sleep(9999)\n"
+    )
+    command = [sys.executable, "-m", "euchre_agents", "play", f"{tmp_path}/bot.py:Hang"]
+    command += ["--port=0", "--no-browser", "--move-timeout=9999"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, **pipes) as server:
         try:
-            address = re.search(r"http://\S+", server.stdout.readline())[0]
-            with build_opener(ProxyHandler({})).open(address, timeout=120) as page:
-                assert b"<title>Euchre</title>" in page.read()
+            address = re.search(r"http://(\S+)/", server.stdout.readline())[1]
+            table, headers = HTTPConnection(address), {"Content-Type": "application/json"}
+            table.request("GET", "/")
+            assert b"<title>Euchre</title>" in table.getresponse().read()
+            setup = {"rules": {}, "bots": [0] * 4, "coach": 0, "watching": True}
+            table.request("POST", "/api/games", json.dumps(setup), headers)
+            game = json.load(table.getresponse())["id"]
+            table.request("POST", f"/api/games/{game}/advance", '{"step": 0}', headers)
+            assert server.stdout.readline() == "thinking\n"
             server.send_signal(signal.SIGINT)
             errors = server.communicate(timeout=120)[1]
         finally:
             server.kill()
 
-    assert (server.returncode, errors) == (0, "")
+    assert (server.returncode, "Traceback" in errors) == (0, False)
+    assert [path.stem for path in games_dir.iterdir()] == [game]

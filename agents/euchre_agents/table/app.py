@@ -1,5 +1,6 @@
 """The routes that the page calls."""
 
+import asyncio
 import logging
 import secrets
 from collections.abc import Awaitable, Callable
@@ -9,7 +10,6 @@ from importlib.resources import files
 from pathlib import PurePath
 from typing import Annotated, Any
 
-from anyio import CapacityLimiter, to_thread
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, Response
@@ -25,6 +25,7 @@ from euchre_agents.table.review import review
 from euchre_agents.table.seating import Setup
 from euchre_agents.table.session import OutOfTurnError
 from euchre_agents.table.snapshot import Json, snapshot
+from euchre_agents.table.threads import in_background
 from euchre_env.errors import EuchreError
 from euchre_env.rules import PRESETS, Rules
 
@@ -76,8 +77,10 @@ def _on_own_thread(route: Callable[..., Any]) -> Callable[..., Awaitable[Any]]:
 
     @wraps(route)
     async def answer(**arguments: Any) -> Any:
-        call = partial(route, **arguments)
-        return await to_thread.run_sync(call, limiter=CapacityLimiter(1), abandon_on_cancel=True)
+        try:
+            return await asyncio.wrap_future(in_background(partial(route, **arguments)))
+        except asyncio.CancelledError:  # Ctrl-C, while a bot was thinking
+            return JSONResponse({"error": "The table has been closed."}, 503)
 
     return answer
 

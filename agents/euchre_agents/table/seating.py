@@ -2,9 +2,8 @@
 
 import threading
 from collections.abc import Callable, Iterable
-from concurrent.futures import Future, wait
+from concurrent.futures import wait
 from dataclasses import dataclass
-from typing import TypeVar
 
 from euchre_agents.bot_names import BUILT_IN, runs_program
 from euchre_agents.bots.base import Bot, BotError
@@ -13,10 +12,9 @@ from euchre_agents.bots.program import MOVE_TIMEOUT
 from euchre_agents.bots.user import is_built_in
 from euchre_agents.loading import load_bot, split_team, tidy_name
 from euchre_agents.outputs import printable
+from euchre_agents.table.threads import Answer, in_background
 from euchre_env.rules import Rules
 from euchre_env.view import View
-
-Answer = TypeVar("Answer")
 
 SEAT_NAMES = ("North", "East", "South", "West")  # as game records name seats 0 to 3
 SOUTH = 2  # the person's seat, on team 0
@@ -78,15 +76,7 @@ class Bench:
         bot = self[name]
         if is_built_in(bot) or runs_program(self._typed[name]):  # a program is timed by its pipe
             return method(view)
-        answer: Future[Answer] = Future()
-
-        def think() -> None:
-            try:
-                answer.set_result(method(view))
-            except BaseException as error:
-                answer.set_exception(error)
-
-        threading.Thread(target=think, daemon=True).start()
+        answer = in_background(lambda: method(view))
         if wait([answer], min(self._move_timeout, threading.TIMEOUT_MAX)).done:
             return answer.result()
         if self._loaded.get(name) is bot:
