@@ -3,23 +3,19 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from numbers import Integral
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from euchre_agents.bots.base import Bot, mover_record
-from euchre_agents.bots.club import ClubBot
-from euchre_agents.bots.policy import PolicyBot
-from euchre_agents.bots.rules_bot import RulesBot
 from euchre_agents.bots.user import as_bot
 from euchre_agents.coach.strangers import Strangers, champion_model
 from euchre_agents.search.beliefs import Floats, likely_worlds
 from euchre_agents.search.lookahead import LookaheadBot
-from euchre_agents.search.player_model import PlayerModel, move_probabilities
+from euchre_agents.search.player_model import PlayerModel, is_fast, move_probabilities
 from euchre_agents.search.rollouts import MOST_POINTS, equal_moves_at, play_out, win_chances
-from euchre_agents.search.sampler import SearchError
+from euchre_agents.search.sampler import checked_worlds
 from euchre_env.deals import checked_seed
 from euchre_env.engine.batch import mover_views, try_actions
 from euchre_env.engine.bits import members
@@ -136,16 +132,15 @@ class Adviser:
     def __init__(self, bot: Bot) -> None:
         self.bot = as_bot(bot)
         player = self.bot.policy if isinstance(self.bot, LookaheadBot) else self.bot
-        is_fast = isinstance(player, PolicyBot | RulesBot | ClubBot)
-        self.stand_in = None if is_fast else STAND_IN
-        self._model = Strangers(player if is_fast else champion_model().bot)
+        self.stand_in = None if is_fast(player) else STAND_IN
+        self._model = Strangers(champion_model().bot if self.stand_in else player)
 
     def simulate(
         self, view: View, worlds: int, seed: int | None, only: Sequence[int] = ()
     ) -> Simulation:
         """Play out every legal move, or `only` some. Equal cards are played out once."""
         record, key = mover_record(view), checked_seed(seed)
-        check_worlds(worlds)
+        checked_worlds(worlds, MAX_WORLDS)
         lowest = {move: lowest_equal(view, move) for move in only or view.legal_actions()}
         moves = np.unique(list(lowest.values())).astype(np.int64)
         weights, results = np.empty(0), np.empty((2, len(moves), 0), np.int64)
@@ -199,15 +194,6 @@ def _bid_out(worlds: Tables, rows: Ints, moves: Ints, model: PlayerModel) -> Int
             bids = model.moves(mover_views(tables, bidding))
     ours = (tables["maker"] - worlds["to_act"][rows]) % 2 == 0
     return np.select([tables["maker"] == NONE, ours], [0, 1], -1)
-
-
-def check_worlds(worlds: object) -> None:
-    if isinstance(worlds, bool) or not (
-        isinstance(worlds, Integral) and 0 < int(worlds) <= MAX_WORLDS
-    ):
-        raise SearchError(
-            f"worlds must be a whole number from 1 to {MAX_WORLDS:,}, not {worlds!r}."
-        )
 
 
 def lowest_equal(view: View, move: int) -> int:

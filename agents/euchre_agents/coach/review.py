@@ -8,8 +8,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from euchre_agents.coach.estimate import MAX_WORLDS, Adviser, Mean, check_worlds, lowest_equal
+from euchre_agents.coach.estimate import MAX_WORLDS, Adviser, Mean, lowest_equal
 from euchre_agents.coach.wording import moment_words
+from euchre_agents.search.sampler import checked_worlds
 from euchre_env.notation import ACTION_NAMES, SUIT_LETTERS
 from euchre_env.records.reading import Record
 from euchre_env.records.replay import Deal, Decision
@@ -77,7 +78,7 @@ def review_record(
     seed: int = 0,
     on_deal: Callable[[], object] = lambda: None,
 ) -> Review:
-    check_worlds(worlds)
+    checked_worlds(worlds, MAX_WORLDS)
     judged, unjudged, mistakes = [0] * 4, 0, []
     for number, deal in enumerate(record.deals, 1):
         for decision in deal.decisions:

@@ -9,6 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from euchre_agents.bots.base import Bot
+from euchre_agents.bots.club import ClubBot
+from euchre_agents.bots.policy import PolicyBot
+from euchre_agents.bots.rules_bot import RulesBot
 from euchre_env.engine.cards import CALL, NONE, NUM_ACTIONS, PASS
 from euchre_env.engine.chance import mix
 from euchre_env.engine.jit import kernel
@@ -86,6 +89,11 @@ class RoughModel(PlayerModel):
         if opening:
             views, actions = _standard_form(views), _turned(views, actions)
         return super().likelihoods(views, actions, opening)
+
+
+def is_fast(bot: Bot) -> bool:
+    """Whether `bot` takes microseconds a move, on any thread, as playouts need."""
+    return isinstance(bot, PolicyBot | RulesBot | ClubBot)
 
 
 def move_probabilities(bot: Bot, views: Tables) -> NDArray[np.float32]:

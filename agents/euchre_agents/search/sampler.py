@@ -43,10 +43,14 @@ class SearchError(EuchreError):
     """An option or a position that a search cannot work with."""
 
 
+def checked_count(name: str, value: Any, most: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not 1 <= int(value) <= most:
+        raise SearchError(f"{name} must be a whole number from 1 to {most:,}, not {value!r}.")
+    return int(value)
+
+
 def checked_worlds(worlds: Any, most: int = MAX_WORLDS) -> int:
-    if isinstance(worlds, bool) or not isinstance(worlds, Integral) or not 1 <= int(worlds) <= most:
-        raise SearchError(f"worlds must be a whole number from 1 to {most:,}, not {worlds!r}.")
-    return int(worlds)
+    return checked_count("worlds", worlds, most)
 
 
 def sample_worlds(view_record: Tables, n: int, seed: int | None = 0) -> Tables:
