@@ -35,6 +35,15 @@ class BotName:
     which: str = ""  # the STEP or `best` of RUN@STEP
     search: bool = False  # followed by +search
 
+    @property
+    def files(self) -> list[str]:
+        """Paths that the bot may read, which a command must not overwrite."""
+        if self.kind == "program":
+            return [word.strip("'\"") for word in self.target.split()]
+        if self.kind == "python":
+            return [self.target.rpartition(":")[0]]
+        return [self.target] if self.kind == "saved" else []
+
 
 def read_name(name: str) -> BotName:
     """What `name`, which is not a team's, stands for."""

@@ -97,9 +97,9 @@ def _built_in(bot: BotName, seed: int) -> Bot:
 
 
 def _policy(bot: BotName, seed: int, trust_code: bool) -> Bot:
-    from euchre_agents.bots.policy import CHAMPION, PolicyBot
+    from euchre_agents.bots.policy import PolicyBot
 
-    path = CHAMPION if bot.kind == "built-in" else _weights_path(bot)
+    path = weights_path(bot)
     if not bot.search:
         read_options(bot.target, bot.options, {})
         return PolicyBot(path)
@@ -109,8 +109,12 @@ def _policy(bot: BotName, seed: int, trust_code: bool) -> Bot:
     return LookaheadBot(PolicyBot(path), seed=seed, **chosen)
 
 
-def _weights_path(bot: BotName) -> Path:
+def weights_path(bot: BotName) -> Path:
     """The file or folder that `bot` stands for, `RUN@STEP` and `RUN@best` included."""
+    if bot.kind == "built-in":
+        from euchre_agents.bots.policy import CHAMPION
+
+        return CHAMPION
     path = Path(os.path.expanduser(bot.target))
     if path.suffix.lower() == ".py" and not path.is_dir():
         raise BotError(f"Name the function that makes the bot too, as in {bot.target}:make.")

@@ -175,7 +175,7 @@ def test_a_failing_bot_is_named_with_a_position_and_a_seed_that_reproduces_it(
 ):
     rare = "view.phase == 'play' and view.upcard == 0 and view.score == (2, 2)"
     mine = bot_file(f"return {fault} if {rare} else view.legal_actions()[-1]")
-    bots = (f"rules,{mine}", "random")
+    bots = (f"rules,{mine}", "random", "--workers", int(fault == "None"))
 
     status, out, err = command(*bots, "--games", 10_000, "--seed", 11, "--json")
 

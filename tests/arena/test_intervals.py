@@ -6,9 +6,10 @@ import pytest
 from scipy import stats
 
 from euchre_agents import evaluate, load_bot
-from euchre_agents.arena.chunk import Chunk
+from euchre_agents.arena.chunk import Chunk, Job
 from euchre_agents.arena.intervals import win_rate_interval
 from euchre_agents.arena.match import play_match
+from euchre_agents.arena.pairs import Pairs
 from euchre_agents.arena.ratings import fit_strengths, rate
 from euchre_agents.arena.results import MatchResult
 from euchre_agents.arena.tally import GROUPS, Tally
@@ -45,13 +46,12 @@ def test_win_rate_coverage_summed_over_every_outcome_is_at_least_95_percent(pair
 def real_pairs(a, b, rules):
     """A function that gives the result of any sample from 20,000 real pairs."""
     teams = tuple(as_team([load_bot(name) for name in side.split(",")]) for side in (a, b))
-    chunk = Chunk(teams, rules, 0, range(20_000))
+    chunk = Chunk(teams, rules, 0, Job(range(20_000)))
     chunk.play(threading.Event())
 
     def result(pairs):
-        tally = Tally()
-        tally.count_games(chunk.tables.reshape(-1, 2)[pairs].ravel(), 0)
-        return MatchResult.of(teams, tally, rules)
+        sample = Pairs.of(chunk.tables.reshape(-1, 2)[pairs].ravel(), chunk.endings[pairs], 0)
+        return MatchResult.of(teams, Tally.of(sample), rules)
 
     return result
 

@@ -69,7 +69,11 @@ def test_a_program_plays_as_the_same_python_does_and_sees_whole_games(program, t
 
     hello, *messages = map(json.loads, (tmp_path / "my bot.py.log").read_text().splitlines())
     assert ours == theirs and hello == {"type": "hello", "protocol": 1}
-    assert View.from_dict(messages[0]["view"]).legal_actions()
+    ended = [(m["game"], View.from_dict(m["view"])) for m in messages if m["type"] == "hand_over"]
+    assert len(ended) == 2 * theirs[0].hands
+    assert sorted((game, view.seat) for game, view in ended if view.is_over) == [
+        (game, seat) for game in range(4) for seat in (game % 2, game % 2 + 2)
+    ]
     assert not is_running(tmp_path / "my bot.py.pid")
 
 

@@ -2,18 +2,21 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import combinations, combinations_with_replacement
 from typing import Any, TypeAlias
 
 import numpy as np
 
+from euchre_agents.arena.hashes import hashes_of
 from euchre_agents.arena.teams import Team, class_name
-from euchre_agents.bot_names import BUILT_IN
+from euchre_agents.bot_names import BotName, read_name, split_team, tidy_name
 from euchre_agents.bots.base import Bot, BotError
-from euchre_agents.bots.user import Player, as_bot
-from euchre_agents.loading import load_bot, saved_policies, split_team, tidy_name
+from euchre_agents.bots.user import Player, UserBot, as_bot
+from euchre_agents.loading import load_bot, saved_policies
 
 MAX_ENTRANTS = 50
+MAX_CROSSPLAY = 12  # whose pairs make 78 teams
 
 Member: TypeAlias = str | os.PathLike[str] | Player
 Entrant: TypeAlias = Member | tuple[Member, Member]
@@ -21,15 +24,32 @@ Entrant: TypeAlias = Member | tuple[Member, Member]
 
 @dataclass
 class Field:
-    """The teams of an evaluation. A bot that is named twice is loaded once."""
+    """The teams of an evaluation, and who plays whom.
+
+    Teams have no bots until `load`, which may be left to a worker process. A bot that is named
+    twice is loaded once.
+    """
 
     seed: int
     trust_code: bool = False
+    move_timeout: float | None = None
     teams: list[Team] = field(default_factory=list)
+    pairings: list[tuple[int, int]] = field(default_factory=list)
     latest: list[int] = field(default_factory=list)  # the last of each run's saved policies
-    _loaded: dict[str | int, Bot] = field(default_factory=dict)
+    against: str | None = None  # the last team, if all others play only that one
+    crossplay: list[str] = field(default_factory=list)  # the bots whose pairs are the teams
+    members: dict[str | int, tuple[str, Member]] = field(default_factory=dict)  # with their names
+    hashes: dict[str, dict[str, str]] = field(default_factory=dict)  # by kind and name, once loaded
+    _lineups: list[tuple[str | int, ...]] = field(default_factory=list)  # each team's members
+    _started: list[Bot] = field(default_factory=list)
 
-    def enter(self, entrants: Iterable[Entrant] | Mapping[str, Entrant], saved: int | None) -> None:
+    def enter(
+        self,
+        entrants: Iterable[Entrant] | Mapping[str, Entrant],
+        saved: int | None = None,
+        against: Entrant | None = None,
+        crossplay: bool = False,
+    ) -> None:
         """With `saved`, each run folder enters that many of its policies instead of one."""
         if saved is not None and not (isinstance(saved, int) and 2 <= saved <= MAX_ENTRANTS):
             raise BotError(f"saved must be a whole number from 2 to {MAX_ENTRANTS}, not {saved!r}.")
@@ -39,14 +59,63 @@ class Field:
                 self._enter_run(run, saved)
             else:
                 self._add(entrant, name)
+            if len(self.teams) > MAX_ENTRANTS:
+                raise BotError(f"A round robin takes at most {MAX_ENTRANTS} entrants. Name fewer.")
         if saved and not self.latest:
             raise BotError("--saved enters a run's saved policies. Name a run folder as a bot.")
-        if len(self.teams) < 2:
+        if crossplay:
+            self._pair_up()
+        self.pairings = list(combinations(range(len(self.teams)), 2))
+        if against is not None or crossplay:
+            self.pairings = [(index, len(self.teams)) for index in range(len(self.teams))]
+            self._add("rules" if against is None else against, None)
+            self.against = self.teams[-1].name
+        if not self.pairings:
             raise BotError("A match needs two bots. Name another, as in 'club rules'.")
+
+    def load(self) -> list[Bot]:
+        """Give the teams their bots, which are returned in the order of `members`."""
+        bots = {}
+        for key, (name, member) in self.members.items():
+            if isinstance(member, str | os.PathLike):
+                bots[key] = load_bot(member, self.seed, self.trust_code, self.move_timeout)
+                self._started.append(bots[key])
+            else:
+                bots[key] = as_bot(member)
+            for kind, digest in hashes_of(bots[key], _read(member)).items():
+                self.hashes.setdefault(kind, {})[name] = digest
+        self.teams = [
+            replace(team, bots=tuple(bots[key] for key in lineup))
+            for team, lineup in zip(self.teams, self._lineups, strict=True)
+        ]
+        return list(bots.values())
+
+    def close(self) -> None:
+        for bot in self._started:
+            bot.close()
+
+    @property
+    def matches(self) -> list[tuple[Team, Team]]:
+        return [(self.teams[a], self.teams[b]) for a, b in self.pairings]
+
+    @property
+    def kinds(self) -> set[str]:
+        """The kinds of `BotName` among the members. A user's object counts as "python"."""
+        return {_kind(member) for _, member in self.members.values()}
+
+    def sources(self, team: int) -> list[str]:
+        """What the team's members were given as, whatever names they are shown under."""
+        members = (self.members[key][1] for key in self._lineups[team])
+        return [_name(member) for member in members]
+
+    def runs(self, team: int) -> set[str]:
+        """The run folders and weights files that the team's members come from."""
+        names = (_read(self.members[key][1]) for key in self._lineups[team])
+        return {os.path.realpath(name.target) for name in names if name and name.kind == "saved"}
 
     def _enter_run(self, run: str, count: int) -> None:
         names = [f"{run}@{step}" for step in saved_policies(run)]
-        if names and not _same_weights(self._member(names[-1])[1], self._member(run)[1]):
+        if names and not self._same_weights(names[-1], run):
             names.append(run)
         if len(names) < 2:
             raise BotError(
@@ -56,34 +125,69 @@ class Field:
             self._add(names[int(index)], None)
         self.latest.append(len(self.teams) - 1)
 
+    def _same_weights(self, *names: str) -> bool:
+        bots: list[Any] = [load_bot(name, trust_code=self.trust_code) for name in names]
+        ours, theirs = (bot.policy.weights for bot in bots)
+        return all(np.array_equal(array, theirs.get(name)) for name, array in ours.items())
+
     def _add(self, entrant: Entrant, name: str | None) -> None:
-        if len(self.teams) == MAX_ENTRANTS:
-            raise BotError(f"A round robin takes at most {MAX_ENTRANTS} entrants. Name fewer.")
         members: list[Any] = list(entrant) if isinstance(entrant, list | tuple) else [entrant]
         if isinstance(entrant, str):
             members = split_team(entrant)
         if len(members) not in (1, 2):
             raise BotError(f"A team is one bot or a pair of bots, not {len(members)}.")
-        names, bots = zip(*map(self._member, members), strict=True)
-        if name is not None and len(bots) == 1:
+        names = tuple(map(_name, members))
+        keys = tuple(
+            text if isinstance(member, str | os.PathLike) else id(member)
+            for text, member in zip(names, members, strict=True)
+        )
+        if name is not None and len(members) == 1:
             names = (str(name),)
-        self.teams.append(Team(",".join(names) if name is None else str(name), bots, names))
+        for key, each in zip(keys, zip(names, members, strict=True), strict=True):
+            self.members.setdefault(key, each)
+        self.teams.append(Team(",".join(names) if name is None else str(name), (), names))
+        self._lineups.append(keys)
 
-    def _member(self, member: Member) -> tuple[str, Bot]:
-        if not isinstance(member, str | os.PathLike):
-            return class_name(member), self._loaded.setdefault(id(member), as_bot(member))
-        name = tidy_name(member) if isinstance(member, str) else os.fspath(member)
-        if name not in self._loaded:
-            self._loaded[name] = load_bot(member, self.seed, self.trust_code)
-        return name, self._loaded[name]
+    def _pair_up(self) -> None:
+        """Make the teams every pair of the entrants, each with itself included."""
+        if not 2 <= len(self.teams) <= MAX_CROSSPLAY or max(map(len, self._lineups)) > 1:
+            raise BotError(
+                f"--crossplay makes the teams itself. Name from 2 to {MAX_CROSSPLAY} single bots."
+            )
+        self.crossplay = [team.name for team in self.teams]
+        singles = [
+            (name, keys[0]) for name, keys in zip(self.crossplay, self._lineups, strict=True)
+        ]
+        self.teams, self._lineups, self.latest = [], [], []
+        for (one, one_key), (other, other_key) in combinations_with_replacement(singles, 2):
+            self.teams.append(Team(f"{one},{other}", (), (one, other)))
+            self._lineups.append((one_key, other_key))
+
+
+def _name(member: Member) -> str:
+    if isinstance(member, str):
+        return tidy_name(member)
+    return os.fspath(member) if isinstance(member, os.PathLike) else class_name(member)
+
+
+def _read(member: Member) -> BotName | None:
+    if isinstance(member, os.PathLike):
+        return BotName("saved", os.fspath(member))
+    return read_name(member) if isinstance(member, str) else None
+
+
+def _kind(member: Any) -> str:
+    if name := _read(member):
+        return name.kind
+    bot = as_bot(member)
+    return "built-in" if not isinstance(bot, UserBot) else "program" if bot.program else "python"
 
 
 def _run_folder(entrant: Entrant) -> str | None:
-    name = os.fspath(entrant).strip() if isinstance(entrant, str | os.PathLike) else ""
-    is_run = name.lower() not in BUILT_IN and os.path.isdir(os.path.expanduser(name))
-    return name.rstrip("/\\") if is_run else None
-
-
-def _same_weights(one: Any, other: Any) -> bool:
-    ours, theirs = one.policy.weights, other.policy.weights
-    return all(np.array_equal(array, theirs.get(name)) for name, array in ours.items())
+    name = _read(entrant) if isinstance(entrant, str | os.PathLike) else None
+    if not name or name != BotName("saved", name.target):
+        return None
+    folder = name.target.rstrip("/" + os.sep)
+    if read_name(folder) != BotName("saved", folder):  # such as a folder called `rules`
+        folder = os.path.join(os.curdir, folder)
+    return folder if os.path.isdir(os.path.expanduser(folder)) else None

@@ -4,33 +4,43 @@ from __future__ import annotations
 
 import platform
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from itertools import combinations_with_replacement
 from typing import Any
 
 import numba
 import numpy as np
 import scipy
 
+from euchre_agents.arena.chunk import new_pairs
 from euchre_agents.arena.entrants import Field
+from euchre_agents.arena.intervals import is_settled
+from euchre_agents.arena.pairs import OUTCOMES, Pairs
 from euchre_agents.arena.play_statistics import PlayStatistics
 from euchre_agents.arena.ratings import Rating, rate
 from euchre_agents.arena.results import MatchResult, seconds_a_move
 from euchre_agents.arena.tally import Tally
 from euchre_env import __version__
+from euchre_env.errors import EuchreError
 from euchre_env.rules import Rules
 
 FORMAT_VERSION = 1
 
+_THESE_WEIGHTS = (
+    "This concerns these weights only, as another seed can train a better or a worse policy. "
+    "To compare settings across seeds, use euchre compare."
+)
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, repr=False)
 class Evaluation:
     """`ratings` and `play` follow the order of `bots`, and `pairings` that of `matches`."""
 
     bots: list[str]
     rules: Rules
     seed: int
-    games: int  # asked of each match
+    games: int  # asked of each match; with `until_settled`, the most
     interrupted: bool
     matches: list[MatchResult]
     pairings: list[tuple[int, int]]  # each match's `a` and `b`, as indices into `bots`
@@ -38,38 +48,115 @@ class Evaluation:
     play: list[PlayStatistics]  # over all of a bot's matches
     conclusions: list[str]
     seconds_a_move: dict[str, float] = field(compare=False)
+    until_settled: bool = False
+    against: str | None = None  # the last of `bots`, if the others played only that one
+    crossplay: list[str] = field(default_factory=list)  # the bots whose pairs are the other teams
+    weights_sha256: dict[str, str] = field(default_factory=dict)  # by policy
+    code_sha256: dict[str, str] = field(default_factory=dict)  # by user's bot
+    members: list[tuple[str, ...]] = field(default_factory=list)  # of each of `bots`
+    kept: list[list[Pairs]] | None = field(default=None, compare=False)  # by match
 
     @classmethod
     def of(
-        cls, entered: Field, tallies: Mapping[tuple[int, int], Tally], rules: Rules, games: int
+        cls,
+        entered: Field,
+        tallies: Mapping[tuple[int, int], Tally],
+        rules: Rules,
+        games: int,
+        until_settled: bool = False,
+        kept: Sequence[list[Pairs]] | None = None,
     ) -> Evaluation:
         teams, names = entered.teams, [team.name for team in entered.teams]
         played = {pairing: tally for pairing, tally in tallies.items() if tally.pairs}
         sides = [((teams[a], teams[b]), tally) for (a, b), tally in played.items()]
-        matches = [MatchResult.of(*match, rules) for match in sides]
+        matches = [MatchResult.of(*match, rules, until_settled) for match in sides]
         endings = [Tally().endings for _ in teams]
         for (a, b), tally in played.items():
             endings[a] += tally.endings
             endings[b] += tally.endings[::-1]
         by_pairing = dict(zip(played, matches, strict=True))
         lasts = filter(None, (by_pairing.get((last - 1, last)) for last in entered.latest))
+        conclusions = [*_winner(names, by_pairing), *_verdicts(matches)]
+        if matches and len({run for team in range(len(teams)) for run in entered.runs(team)}) > 1:
+            conclusions.append(_THESE_WEIGHTS)
+        for index, (a, b) in enumerate(played):
+            if entered.runs(a) and entered.runs(b) - entered.runs(a):
+                verdict = f"{matches[index].verdict} {_THESE_WEIGHTS}"
+                matches[index] = replace(matches[index], verdict=verdict)
+        if len(tallies) == len(matches) == 1:
+            conclusions = [matches[0].verdict]
+        anchor = len(names) - 1 if entered.against else None
         return cls(
             bots=names,
             rules=rules,
             seed=entered.seed,
             games=games,
-            interrupted=any(2 * tally.pairs < games for tally in tallies.values()),
+            interrupted=any(
+                2 * tally.pairs < games and not (until_settled and is_settled(tally.pair_scores))
+                for tally in tallies.values()
+            ),
             matches=matches,
             pairings=list(played),
-            ratings=rate(names, played) if len(played) == len(tallies) else [],
+            ratings=rate(names, played, anchor) if len(played) == len(tallies) else [],
             play=[PlayStatistics.of(counts, rules) for counts in endings],
-            conclusions=[
-                *_winner(names, by_pairing),
-                *_verdicts(matches),
-                *map(_training_verdict, lasts),
-            ],
+            conclusions=[*conclusions, *map(_training_verdict, lasts)],
             seconds_a_move=seconds_a_move(sides),
+            until_settled=until_settled,
+            against=entered.against,
+            crossplay=entered.crossplay,
+            weights_sha256=entered.hashes.get("weights", {}),
+            code_sha256=entered.hashes.get("code", {}),
+            members=[team.bot_names for team in teams],
+            kept=None
+            if kept is None
+            else [pairs for pairs, key in zip(kept, tallies, strict=True) if key in played],
         )
+
+    def weights_of(self, bot: int) -> list[str]:
+        """The hashes of the policies in the team at that index of `bots`."""
+        names = dict.fromkeys(self.members[bot] if self.members else ())
+        return [self.weights_sha256[name] for name in names if name in self.weights_sha256]
+
+    def crossplay_matches(self) -> list[list[MatchResult | None]]:
+        """For each two of `crossplay`, their match as partners, unless Ctrl-C came first."""
+        size = len(self.crossplay)
+        by_team = {a: match for (a, _), match in zip(self.pairings, self.matches, strict=True)}
+        matrix: list[list[MatchResult | None]] = [[None] * size for _ in range(size)]
+        for team, (one, other) in enumerate(combinations_with_replacement(range(size), 2)):
+            matrix[one][other] = matrix[other][one] = by_team.get(team)
+        return matrix
+
+    def game_rows(self) -> Iterator[dict[str, Any]]:
+        """What `--games-csv` writes: a row for each game, as `pandas.DataFrame` takes them."""
+        if self.kept is None:
+            raise EuchreError("The games were not kept. Call evaluate with keep_games=True.")
+        for match, chunks in zip(self.matches, self.kept, strict=True):
+            for pairs in chunks:
+                seeds = new_pairs(
+                    self.rules, self.seed, range(pairs.first, pairs.first + len(pairs))
+                )
+                columns = (
+                    seeds["seed"],
+                    pairs.points.reshape(-1, 2),
+                    *(each.ravel() for each in (pairs.hands, pairs.outcomes, pairs.half_games)),
+                )
+                games = zip(*(column.tolist() for column in columns), strict=True)
+                for game, (seed, points, hands, outcome, halves) in enumerate(
+                    games, 2 * pairs.first
+                ):
+                    yield {
+                        "a": match.a,
+                        "b": match.b,
+                        "game": game + 1,
+                        "pair": game // 2 + 1,
+                        "a_team": game % 2,
+                        "a_points": points[0],
+                        "b_points": points[1],
+                        "hands": hands,
+                        "outcome": OUTCOMES[outcome],
+                        "a_score": halves / 2,
+                        "game_seed": seed,
+                    }
 
     def to_dict(self, timing: bool = False) -> dict[str, Any]:
         """What `--json` prints. Without `timing`, it is the same on every run with one seed."""
@@ -89,9 +176,34 @@ class Evaluation:
             "ratings": [asdict(rating) for rating in self.ratings],
             "play": [{"bot": bot, **asdict(play)} for bot, play in plays],
             "conclusions": self.conclusions,
+            "until_settled": self.until_settled,
+            "against": self.against,
+            **({"crossplay": self._crossplay_dict()} if self.crossplay else {}),
+            "weights_sha256": self.weights_sha256,
+            "code_sha256": self.code_sha256,
             **({"seconds_a_move": self.seconds_a_move} if timing else {}),
             "versions": versions(),
         }
+
+    def _crossplay_dict(self) -> dict[str, Any]:
+        matrix = self.crossplay_matches()
+        return {
+            "bots": self.crossplay,
+            **{
+                figure: [[match and getattr(match, figure) for match in row] for row in matrix]
+                for figure in ("win_rate", "win_rate_ci", "points_per_hand", "points_per_hand_ci")
+            },
+        }
+
+    def __repr__(self) -> str:
+        from euchre_agents.arena.terminal import evaluation_text  # which imports this module
+
+        return evaluation_text(self)
+
+    def _repr_html_(self) -> str:
+        from euchre_agents.arena.report import notebook_html
+
+        return notebook_html(self)
 
 
 def versions() -> dict[str, str]:

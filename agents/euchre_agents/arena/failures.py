@@ -2,13 +2,11 @@
 
 from euchre_agents.bots.base import BotError
 from euchre_agents.bots.faults import position_lines
-from euchre_env.engine.table import Tables
-from euchre_env.game import OpenPosition
 from euchre_env.view import View
 
 
 class MatchError(BotError):
-    """A bot raised or played illegally. `bot.act(error.view)` shows it again."""
+    """A bot failed in a match. `bot.act(error.view)` shows it again."""
 
     def __init__(self, message: str, view: View | None = None) -> None:
         super().__init__(message)
@@ -16,15 +14,15 @@ class MatchError(BotError):
 
 
 def match_error(
-    bot: str, fault: str, table: Tables, seed: int, game: int, games: int
+    bot: str, fault: str, view: View, seed: int, pairs: range, game: tuple[int, int] | None = None
 ) -> MatchError:
-    """The error for a fault at `table`, in game number `game` (from 0) of the first `games`."""
-    position = OpenPosition(table.copy())
-    assert position.to_act is not None
-    view = position.view(position.to_act)
-    deals = f"those of Game(rules, seed={table['seed'][0]})"
+    """The error for a fault in one of `pairs`. `game` is its number and its deals' seed."""
+    position = position_lines(view)
+    if game:
+        deals = f"those of Game(rules, seed={game[1]})"
+        position = position_lines(view, f"game {game[0] + 1}, ", Deals=deals)
     return MatchError(
-        f"The bot {bot} {fault}{position_lines(view, f'game {game + 1}, ', Deals=deals)}\n"
-        f"To reproduce it, play the same match with --seed {seed} --games {games}.",
+        f"The bot {bot} {fault}{position}\n"
+        f"To reproduce it, play the same match with --seed {seed} --games {2 * pairs.stop}.",
         view,
     )

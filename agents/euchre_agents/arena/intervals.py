@@ -1,7 +1,7 @@
 """95% intervals whose unit is the duplicate pair."""
 
 import math
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -10,6 +10,10 @@ from euchre_env.engine.table import Ints
 Interval: TypeAlias = tuple[float, float]
 
 TAIL = 0.025
+
+_SCORES = np.linspace(0, 1, 5)  # what a pair can score, as a win rate
+_STAKES = 0.9 / 2.0 ** np.arange(10)  # shares of a bettor's wealth: each suits a size of lead
+_TIGHTEST_AT = 50  # pairs; sets the width of the other figures' intervals under constant looking
 
 
 def win_rate_interval(pair_scores: Ints) -> Interval:
@@ -22,8 +26,35 @@ def win_rate_interval(pair_scores: Ints) -> Interval:
     return _lower_end(pair_scores), 1 - _lower_end(pair_scores[::-1])
 
 
+def is_settled(pair_scores: Ints) -> Any:
+    """For each row of counts, whether `anytime_interval` is clear of 50%."""
+    return _refutes(pair_scores, 0.5) | _refutes(pair_scores[..., ::-1], 0.5)
+
+
+def anytime_interval(pair_scores: Ints) -> Interval:
+    """An interval for a win rate that holds at every pair at once, so a match may stop at will.
+
+    It is a confidence sequence by betting: a rate is ruled out once staking a fixed share on
+    every pair beating it would have multiplied one's wealth by 40, averaged over `_STAKES`.
+    By Ville's inequality, the true rate is ever ruled out from one side with chance 2.5% at most.
+    """
+    return _anytime_lower_end(pair_scores), 1 - _anytime_lower_end(pair_scores[::-1])
+
+
+def anytime_tail(pairs: int) -> float:
+    """The tail that widens a normal interval to Robbins's normal-mixture confidence sequence."""
+    spread = 1 + pairs / _TIGHTEST_AT
+    z = math.sqrt(spread / (spread - 1) * math.log(spread / (2 * TAIL) ** 2))
+    return max(math.erfc(z / math.sqrt(2)) / 2, 1e-12)
+
+
 def ratio_interval(
-    products: Ints, above: Ints, below: Ints, imagined_square: float, limits: Interval
+    products: Ints,
+    above: Ints,
+    below: Ints,
+    imagined_square: float,
+    limits: Interval,
+    tail: float = TAIL,
 ) -> Interval:
     """Student's interval for a ratio of two sums over pairs, by the delta method.
 
@@ -43,8 +74,22 @@ def ratio_interval(
     residual = above.astype(object) * bottom - below.astype(object) * top
     squares = residual @ exact @ residual / bottom**2 + imagined_square
     freedom = max(pairs - 1, 1)
-    margin = float(stdtrit(freedom, 1 - TAIL)) * math.sqrt(squares * pairs / freedom) / bottom
+    margin = float(stdtrit(freedom, 1 - tail)) * math.sqrt(squares * pairs / freedom) / bottom
     return max(top / bottom - margin, limits[0]), min(top / bottom + margin, limits[1])
+
+
+def _refutes(pair_scores: Ints, rate: float) -> Any:
+    growths = np.log1p(np.outer(_SCORES / rate - 1, _STAKES))
+    log_wealth = np.logaddexp.reduce(pair_scores @ growths, axis=-1) - math.log(len(_STAKES))
+    return log_wealth >= -math.log(TAIL)
+
+
+def _anytime_lower_end(pair_scores: Ints) -> float:
+    low, high = 0.0, 1.0
+    for _ in range(50):  # the first guess is 0.5, so this agrees with `is_settled`
+        middle = (low + high) / 2
+        low, high = (middle, high) if _refutes(pair_scores, middle) else (low, middle)
+    return high if low >= 0.5 else low
 
 
 def _lower_end(pair_scores: Ints) -> float:

@@ -4,13 +4,16 @@ Rows `2n` and `2n + 1` are a pair. Side `a` is team 0 in the first and team 1 in
 so `team ^ row & 1` is a team's side. A *player* is a bot on one side.
 """
 
+import numpy as np
+from numpy.typing import NDArray
+
 from euchre_env.engine.bits import first
 from euchre_env.engine.cards import NONE, NUM_ACTIONS
 from euchre_env.engine.chance import mix
 from euchre_env.engine.dealing import start_game
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.moves import apply_action, legal_actions, next_hand
-from euchre_env.engine.table import GAME_OVER, HAND_OVER, Ints, Tables, is_alone, winning_team
+from euchre_env.engine.table import GAME_OVER, HAND_OVER, Ints, Tables, is_alone
 from euchre_env.engine.views import write_view
 
 # Hands are counted by the dealer's side, the passes (8: thrown in), alone, and the makers' tricks.
@@ -35,15 +38,16 @@ def advance(
     views: Tables,
     player_at: Ints,
     asked_always: Ints,
-    endings: Ints,
+    endings: NDArray[np.int32],
     finished: Tables,
 ) -> int:
     """Make each row's move, if `actions` has any, and queue the game for its next decision.
 
     Each player has a queue: its length, its rows and its stretch of `views`. `rows` may be an
     emptied queue's own array, which is never written ahead of where it is read. Forced moves
-    are made here, unless the player is `asked_always`. Hands that end are counted in `endings`
-    and copied to the rows that `finished` has. Returns the first illegal move's index, or NONE.
+    are made here, unless the player is `asked_always`. Hands that end are counted in `endings`,
+    by pair, and copied to the rows that `finished` has.
+    Returns the first illegal move's index, or NONE.
     """
     for index in range(len(rows)):
         row = rows[index]
@@ -58,7 +62,8 @@ def advance(
                 apply_action(table, action)
             if table.phase >= HAND_OVER:
                 tricks = 0 if table.maker == NONE else table.tricks[table.maker & 1]
-                endings[(table.dealer ^ row) & 1, table.passes, int(is_alone(table)), tricks] += 1
+                dealers = (table.dealer ^ row) & 1
+                endings[row // 2, dealers, table.passes, int(is_alone(table)), tricks] += 1
                 if row < len(finished):
                     finished[row] = table
                 if table.phase == GAME_OVER:
@@ -73,11 +78,3 @@ def advance(
                 break
             action = first(legal)
     return NONE
-
-
-@kernel
-def winning_sides(tables: Tables, sides: Ints) -> None:
-    """Fill `sides` with the winner of each game: 0 for `a`, 1 for `b`, or NONE."""
-    for row in range(len(tables)):
-        team = winning_team(tables[row])
-        sides[row] = NONE if team == NONE else (team ^ row) & 1

@@ -20,7 +20,7 @@ from euchre_env.engine.cards import NONE
 from euchre_env.engine.table import Tables
 from euchre_env.rules import Rules
 
-FAST, _MIDDLING, _PYTHON, _SLOW = 512, 16, 4, 1
+FAST, _MIDDLING, _SLOW = 512, 16, 1
 # A bot that needs more than these seconds for this many views gets chunks of this size.
 _TRIALS = ((0.01, 1, _SLOW), (0.01, 12, _SLOW), (0.02, 96, _SLOW), (0.015, 256, _MIDDLING))
 
@@ -29,7 +29,7 @@ def pairs_a_chunk(bot: Bot, rules: Rules) -> int:
     """Found by trial, which also loads the kernels that would count in the bot's time a move."""
     if isinstance(bot, UserBot) and not (bot.any_thread or isinstance(bot.player, ObservationBot)):
         # Untried: it may draw lots of its own, which a trial of uncertain length would disturb.
-        return _MIDDLING if bot.in_batches else _PYTHON
+        return _MIDDLING if bot.in_batches else _SLOW
     views = _trial_views(rules)
     # A bot that fails here fails in the match too, where the position can be named.
     with suppress(Exception, SystemExit):

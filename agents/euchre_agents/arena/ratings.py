@@ -28,11 +28,14 @@ class Rating:
     is_anchor: bool
 
 
-def rate(names: Sequence[str], tallies: Mapping[tuple[int, int], Tally]) -> list[Rating]:
+def rate(
+    names: Sequence[str], tallies: Mapping[tuple[int, int], Tally], anchor: int | None = None
+) -> list[Rating]:
     """A rating for each of `names`, from the matches between them, keyed by their indices.
 
-    The anchor is `rules` if it played, and otherwise the bot in the middle. Intervals come from
-    a Bayesian bootstrap over deals. All matches share their deals, and so share their weights.
+    Unless given, the anchor is `rules` if it played, and otherwise the bot in the middle.
+    Intervals come from a Bayesian bootstrap over deals.
+    All matches share their deals, and so share their weights.
     """
     random = np.random.default_rng(0)
     weights = random.exponential(size=(1 + _RESAMPLES, GROUPS))
@@ -45,7 +48,8 @@ def rate(names: Sequence[str], tallies: Mapping[tuple[int, int], Tally]) -> list
         wins[:, b, a] = weights @ (4 * pairs - half_games) / 4 + imagined[:, b, a]
     elos = _ELO * fit_strengths(wins)
     middle = int(np.argsort(elos[0].round(6), kind="stable")[len(names) // 2])
-    anchor = names.index("rules") if "rules" in names else middle
+    if anchor is None:
+        anchor = names.index("rules") if "rules" in names else middle
     elos = (elos - elos[:, [anchor]]).round(1) + 0.0  # + 0.0 turns -0.0 into 0.0
     lows, highs = np.quantile(elos[1:], [TAIL, 1 - TAIL], axis=0).round(1).tolist()
     return [

@@ -7,7 +7,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from euchre_agents.arena.intervals import Interval, ratio_interval, win_rate_interval
+from euchre_agents.arena.intervals import (
+    TAIL,
+    Interval,
+    anytime_interval,
+    anytime_tail,
+    ratio_interval,
+    win_rate_interval,
+)
 from euchre_agents.arena.play_statistics import PlayStatistics
 from euchre_agents.arena.tally import Tally
 from euchre_agents.arena.teams import Team
@@ -16,6 +23,7 @@ from euchre_env.rules import Rules
 
 _A_POINTS, _B_POINTS, _HANDS = np.eye(4, dtype=np.int64)[1:]
 _Z_95, _Z_80_POWER = 1.96, 0.84
+_Z_ANYTIME = 3.2  # about the lead, in standard errors, at which `anytime_interval` clears 50%
 
 
 @dataclass(frozen=True)
@@ -43,18 +51,22 @@ class MatchResult:
     verdict: str
     a_play: PlayStatistics
     b_play: PlayStatistics
-    seconds_a_move: dict[str, float] = field(compare=False)  # processor time, by bot
+    seconds_a_move: dict[str, float] = field(compare=False)  # by bot
 
     @classmethod
-    def of(cls, teams: tuple[Team, Team], tally: Tally, rules: Rules) -> MatchResult:
+    def of(
+        cls, teams: tuple[Team, Team], tally: Tally, rules: Rules, anytime: bool = False
+    ) -> MatchResult:
+        """`anytime` gives the wider intervals that hold however the match was stopped."""
         a, b = teams[0].name, teams[1].name
         pairs, a_points, b_points, hands = tally.products[0].tolist()
         wins, losses, draws, truncated = tally.games.tolist()
         games = 2 * pairs
         win_rate = (games + wins - losses) / (2 * games)
-        low, high = win_rate_interval(tally.pair_scores)
+        low, high = (anytime_interval if anytime else win_rate_interval)(tally.pair_scores)
+        tail = anytime_tail(pairs) if anytime else TAIL
         established = low > 0.5 or high < 0.5
-        needed = None if established else _games_to_settle(tally, win_rate)
+        needed = None if established else _games_to_settle(tally, win_rate, anytime)
         verdict = _verdict(a, b, win_rate, (low, high), needed)
         if truncated:
             verdict += (
@@ -75,11 +87,11 @@ class MatchResult:
             win_rate_ci=(low, high),
             points_per_hand=(a_points - b_points) / hands,
             points_per_hand_ci=ratio_interval(
-                tally.products, _A_POINTS - _B_POINTS, _HANDS, stray, (-most, most)
+                tally.products, _A_POINTS - _B_POINTS, _HANDS, stray, (-most, most), tail
             ),
             points_share=a_points / (a_points + b_points) if a_points + b_points else 0.5,
             points_share_ci=ratio_interval(
-                tally.products, _A_POINTS, _A_POINTS + _B_POINTS, stray / 4, (0.0, 1.0)
+                tally.products, _A_POINTS, _A_POINTS + _B_POINTS, stray / 4, (0.0, 1.0), tail
             ),
             hands=hands,
             a_points=a_points,
@@ -94,7 +106,7 @@ class MatchResult:
 
 
 def seconds_a_move(matches: list[tuple[tuple[Team, Team], Tally]]) -> dict[str, float]:
-    """Each bot's processor time for a move that it was asked for, over all of `matches`."""
+    """Each bot's time for a move that it was asked for, over all of `matches`."""
     totals: dict[str, tuple[float, int]] = {}
     for teams, tally in matches:
         for side, team in enumerate(teams):
@@ -107,14 +119,14 @@ def seconds_a_move(matches: list[tuple[tuple[Team, Team], Tally]]) -> dict[str, 
     return {name: float(seconds / moves) for name, (seconds, moves) in totals.items() if moves}
 
 
-def _games_to_settle(tally: Tally, win_rate: float) -> int | None:
+def _games_to_settle(tally: Tally, win_rate: float, anytime: bool) -> int | None:
     """Games that would show a lead of this size four times in five, to two figures."""
     lead = abs(win_rate - 0.5)
     if lead == 0:
         return None
     variance = tally.pair_scores @ (np.linspace(0, 1, 5) - win_rate) ** 2 / tally.pairs
     # The second term pays for the interval's imagined pair, which tells when pairs vary little.
-    pairs = (_Z_95 + _Z_80_POWER) ** 2 * variance / lead**2 + 3 / lead
+    pairs = ((_Z_ANYTIME if anytime else _Z_95) + _Z_80_POWER) ** 2 * variance / lead**2 + 3 / lead
     games = 2 * max(float(pairs), 1.5 * tally.pairs)
     step = max(10, 10 ** (int(math.log10(games)) - 1))
     return int(math.ceil(games / step) * step)

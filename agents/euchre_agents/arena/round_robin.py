@@ -1,14 +1,20 @@
 """The job of `evaluate.py`, as a function."""
 
 import os
-from collections.abc import Callable, Mapping
-from contextlib import closing
-from itertools import combinations
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack, closing
+from typing import Any
 
+from euchre_agents.arena.chunk import Played
 from euchre_agents.arena.entrants import Entrant, Field
 from euchre_agents.arena.evaluation import Evaluation
-from euchre_agents.arena.match import check_sizes, play_chunks
-from euchre_agents.arena.tally import Tally
+from euchre_agents.arena.journal import Journal
+from euchre_agents.arena.match import check_sizes
+from euchre_agents.arena.recording import Recorder
+from euchre_agents.arena.referee import Plays, Referee, jobs, play_jobs
+from euchre_agents.arena.scorer import Scorer
+from euchre_agents.loading import check_timeout
+from euchre_agents.outputs import OutputError, say, uninterrupted
 from euchre_env.deals import checked_seed
 from euchre_env.errors import EuchreError
 from euchre_env.rules import PRESETS, Rules, RulesLike
@@ -21,6 +27,20 @@ class Interrupted(KeyboardInterrupt):
         super().__init__()
         self.evaluation = evaluation
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Interrupted, (self.evaluation,)
+
+
+class Unsaved(OutputError):
+    """The records or the journal could not all be written. `evaluation` is whole even so."""
+
+    def __init__(self, message: str, evaluation: Evaluation) -> None:
+        super().__init__(message)
+        self.evaluation = evaluation
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Unsaved, (str(self), self.evaluation)
+
 
 def evaluate(
     *bots: Entrant | list[Entrant] | Mapping[str, Entrant],
@@ -32,45 +52,113 @@ def evaluate(
     record: str | os.PathLike[str] | None = None,
     record_games: int | None = None,
     progress: Callable[[int, int], None] | None = None,
+    against: Entrant | None = None,
+    crossplay: bool = False,
+    until_settled: bool = False,
+    workers: int | None = None,
+    move_timeout: float | None = None,
+    journal: str | os.PathLike[str] | None = None,
+    keep_games: bool = False,
     trust_code: bool = False,
 ) -> Evaluation:
     """Play a duplicate match of `games` games between every two of `bots`, on the same deals.
 
     A bot is a name that `load_bot` knows or an object with `act(view)`. `"A,B"` or a tuple of
     two is a team. The bots may come as one list, or as one mapping from the names to show.
-    `rules` may be a YAML file. `saved` enters that many policies of each run folder. `record` is
-    a folder for the first `record_games` games of each match, or all, as EGN. `progress` is
-    called with the games played and the games in all.
+    `progress` is called with the games played and the games in all. `keep_games` makes
+    `Evaluation.game_rows` available. The other arguments are the options of `euchre evaluate`.
+    Users' bots play in this process unless `workers` is given, or a Python bot's `move_timeout`.
     """
-    check_sizes(games, threads)
+    check_sizes(games, threads, workers=workers)
+    check_timeout(move_timeout)
     if record_games is not None and (record is None or record_games < 1):
         raise EuchreError("--record-games takes a number, 1 or more, and needs --record FOLDER.")
-    rules, entered, games = _rules(rules), Field(checked_seed(seed), trust_code), int(games)
+    rules, games = _rules(rules), int(games)
+    entered = Field(checked_seed(seed), trust_code, move_timeout)
     together = len(bots) == 1 and isinstance(bots[0], list | Mapping)
-    entered.enter(bots[0] if together else bots, saved)  # type: ignore[arg-type]
-    pairings = list(combinations(range(len(entered.teams)), 2))
-    matches = [(entered.teams[a], entered.teams[b]) for a, b in pairings]
-    tallies = {pairing: Tally() for pairing in pairings}
-    recorder, recorded, played = None, 0, 0
-    if record is not None:
-        from euchre_agents.arena.recording import Recorder
-
-        recorded = min(record_games or games, games)
-        recorder = Recorder(record, len(matches), recorded)
+    entered.enter(bots[0] if together else bots, saved, against, crossplay)  # type: ignore[arg-type]
+    recorded = 0 if record is None else min(record_games or games, games)
+    scorer = Scorer(len(entered.pairings), games // 2, until_settled, keep_games)
     progress = progress or (lambda played, total: None)
+
+    def evaluation() -> Evaluation:
+        tallies = dict(zip(entered.pairings, scorer.tallies, strict=True))
+        return Evaluation.of(
+            entered, tallies, rules, games, until_settled, scorer.kept if keep_games else None
+        )
+
     try:
-        chunks = play_chunks(matches, games, rules, entered.seed, threads, recorded=recorded)
-        with closing(chunks):
-            progress(0, games * len(matches))
-            for number, chunk in chunks:
-                if recorder:
-                    recorder.write(number, chunk)
-                tallies[pairings[number]] += chunk.tally
-                played += 2 * len(chunk.pairs)
-                progress(played, games * len(matches))
+        with ExitStack() as stack:
+            referee = _referee(entered, rules, threads, workers, recorded, stack)
+            saving = _Saving()
+            if journal is not None:
+                saving.journal = stack.enter_context(closing(Journal(journal, entered, rules)))
+                for played in saving.journal.read():
+                    scorer.add(scorer.counting(played))
+            if record is not None:
+                resumed = bool(saving.journal and not saving.journal.is_new)
+                saving.recorder = Recorder(record, entered.matches, recorded, resumed)
+            starts = [tally.pairs for tally in scorer.tallies]
+            playing = play_jobs(referee, jobs(referee.sizes, starts, games // 2, scorer.ended))
+            _score(stack.enter_context(closing(playing)), scorer, saving, progress)
     except KeyboardInterrupt:
-        raise Interrupted(Evaluation.of(entered, tallies, rules, games)) from None
-    return Evaluation.of(entered, tallies, rules, games)
+        raise Interrupted(evaluation()) from None
+    if saving.failures:
+        raise Unsaved("\n".join(saving.failures), evaluation())
+    return evaluation()
+
+
+class _Saving:
+    """What is written as the pairs finish. A failure ends that output, but not the match."""
+
+    def __init__(self) -> None:
+        self.recorder: Recorder | None = None
+        self.journal: Journal | None = None
+        self.failures: list[str] = []
+
+    def save(self, played: Played) -> None:
+        # The records first, as a pair in the journal is never played again.
+        for output in ("recorder", "journal"):
+            try:
+                if writer := getattr(self, output):
+                    writer.add(played)
+            except EuchreError as error:
+                setattr(self, output, None)
+                self.failures.append(str(error))
+                say(f"warning: {error} The match goes on without it.")
+
+
+def _score(
+    playing: Iterable[Played], scorer: Scorer, saving: _Saving, progress: Callable[[int, int], None]
+) -> None:
+    progress(*scorer.progress())
+    for played in map(scorer.counting, playing):
+        with uninterrupted():  # so that what is reported is what was saved
+            saving.save(played)
+            scorer.add(played)
+        progress(*scorer.progress())
+        if len(scorer.ended) == len(scorer.tallies):
+            return
+
+
+def _referee(
+    entered: Field,
+    rules: Rules,
+    threads: int | None,
+    workers: int | None,
+    recorded: int,
+    stack: ExitStack,
+) -> Plays:
+    if entered.move_timeout and "python" in entered.kinds:  # only a process can be stopped
+        if workers == 0:
+            raise EuchreError("--move-timeout needs a worker process. Leave out --workers 0.")
+        workers = workers or 1
+    if workers and entered.kinds & {"python", "program"}:
+        from euchre_agents.arena.workers import Workers
+
+        return stack.enter_context(closing(Workers(workers, entered, rules, threads, recorded)))
+    stack.enter_context(closing(entered)).load()
+    return Referee(entered.matches, rules, entered.seed, threads, recorded)
 
 
 def _rules(rules: RulesLike | os.PathLike[str]) -> Rules:

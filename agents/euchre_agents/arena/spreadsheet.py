@@ -1,29 +1,40 @@
-"""An evaluation as CSV, with a row for each match."""
+"""An evaluation as CSV: a row for each match, or for each game."""
 
-import csv
-import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from euchre_agents.arena.evaluation import Evaluation
-from euchre_agents.outputs import printable
+from euchre_agents.outputs import csv_lines
 
 
 def csv_text(evaluation: Evaluation) -> str:
     """The figures of `--json`'s matches, flattened, beside the ratings, the rules and the seed."""
     data, rows = evaluation.to_dict(), []
-    shared = {key: data[key] for key in ("rules", "seed", "interrupted", "format_version")}
+    keys = ("rules", "seed", "interrupted", "format_version", "until_settled")
+    shared = {key: data[key] for key in keys}
     for pairing, match in zip(evaluation.pairings, data["matches"], strict=True):
+        hashes = {}
         for side, index in zip("ab", pairing, strict=True):
             if evaluation.ratings:
                 rating = evaluation.ratings[index]
                 match[side + "_elo"], match[side + "_elo_ci"] = rating.elo, rating.elo_ci
-        rows.append(dict(_columns(match | shared)))
-    text = io.StringIO()
-    writer = csv.DictWriter(text, list(rows[0]) if rows else [], lineterminator="\n")
-    writer.writeheader()
-    writer.writerows(rows)
-    return text.getvalue()
+            hashes[side + "_weights_sha256"] = " ".join(evaluation.weights_of(index))
+        rows.append(dict(_columns(match | shared | hashes)))
+    return "".join(_lines(rows))
+
+
+def games_csv_lines(evaluation: Evaluation) -> Iterator[str]:
+    return _lines(evaluation.game_rows())
+
+
+def _lines(rows: Iterable[dict[str, Any]]) -> Iterator[str]:
+    def with_header() -> Iterator[Iterable[Any]]:
+        for number, row in enumerate(rows):
+            if number == 0:
+                yield row.keys()
+            yield row.values()
+
+    return csv_lines(with_header())
 
 
 def _columns(values: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -33,10 +44,4 @@ def _columns(values: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, An
         if isinstance(value, dict):
             yield from _columns(value, f"{prefix}{key}_")
         else:
-            yield prefix + key, _inert(value) if isinstance(value, str) else value
-
-
-def _inert(text: str) -> str:
-    """A spreadsheet would run text that begins as a formula does; an apostrophe stops it."""
-    text = printable(text)
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+            yield prefix + key, value

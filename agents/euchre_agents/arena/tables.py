@@ -24,15 +24,29 @@ class Table:
 
 
 def summary(evaluation: Evaluation) -> str:
-    games = f"{evaluation.games:,} games{' a match' * (len(evaluation.bots) > 2)}"
+    played, bots = sum(match.games for match in evaluation.matches), len(evaluation.bots)
+    most = f"{evaluation.games:,}{' a match' * (bots > 2)}"
+    games = f"{evaluation.games:,} games{' a match' * (bots > 2)}"
     if evaluation.interrupted:
-        played = sum(match.games for match in evaluation.matches)
-        asked = evaluation.games * len(evaluation.bots) * (len(evaluation.bots) - 1) // 2
+        asked = evaluation.games * (bots - 1 if evaluation.against else bots * (bots - 1) // 2)
         games = f"Interrupted after {played:,} of {asked:,} games"
+    elif evaluation.until_settled:
+        games = f"{played:,} games, played until settled (at most {most}),"
     return (
         f"{games} in duplicate pairs. Rules: {evaluation.rules.name}. Seed: {evaluation.seed}. "
-        "Intervals are 95%."
+        f"Intervals are 95%{', widened to allow for stopping early' * evaluation.until_settled}."
     )
+
+
+def result_tables(evaluation: Evaluation) -> list[Table]:
+    """The tables that say who won."""
+    if len(evaluation.bots) == 2 or not evaluation.matches:
+        return [match_table(match) for match in evaluation.matches]
+    if evaluation.crossplay:
+        return [crossplay_table(evaluation), matches_table(evaluation)]
+    ratings = [ratings_table(evaluation)] if evaluation.ratings else []
+    crossed = [] if evaluation.against else [cross_table(evaluation)]
+    return [*ratings, *crossed, matches_table(evaluation)]
 
 
 def ranking(evaluation: Evaluation) -> list[int]:
@@ -78,6 +92,8 @@ def ratings_table(evaluation: Evaluation) -> Table:
             [Cell(f"{rank}. {rating.bot}"), Cell("0", "anchor") if rating.is_anchor else elo]
         )
     note = "Bradley-Terry ratings on the Elo scale: a lead of 400 is odds of ten to one."
+    if evaluation.until_settled:
+        note += " These intervals alone do not allow for stopping early."
     return Table("Ratings", ["Bot", "Elo"], rows, note)
 
 
@@ -91,7 +107,19 @@ def cross_table(evaluation: Evaluation) -> Table:
         for rank, a in enumerate(order, 1)
     ]
     note = "The win rate of the row's bot against the column's."
-    return Table("Cross table", ["", *_column_names(evaluation)], rows, note)
+    return Table("Cross table", ["", *_column_names(_ranked(evaluation))], rows, note)
+
+
+def crossplay_table(evaluation: Evaluation) -> Table:
+    named = zip(evaluation.crossplay, evaluation.crossplay_matches(), strict=True)
+    rows = [
+        [Cell(f"{number}. {name}"), *(_win_rate(match) if match else Cell("-") for match in row)]
+        for number, (name, row) in enumerate(named, 1)
+    ]
+    note = (
+        f"The win rate of the row's bot and the column's as partners, against {evaluation.against}."
+    )
+    return Table("Cross-play", ["", *_column_names(evaluation.crossplay)], rows, note)
 
 
 def play_table(evaluation: Evaluation) -> Table:
@@ -128,9 +156,9 @@ def play_table(evaluation: Evaluation) -> Table:
         "Seats count from the dealer's left, and a seat's rate is of its turns to bid. "
         "Made is three tricks or more, and marched is all five."
     )
-    columns = _column_names(evaluation)
-    if columns[0] not in evaluation.bots:
-        note += " The columns are the bots, numbered as in the cross table."
+    names = _ranked(evaluation)
+    if (columns := _column_names(names)) != names:
+        note += f" Columns: {'; '.join(map(' '.join, zip(columns, names, strict=True)))}."
     return Table("How they play", ["", *columns], rows, note)
 
 
@@ -139,13 +167,16 @@ def timing_table(evaluation: Evaluation) -> Table:
         [Cell(bot), Cell(f"{seconds * 1e6:,.2f}")]
         for bot, seconds in evaluation.seconds_a_move.items()
     ]
-    note = "Processor time on the calling thread, in the arena's batches."
+    note = "Processor time for built-in bots, and time on the clock for others, children included."
     return Table("Time a move", ["Bot", "Microseconds"], rows, note)
 
 
-def _column_names(evaluation: Evaluation) -> list[str]:
-    """The bots' names, or their ranks alone where names would crowd the columns."""
-    names = [evaluation.bots[index] for index in ranking(evaluation)]
+def _ranked(evaluation: Evaluation) -> list[str]:
+    return [evaluation.bots[index] for index in ranking(evaluation)]
+
+
+def _column_names(names: list[str]) -> list[str]:
+    """`names`, or their numbers alone where names would crowd the columns."""
     if len(names) == 2 or max(map(len, names)) * len(names) <= 64:
         return names
     return [f"{rank}." for rank in range(1, len(names) + 1)]

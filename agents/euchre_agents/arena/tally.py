@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from euchre_agents.arena.kernels import ENDINGS_SHAPE, winning_sides
-from euchre_env.engine.cards import NONE
-from euchre_env.engine.table import Ints, Tables
+from euchre_agents.arena.kernels import ENDINGS_SHAPE
+from euchre_agents.arena.pairs import OUTCOMES, Pairs
+from euchre_env.engine.table import Ints
 
+PAIR_SCORES = 5  # a pair is worth from 0 to 4 half-games
 GROUPS = 256  # pair n is in group n % GROUPS; ratings resample groups, across all matches at once
 
 
@@ -24,8 +25,8 @@ def _zeros(*shape: int, dtype: type = np.int64) -> Callable[[], Any]:
 class Tally:
     """What some pairs came to, from `a`'s side."""
 
-    games: Ints = field(default_factory=_zeros(4))  # won, lost, drawn, truncated
-    pair_scores: Ints = field(default_factory=_zeros(5))  # pairs by score in half-games
+    games: Ints = field(default_factory=_zeros(len(OUTCOMES)))
+    pair_scores: Ints = field(default_factory=_zeros(PAIR_SCORES))  # how many had each
     # Sums over pairs of the products of (1, a's points, b's points, hands).
     products: Ints = field(default_factory=_zeros(4, 4))
     groups: Ints = field(default_factory=_zeros(2, GROUPS))  # their half-games, their pairs
@@ -37,21 +38,20 @@ class Tally:
     def pairs(self) -> int:
         return int(self.products[0, 0])
 
-    def count_games(self, tables: Tables, first_pair: int) -> None:
-        """Add finished games, laid out in pairs."""
-        winners = np.empty(len(tables), np.int64)
-        winning_sides(tables, winners)
-        outcomes = np.where(winners == NONE, 2 + tables["truncated"], winners)
-        self.games += np.bincount(outcomes, minlength=4)
-        scores = np.array([2, 0, 1, 1])[outcomes].reshape(-1, 2).sum(axis=1)
-        self.pair_scores += np.bincount(scores, minlength=5)
-        groups = (first_pair + np.arange(len(scores))) % GROUPS
-        np.add.at(self.groups[0], groups, scores)
-        np.add.at(self.groups[1], groups, 1)
-        points = tables["score"][0::2].astype(np.int64) + tables["score"][1::2, ::-1]
-        hands = tables["hands_played"].reshape(-1, 2).sum(axis=1)
-        columns = np.column_stack([np.ones_like(scores), points, hands])
-        self.products += columns.T @ columns
+    @classmethod
+    def of(cls, pairs: Pairs) -> Tally:
+        scores = pairs.half_games.sum(axis=1)
+        groups = (pairs.first + np.arange(len(pairs))) % GROUPS
+        by_group = [np.bincount(groups, weights, GROUPS) for weights in (scores, None)]
+        ones, points = np.ones_like(scores), pairs.points.sum(axis=1)
+        columns = np.column_stack([ones, points, pairs.hands.sum(axis=1)]).astype(np.int64)
+        return cls(
+            games=np.bincount(pairs.outcomes.ravel(), minlength=len(OUTCOMES)),
+            pair_scores=np.bincount(scores, minlength=PAIR_SCORES),
+            products=columns.T @ columns,
+            groups=np.array(by_group, np.int64),
+            endings=pairs.endings.sum(axis=0, dtype=np.int64),
+        )
 
     def __add__(self, other: Tally) -> Tally:
         return Tally(*(getattr(self, key.name) + getattr(other, key.name) for key in fields(self)))

@@ -1,10 +1,12 @@
 """An evaluation at the prompt: its progress, and then its tables."""
 
+import io
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from typing import Any
 
 import rich.table
 from rich import box
@@ -15,49 +17,61 @@ from rich.text import Text
 from euchre_agents.arena import tables
 from euchre_agents.arena.evaluation import Evaluation
 from euchre_agents.arena.tables import Cell, Table
-from euchre_agents.outputs import printable
+from euchre_agents.outputs import printable, say
 
 _SECONDS_A_LINE = 5.0
+_LITERAL: dict[str, Any] = {"highlight": False, "markup": False, "emoji": False}
 
 
 @contextmanager
-def progress_display() -> Iterator[Callable[[int, int], None]]:
+def progress_display(
+    doing: str = "Playing", unit: str = "games"
+) -> Iterator[Callable[[int, int], None]]:
     """A bar on standard error, or a line every few seconds if that is not a terminal."""
     console = Console(file=sys.stderr)
     if not console.is_terminal:
-        yield _ProgressLines()
+        yield _ProgressLines(unit)
         return
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with Progress(*columns, console=console, transient=True, refresh_per_second=4) as bar:
-        task = bar.add_task("Playing", total=None)
+        task = bar.add_task(doing, total=None)
         yield lambda played, total: bar.update(task, completed=played, total=total)
 
 
 class _ProgressLines:
-    def __init__(self) -> None:
+    def __init__(self, unit: str) -> None:
+        self.unit = unit
         self.began = self.shown = time.monotonic()
+        self.before: int | None = None  # the games that a journal already held
 
     def __call__(self, played: int, total: int) -> None:
         now = time.monotonic()
-        if not played:
-            self.began = self.shown = now
+        if self.before is None or played <= self.before:
+            self.began, self.shown, self.before = now, now, played
         elif now - self.shown >= _SECONDS_A_LINE and played < total:
             self.shown = now
-            left = timedelta(seconds=round((now - self.began) * (total - played) / played))
-            print(f"{played:,} of {total:,} games, about {left} left", file=sys.stderr, flush=True)
+            left = round((now - self.began) * (total - played) / (played - self.before))
+            say(f"{played:,} of {total:,} {self.unit}, about {timedelta(seconds=left)} left")
 
 
 def print_evaluation(evaluation: Evaluation, timing: bool = False) -> None:
-    console = Console(highlight=False, markup=False, emoji=False)
+    console = Console(**_LITERAL)
     if not console.is_terminal:
         console.width = 1000  # a file or a pipe has no margin to squeeze the tables into
+    details = [tables.play_table(evaluation)] + [tables.timing_table(evaluation)] * timing
+    _print(console, evaluation, tables.result_tables(evaluation) + details)
+
+
+def evaluation_text(evaluation: Evaluation) -> str:
+    """The results and the verdicts, as plain text."""
+    text = io.StringIO()
+    console = Console(file=text, width=100, color_system=None, force_jupyter=False, **_LITERAL)
+    _print(console, evaluation, tables.result_tables(evaluation))
+    return text.getvalue().rstrip()
+
+
+def _print(console: Console, evaluation: Evaluation, shown: list[Table]) -> None:
     console.print(tables.summary(evaluation))
-    if len(evaluation.bots) == 2:
-        shown = [tables.match_table(evaluation.matches[0])]
-    else:
-        shown = [tables.ratings_table(evaluation)] if evaluation.ratings else []
-        shown += [tables.cross_table(evaluation), tables.matches_table(evaluation)]
-    shown += [tables.play_table(evaluation)] + [tables.timing_table(evaluation)] * timing
     for table in shown:
         print_table(console, table)
     console.print()
@@ -82,7 +96,7 @@ def print_table(console: Console, table: Table) -> None:
         console.print(_drawn(table, columns[:count], separator))
         if columns := columns[count:]:
             console.print()
-    console.print(table.note, style="dim")
+    console.print(printable(table.note), style="dim")
 
 
 def _drawn(table: Table, columns: list[int], separator: str) -> rich.table.Table:

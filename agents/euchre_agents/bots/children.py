@@ -62,13 +62,13 @@ class Child:
         """False in a fork, whose parent is still talking to this child."""
         return self._owner == os.getpid()
 
-    def close(self) -> None:
-        """Close its input, which asks it to exit, and soon after kill what is left."""
+    def close(self, seconds: float = _GRACE) -> None:
+        """Close its input, which asks it to exit, and after `seconds` kill what is left."""
         if self.is_ours:
             with suppress(OSError):
                 self.stdin.close()
             try:
-                self._wait()
+                self._wait(seconds)
             finally:
                 self.kill()
 
@@ -84,7 +84,7 @@ class Child:
 
     def fate(self) -> str:
         """How it ended, in words that follow its name. Ask once its output has closed."""
-        status = self._wait()
+        status = self._wait(_GRACE)
         self.kill()
         if status is None:
             return "closed its standard output"
@@ -98,9 +98,9 @@ class Child:
         shown = "".join(f"\n    {printable(line.expandtabs(4))}" for line in lines)
         return shown and f"\n  Its standard error ended:{shown}"
 
-    def _wait(self) -> int | None:
+    def _wait(self, seconds: float) -> int | None:
         with suppress(subprocess.TimeoutExpired):
-            return int(self._process.wait(_GRACE))
+            return int(self._process.wait(seconds))
         return None
 
     def _kill_group(self) -> None:

@@ -1,21 +1,18 @@
 """`euchre evaluate`: duplicate matches between bots."""
 
 import json
-import os
-import sys
-import tempfile
-from collections.abc import Mapping
-from contextlib import redirect_stdout
-from pathlib import Path
-from typing import Annotated
+from collections.abc import Callable, Mapping
+from pathlib import PurePath
+from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
+from euchre_agents.bot_names import read_name, split_team
 from euchre_agents.cli.quoting import quoted
+from euchre_agents.outputs import INTERRUPTED, Content, Outputs, say
 from euchre_agents.typed_values import read_whole
+from euchre_agents.user_code import prints_to_stderr
 from euchre_env.errors import EuchreError
-
-_INTERRUPTED = 130  # the status that a shell gives a program stopped by Ctrl-C
 
 
 def evaluate(
@@ -25,8 +22,8 @@ def evaluate(
             metavar="BOT",
             show_default=False,
             help="Two or more of: random, rules, club, search, search:worlds=50, champion, "
-            "champion+search, a run folder, a weights file, file.py:factory or module:factory. "
-            "A,B is a team of two.",
+            "champion+search, a run folder, a weights file, file.py:factory, module:factory or "
+            "'exec:COMMAND'. A,B is a team of two.",
         ),
     ],
     games: Annotated[
@@ -41,9 +38,32 @@ def evaluate(
         int | None,
         Option(metavar="N", help="Enter N evenly spaced saved policies of each run folder."),
     ] = None,
+    against: Annotated[
+        str | None, Option(metavar="BOT", help="Play each entrant against this bot only.")
+    ] = None,
+    crossplay: Annotated[
+        bool,
+        Option(
+            "--crossplay", help="Play every two entrants as partners, against rules or --against."
+        ),
+    ] = False,
+    until_settled: Annotated[
+        bool,
+        Option(
+            "--until-settled",
+            help="End a match once a difference is established; --games is the cap.",
+        ),
+    ] = False,
+    journal: Annotated[
+        str | None,
+        Option(metavar="FILE.jsonl", help="Save each finished pair, and go on from those saved."),
+    ] = None,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object, not tables.")] = False,
     csv: Annotated[
         str | None, Option(metavar="FILE.csv", help="Write a row for each match; - prints it.")
+    ] = None,
+    games_csv: Annotated[
+        str | None, Option(metavar="FILE.csv", help="Write a row for each game; - prints it.")
     ] = None,
     report: Annotated[
         str | None, Option(metavar="FILE.html", help="Write a self-contained page.")
@@ -58,86 +78,116 @@ def evaluate(
     threads: Annotated[
         int | None, Option(metavar="N", help="Threads to play on.", show_default="every core")
     ] = None,
+    workers: Annotated[
+        int | None,
+        Option(
+            metavar="N",
+            help="Processes to run your own bots in; 0 for this one, to debug.",
+            show_default="1",
+        ),
+    ] = None,
+    move_timeout: Annotated[
+        float | None,
+        Option(
+            metavar="S",
+            help="Seconds that a bot of your own may take over a move.",
+            show_default="60 for exec:, else no limit",
+        ),
+    ] = None,
+    trust_code: Annotated[
+        bool, Option("--trust-code", help="Run the code that is kept with a policy.")
+    ] = False,
 ) -> None:
     """Compare bots on duplicate deals, with 95% intervals. Three or more play a round robin."""
     try:
         count = read_whole(games)
     except EuchreError as error:
         raise EuchreError(f"--games {error}") from None
-    if as_json and csv == "-":
-        raise EuchreError("--json and '--csv -' both print. Give --csv a file.")
-    csv_file = None if csv in (None, "-") else _output_file("--csv", csv, ".csv")
-    report_file = None if report is None else _output_file("--report", report, ".html", ".htm")
+    printed = {"--json": as_json, "'--csv -'": csv == "-", "'--games-csv -'": games_csv == "-"}
+    if len(clash := [option for option, wanted in printed.items() if wanted]) > 1:
+        raise EuchreError(f"{clash[0]} and {clash[1]} both print. Give the CSV a file.")
+    entrants = bots if against is None else [*bots, against]
+    names = [read_name(member) for entrant in entrants for member in split_team(entrant)]
+    outputs = Outputs(inputs=[rules, *(file for name in names for file in name.files)])
+    outputs.file("--csv", None if csv == "-" else csv, ".csv")
+    outputs.file("--games-csv", None if games_csv == "-" else games_csv, ".csv")
+    outputs.file("--report", report, ".html", ".htm")
+    # A journal is known by its header, so it may have any suffix.
+    outputs.file("--journal", journal, ".jsonl", PurePath(journal or "").suffix.lower())
+    outputs.folder("--record", record)
+    if workers is None and any(name.kind == "python" for name in names):
+        workers = 1  # where Ctrl-C can end it whatever it is doing, and a crash is explained
 
-    from euchre_agents.arena import round_robin, terminal
-    from euchre_agents.arena.spreadsheet import csv_text
+    from euchre_agents.arena import round_robin, spreadsheet, terminal
 
+    deciding: dict[str, Any] = {
+        "games": count,
+        "rules": rules,
+        "seed": seed,
+        "saved": saved,
+        "against": against,
+        "crossplay": crossplay,
+        "until_settled": until_settled,
+        "trust_code": trust_code,
+    }
+    unsaved = None
     try:
-        # What a user's bot prints must not land in the JSON.
-        with redirect_stdout(sys.stderr), terminal.progress_display() as progress:
+        with prints_to_stderr(), terminal.progress_display() as progress:
             evaluation = round_robin.evaluate(
                 *bots,
-                games=count,
-                rules=rules,
-                seed=seed,
-                saved=saved,
+                **deciding,
                 threads=threads,
+                workers=workers,
+                move_timeout=move_timeout,
+                journal=journal,
                 record=record,
                 record_games=record_games,
+                keep_games=games_csv is not None,
                 progress=progress,
             )
     except round_robin.Interrupted as interruption:
         evaluation = interruption.evaluation
         played = sum(match.games for match in evaluation.matches)
-        print(f"Interrupted, with {played:,} games finished.", file=sys.stderr)
-    try:
+        hint = " The same command goes on from there." if journal else ""
+        say(f"Interrupted, with {played:,} games finished.{hint}")
+    except round_robin.Unsaved as error:
+        evaluation, unsaved = error.evaluation, error
+
+    def page() -> str:
+        from euchre_agents.arena.report import report_html
+
+        return report_html(evaluation, _command(bots, deciding), timing)
+
+    def show() -> None:
         if as_json:
             print(json.dumps(evaluation.to_dict(timing), indent=2))
-        elif evaluation.matches and csv == "-":
-            print(csv_text(evaluation), end="")
+        elif csv == "-":
+            print(spreadsheet.csv_text(evaluation), end="")
+        elif games_csv == "-":
+            for line in spreadsheet.games_csv_lines(evaluation):
+                print(line, end="")
         elif evaluation.matches:
             terminal.print_evaluation(evaluation, timing)
-    finally:  # a closed pipe, as under `| head`, must not cost the files
-        if evaluation.matches and csv_file:
-            _write(csv_file, csv_text(evaluation))
-        if evaluation.matches and report_file:
-            from euchre_agents.arena.report import report_html
 
-            options = {"--games": count, "--rules": rules, "--seed": seed, "--saved": saved}
-            _write(report_file, report_html(evaluation, _command(bots, options), timing))
-    if record is not None:
-        print(f"Wrote the games to {record}", file=sys.stderr)
+    files: dict[str, Callable[[], Content]] = {
+        "--csv": lambda: spreadsheet.csv_text(evaluation),
+        "--games-csv": lambda: spreadsheet.games_csv_lines(evaluation),
+        "--report": page,
+    }
+    outputs.deliver(files if evaluation.matches else {}, show)
+    if unsaved:
+        raise unsaved
+    if record is not None and evaluation.matches:
+        say(f"Wrote the games to {record}")
     if evaluation.interrupted:
-        raise Exit(_INTERRUPTED)
+        raise Exit(INTERRUPTED)
 
 
 def _command(bots: list[str], options: Mapping[str, object]) -> str:
-    words = ["euchre", "evaluate", *bots]
-    for option, value in options.items():
-        words += [] if value is None else [option, str(value)]
-    return quoted(*words)
-
-
-def _output_file(option: str, name: str | None, *suffixes: str) -> Path:
-    """Checked before the match, so that hours of play are not lost to a typing mistake."""
-    path = Path(os.path.expanduser(name or ""))
-    remedy = f"Name a {suffixes[0]} file in a folder that exists and can be written to."
-    if os.path.isdir(path):
-        raise EuchreError(f"{option} {name} is a folder. {remedy}")
-    if os.path.isfile(path) and path.suffix.lower() not in suffixes:
-        raise EuchreError(
-            f"{option} would overwrite {name}, which is another kind of file. {remedy}"
-        )
-    try:
-        with path.open("ab") if path.exists() else tempfile.TemporaryFile(dir=path.parent):
-            return path
-    except OSError as error:
-        raise EuchreError(f"{option}: cannot write {name}: {error.strerror}. {remedy}") from None
-
-
-def _write(path: Path, text: str) -> None:
-    try:
-        path.write_text(text, "utf-8", newline="\n")
-    except OSError as error:
-        raise EuchreError(f"Cannot write {path}: {error.strerror}. Choose another place.") from None
-    print(f"Wrote {path}", file=sys.stderr)
+    words = []
+    for name, value in options.items():
+        if value is not None and value is not False:
+            words += [f"--{name.replace('_', '-')}", *[value] * (value is not True)]
+    if any(bot.startswith("-") for bot in bots):
+        return quoted("euchre", "evaluate", *words, "--", *bots)
+    return quoted("euchre", "evaluate", *bots, *words)

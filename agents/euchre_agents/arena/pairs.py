@@ -1,0 +1,51 @@
+"""What became of a run of consecutive duplicate pairs, game by game."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from euchre_env.engine.table import Ints, Tables
+
+OUTCOMES = ("won", "lost", "drawn", "truncated")
+_HALF_GAMES = np.array([2, 0, 1, 1])  # what each outcome is worth
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """Each array has a row a pair. Sides are `a`, then `b`."""
+
+    first: int  # the first pair's number in its match
+    points: NDArray[np.int16]  # by game and side
+    hands: NDArray[np.int32]  # by game
+    truncated: NDArray[np.bool_]  # by game
+    endings: NDArray[np.int32]  # both games' hands, counted as `kernels.ENDINGS_SHAPE` says
+
+    @classmethod
+    def of(cls, tables: Tables, endings: NDArray[np.int32], first: int) -> Pairs:
+        """From finished games, laid out in pairs."""
+        points = np.stack([tables["score"][0::2], tables["score"][1::2, ::-1]], axis=1)
+        hands, truncated = (
+            tables[key].reshape(-1, 2).copy() for key in ("hands_played", "truncated")
+        )
+        return cls(first, points, hands, truncated, endings)
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    def head(self, count: int) -> Pairs:
+        arrays = self.points, self.hands, self.truncated, self.endings
+        return Pairs(self.first, *(array[:count] for array in arrays))  # type: ignore[arg-type]
+
+    @property
+    def outcomes(self) -> Ints:
+        """By game, an index into `OUTCOMES`, from `a`'s side."""
+        ours, theirs = self.points[..., 0], self.points[..., 1]
+        return np.select([self.truncated, ours > theirs, ours < theirs], [3, 0, 1], 2)
+
+    @property
+    def half_games(self) -> Ints:
+        """By game, 2 if `a` won it, 0 if `b` did, and otherwise 1."""
+        return _HALF_GAMES[self.outcomes]

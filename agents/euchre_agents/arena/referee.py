@@ -1,0 +1,142 @@
+"""Playing matches in chunks, so that memory stays flat, and on threads."""
+
+import heapq
+import threading
+import time
+from collections import deque
+from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import Future, wait
+from queue import SimpleQueue
+from typing import Protocol
+
+from threadpoolctl import threadpool_limits
+
+from euchre_agents.arena.chunk import Chunk, Job, MatchStopped, Played
+from euchre_agents.arena.pacing import FAST, pairs_a_chunk
+from euchre_agents.arena.teams import Team
+from euchre_agents.bots.user import UserBot
+from euchre_agents.cores import usable_cores
+from euchre_env.rules import Rules
+
+_BATCHED = 4  # the fewest pairs at which a bot that `needs_batches` is worth playing
+_JOBS_AHEAD = 8  # for each thread, so that one long game does not leave the others idle
+_POLL, _PATIENCE = 0.1, 0.5  # seconds between looks at `stop`, and for threads to wind up
+
+
+class Plays(Protocol):
+    """A `Referee`, or worker processes that each have one."""
+
+    sizes: list[int]  # by match, the pairs in a job
+    threads: int  # jobs to have in play at once
+    needs_caller: bool  # whether jobs must be played in the caller's thread
+
+    def play(self, job: Job, stop: threading.Event) -> Played: ...
+
+    def abandon(self) -> None:
+        """End the processes that a job in play may be waiting for."""
+
+
+class Referee:
+    """Plays jobs in this process. The hands of each match's first `recorded` games are kept."""
+
+    def __init__(
+        self,
+        matches: Sequence[tuple[Team, Team]],
+        rules: Rules,
+        seed: int,
+        threads: int | None = None,
+        recorded: int = 0,
+    ) -> None:
+        self.matches, self.rules, self.seed, self.recorded = matches, rules, seed, recorded
+        by_match = [[bot for team in teams for bot in team.bots] for teams in matches]
+        self.bots = list({id(bot): bot for bots in by_match for bot in bots}.values())
+        sizes = {id(bot): pairs_a_chunk(bot, rules) for bot in self.bots}
+        self.sizes = [
+            max(min(sizes[id(b)] for b in bots), _BATCHED * any(b.needs_batches for b in bots))
+            for bots in by_match
+        ]
+        users = [bot for bot in self.bots if isinstance(bot, UserBot)]
+        serial = {id(bot) for bot in users if not bot.any_thread}
+        self.threads = threads or usable_cores()
+        if serial and all(sizes[key] == FAST for key in sizes.keys() - serial):
+            self.threads = 1  # more could only wait their turn, and a fixed order is repeatable
+        # Python code may be tied to its thread, as signals and many libraries are.
+        self.needs_caller = self.threads == 1 and not all(bot.program for bot in users)
+
+    def play(self, job: Job, stop: threading.Event) -> Played:
+        return Chunk(self.matches[job.match], self.rules, self.seed, job, self.recorded).play(stop)
+
+    def abandon(self) -> None:
+        for bot in self.bots:
+            bot.close()
+
+
+def jobs(
+    sizes: Sequence[int], starts: Sequence[int], pairs: int, ended: Collection[int] = ()
+) -> Iterator[Job]:
+    """Each match's pairs from its start, side by side, until the match is put in `ended`."""
+
+    def of_match(match: int) -> Iterator[Job]:
+        for start in range(starts[match], pairs, sizes[match]):
+            if match in ended:
+                return
+            yield Job(range(start, min(start + sizes[match], pairs)), match, len(sizes))
+
+    return heapq.merge(*map(of_match, range(len(sizes))), key=lambda job: job.pairs.start)
+
+
+def play_jobs(
+    referee: Plays, jobs: Iterable[Job], stop: threading.Event | None = None
+) -> Generator[Played, None, None]:
+    """The finished jobs, in order. Closing this, or setting `stop`, abandons those in play."""
+    stop = stop or threading.Event()
+    if referee.needs_caller:
+        return (referee.play(job, stop) for job in jobs)
+    return _on_threads(referee, jobs, stop)
+
+
+def _on_threads(
+    referee: Plays, jobs: Iterable[Job], stop: threading.Event
+) -> Generator[Played, None, None]:
+    waiting: SimpleQueue[tuple[Job, Future[Played]] | None] = SimpleQueue()
+    pending: deque[Future[Played]] = deque()
+    abandoned = threading.Event()
+
+    def serve() -> None:
+        while (task := waiting.get()) and not abandoned.is_set():
+            try:
+                task[1].set_result(referee.play(task[0], abandoned))
+            except BaseException as error:
+                task[1].set_exception(error)
+
+    def oldest() -> Played:
+        while not stop.is_set():  # on Windows, Ctrl-C too needs a wait that has a timeout
+            if wait([pending[0]], _POLL).done:
+                return pending.popleft().result()
+        raise MatchStopped
+
+    # Unlike an executor's, these can be left behind if a bot never returns.
+    threads = [
+        threading.Thread(target=serve, name=f"arena-{number}", daemon=True)
+        for number in range(referee.threads)
+    ]
+    with threadpool_limits(1, "blas"):
+        for thread in threads:
+            thread.start()
+        try:
+            for job in jobs:
+                pending.append(Future())
+                waiting.put((job, pending[-1]))
+                if len(pending) >= _JOBS_AHEAD * len(threads):
+                    yield oldest()
+            while pending:
+                yield oldest()
+        finally:
+            abandoned.set()
+            for _ in threads:
+                waiting.put(None)
+            if pending:
+                referee.abandon()
+            deadline = time.monotonic() + _PATIENCE
+            for thread in threads:
+                thread.join(max(deadline - time.monotonic(), 0))
