@@ -7,7 +7,9 @@ import numpy as np
 from euchre_env.engine.batch import legal_at
 from euchre_env.engine.bits import members
 from euchre_env.engine.cards import CALL, CALL_ALONE, NONE, PASS
+from euchre_env.engine.soundness import MOVERS_VIEWS, TABLES, VIEWS, first_unfit
 from euchre_env.engine.table import GAME_OVER, TABLE, Tables
+from euchre_env.errors import EuchreError
 from euchre_env.rules import Rules
 
 PHASE_NAMES = ("round_1", "round_2", "discard", "play", "hand_over", "game_over")
@@ -17,6 +19,45 @@ _RAW = np.dtype((np.void, TABLE.itemsize))
 def copied(tables: Tables) -> Tables:
     """A writable copy. `tables.copy()` goes field by field, and takes ten times as long."""
     return tables.view(_RAW).copy().view(tables.dtype)
+
+
+def checked_views(views: Any, movers: bool = True) -> Tables:
+    """`views` as kernels take them, if each is the view of a seat that has a move to make.
+
+    Without `movers`, any seat's view will do, also of a finished hand.
+    """
+    return checked_records(views, MOVERS_VIEWS if movers else VIEWS)
+
+
+def checked_records(records: Any, wanted: int) -> Tables:
+    """`records`, or a copy that kernels can take, if all are sound and of the `wanted` kind."""
+    if not (isinstance(records, np.ndarray) and records.ndim == 1 and records.dtype == TABLE):
+        found = type(records).__name__
+        if isinstance(records, np.ndarray):
+            found = f"array of {records.dtype.name} with shape {records.shape}"
+        raise EuchreError(
+            "Expected a one-dimensional array of table records, such as BatchEnv.views() or "
+            f"view.record, but got: {found}."
+        )
+    plain: Tables = np.asarray(records)
+    if not plain.flags.carray:
+        plain = copied(plain)
+    if (row := first_unfit(plain, wanted)) != NONE:
+        raise EuchreError(f"Record {row} {_fault(plain[row : row + 1], wanted)}")
+    return plain
+
+
+def _fault(record: Tables, wanted: int) -> str:
+    viewer, to_act = record["viewer"].item(), record["to_act"].item()
+    if first_unfit(record, VIEWS if viewer != NONE else TABLES) != NONE:
+        return "is not a position of any game: its fields are out of range or disagree."
+    if wanted == TABLES:
+        return "is one seat's view, where a whole table is needed."
+    if viewer == NONE:
+        return "is a whole table, not a seat's view. Use BatchEnv.views() or game.view(seat)."
+    if to_act == NONE:
+        return "is of a finished hand, in which no seat has a move to make."
+    return f"is the view of seat {viewer}, but seat {to_act} is to act. Use game.view(game.to_act)."
 
 
 class Move(NamedTuple):

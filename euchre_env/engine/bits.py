@@ -26,7 +26,7 @@ def count(mask: int) -> int:
 @kernel
 def first(mask: int) -> int:
     """The smallest member of a non-empty `mask`; `mask &= mask - 1` then removes it."""
-    return int(trailing_zeros(mask + 0))  # + 0 widens a narrow record field
+    return int(trailing_zeros(mask))
 
 
 @kernel

@@ -1,116 +1,192 @@
-"""The `kernel` decorator: numba compilation with a disk cache that cannot go stale.
+"""The `kernel` decorator: numba compilation that is done once, and kept on disk.
 
-numba notices edits only in a function's own file, so a caller would keep an old callee or an
-old constant. Here each module's cache folder is named after a hash of its source and of every
-project module it imports, directly or not. The folders live outside the package, so that a
-read-only install works.
+Left to itself, numba optimises every function, makes its machine code and wraps it for Python,
+and then does the same to the copy that each caller takes in. Here a kernel's *body* stops at
+LLVM's intermediate form. Only a call from Python makes an *entry*: the bodies that it needs,
+optimised together, as machine code in a wrapper.
+
+This relies on private parts of numba, so pyproject.toml bounds its version.
 """
 
-import ast
-import hashlib
-import os
-import sys
-import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from functools import cache
-from pathlib import Path
+import logging
+from collections.abc import Callable
+from functools import cached_property
 from typing import Any, TypeVar, cast
 
-import numba
-from numba.core.caching import FunctionCache
+import llvmlite.binding as llvm
+from numba import config, types
+from numba.core import compiler, sigutils
+from numba.core.codegen import JITCodeLibrary, RuntimeLinker
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import CPUDispatcher
+from numba.core.runtime import rtsys
+
+from euchre_env.engine import kernel_cache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_PACKAGES = ("euchre_env", "euchre_agents")
+_log = logging.getLogger(__name__)
 
 
 def kernel(function: Function) -> Function:
     """Compile `function` on first use. Kernels release the GIL and check no bounds."""
+    if cast(Any, config).DISABLE_JIT:
+        return function
     # Reassociation lets sums be vectorised; NaN and infinity keep their meaning.
-    options = {"nogil": True, "error_model": "numpy", "fastmath": {"contract", "reassoc"}}
-    compiled = cast(Any, numba.njit)(**options)(function)
-    # Otherwise a callee is compiled again for each constant and each narrow field passed to it.
-    typed_call = compiled.get_call_template
-    compiled.get_call_template = lambda args, kws: typed_call(tuple(map(_widened, args)), kws)
-    if folder := _cache_folder(Path(function.__code__.co_filename)):
-        config: Any = numba.config
-        users_folder, config.CACHE_DIR = config.CACHE_DIR, folder
-        try:
-            compiled._cache = _LockedCache(function)
-        finally:
-            config.CACHE_DIR = users_folder
-    return cast(Function, compiled)
+    options = {"nopython": True, "error_model": "numpy", "fastmath": {"contract", "reassoc"}}
+    return cast(Function, _Kernel(function, targetoptions=options))
+
+
+class _Kernel(CPUDispatcher):  # type: ignore[misc]
+    """A kernel as Python calls it: an entry for each list of argument types."""
+
+    @cached_property
+    def _bodies(self) -> "_Bodies":
+        return _Bodies(self.py_func, targetoptions=self.targetoptions, pipeline_class=_BodyCompiler)
+
+    @property
+    def _numba_type_(self) -> Any:
+        """What other kernels see in place of this one."""
+        return types.Dispatcher(self._bodies)
+
+    def _compilation_chain_init_hook(self) -> None:
+        """numba would search every installed package for extensions, even to load an entry."""
+
+    @global_compiler_lock  # type: ignore[untyped-decorator]
+    def compile(self, signature: Any) -> Any:
+        arguments = tuple(sigutils.normalize_signature(signature)[0])
+        if arguments not in self.overloads:
+            path = kernel_cache.path_of(self, "entry", arguments)
+            if stored := kernel_cache.read(path):
+                rtsys.initialize(self.targetctx)
+                entry = compiler.CompileResult._rebuild(self.targetctx, *stored)
+                self._cache_hits[arguments] += 1
+            else:
+                _log.info("Compiling %s", self.__name__)
+                entry = _entry(self._bodies.body(arguments))
+                if not entry.library.has_dynamic_globals:  # addresses hold in one process only
+                    kernel_cache.write(path, (*entry._reduce()[:-1], entry.referenced_envs))
+            self.add_overload(entry)
+        return self.overloads[arguments].entry_point
+
+
+class _Bodies(CPUDispatcher):  # type: ignore[misc]
+    """A kernel as other kernels call it: a body for each list of argument types."""
+
+    def get_call_template(self, arguments: Any, keywords: Any) -> Any:
+        # Otherwise it is compiled again for each constant and each narrow field passed to it.
+        return super().get_call_template(tuple(map(_widened, arguments)), keywords)
+
+    def compile(self, signature: Any) -> Any:
+        return self.body(tuple(sigutils.normalize_signature(signature)[0])).entry_point
+
+    @global_compiler_lock  # type: ignore[untyped-decorator]
+    def body(self, arguments: tuple[Any, ...]) -> Any:
+        if arguments not in self.overloads:
+            path = kernel_cache.path_of(self, "body", arguments)
+            if stored := kernel_cache.read(path):
+                bitcode, fields = stored
+                library = _BodyLibrary.from_bitcode(self.targetctx.codegen(), bitcode)
+            else:
+                with self._compiling_counter:  # tells numba of a kernel that calls itself
+                    made = self._compiler.compile(arguments, None)
+                made.fndesc.typemap = made.fndesc.calltypes = None  # large, and no longer needed
+                fields = {name: getattr(made, name) for name in _BODY_FIELDS}
+                fields["referenced_envs"], library = _environments(made), made.library
+                if not library.has_dynamic_globals:
+                    kernel_cache.write(path, (library.serialize_using_bitcode()[-1], fields))
+            # numba finds a callee by its entry point, for which any unique object will do.
+            body = compiler.compile_result(
+                **fields, library=library, target_context=self.targetctx, entry_point=object()
+            )
+            self.targetctx.insert_user_function(body.entry_point, body.fndesc, [library])
+            self.overloads[arguments] = body
+        return self.overloads[arguments]
+
+
+_BODY_FIELDS = ("fndesc", "signature", "environment", "objectmode", "lifted")
 
 
 def _widened(kind: Any) -> Any:
-    is_signed = isinstance(kind, numba.types.Integer) and kind.signed
-    return numba.types.int64 if is_signed else numba.types.unliteral(kind)
+    is_signed = isinstance(kind, types.Integer) and kind.signed
+    return types.int64 if is_signed else types.unliteral(kind)
 
 
-class _LockedCache(FunctionCache):  # type: ignore[misc]
-    """Two processes that saved at once could file one signature's code under another's name."""
-
-    def save_overload(self, signature: Any, code: Any) -> None:
-        from filelock import FileLock
-
-        # A full disk costs the next process a compilation; it should not stop this one.
-        with suppress(OSError), FileLock(Path(self.cache_path, "lock")):
-            super().save_overload(signature, code)
+class _BodyCompiler(compiler.Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Any) -> Any:
+        flags = self.state.flags
+        flags.no_cpython_wrapper = flags.no_cfunc_wrapper = flags.no_compile = True
+        self.state.library = _BodyLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
 
 
-@cache
-def _cache_folder(source: Path) -> str:
-    """Where the kernels of `source` are cached, or "" if they cannot be."""
-    root = _cache_root()
-    if root is None or not source.is_file():
-        return ""
-    sources, waiting = set(), [source]
-    while waiting:
-        path = waiting.pop()
-        if path not in sources:
-            sources.add(path)
-            waiting += _imported_files(path)
-    digest = hashlib.sha256(os.environ.get("NUMBA_BOUNDSCHECK", "").encode())
-    for path in sorted(sources):
-        digest.update(path.read_bytes())
-    return str(root / f"{source.stem}-{digest.hexdigest()[:16]}")
+class _Library(JITCodeLibrary):  # type: ignore[misc]
+    def _optimize_functions(self, module: Any) -> None:
+        """Only what it takes to drop needless reference counting. The entry does the rest."""
+        module.data_layout = self._codegen._data_layout
+        passes = llvm.create_new_module_pass_manager()
+        passes.add_sroa_pass()
+        passes.add_instruction_combine_pass()
+        passes.add_simplify_cfg_pass()
+        passes.add_refprune_pass()
+        passes.run(module, self._codegen._pass_builder())
 
 
-@cache
-def _cache_root() -> Path | None:
-    for root in _cache_candidates():
-        try:
-            root.mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=root).close()
-        except OSError:
-            continue
-        return root
-    return None
+class _BodyLibrary(_Library):
+    """Code that is linked into its callers, and never optimised as a whole or run by itself."""
+
+    @classmethod
+    def from_bitcode(cls, codegen: Any, bitcode: bytes) -> "_BodyLibrary":
+        library = cls(codegen, "stored")
+        library._final_module = llvm.parse_bitcode(bitcode)
+        library._finalize_final_module()
+        return library
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalize_dynamic_globals()
+        self._finalized = True
 
 
-def _cache_candidates() -> Iterator[Path]:
-    # Never the shared temporary folder: numba unpickles what it finds in its cache.
-    for variable in ("NUMBA_CACHE_DIR", "XDG_CACHE_HOME", "LOCALAPPDATA"):
-        if os.environ.get(variable):
-            yield Path(os.environ[variable]) / "euchre-kernels"
-    home = Path(os.path.expanduser("~"))
-    if home.is_absolute():
-        yield home / ".cache" / "euchre-kernels"
+class _EntryLibrary(_Library):
+    def _optimize_final_module(self) -> None:
+        # Private copies: a shared name would mean whichever entry's copy was loaded first.
+        # But numba looks up by name those kernels that call each other in a circle.
+        by_name = {
+            variable.name.removeprefix(RuntimeLinker.PREFIX)
+            for variable in self._final_module.global_variables
+        }
+        for function in self._final_module.functions:
+            if function.linkage == llvm.Linkage.linkonce_odr:
+                function.linkage = "weak_odr" if function.name in by_name else "internal"
+        passes, builder = self._codegen._module_pass_manager()
+        passes.run(self._final_module, builder)
 
 
-@cache
-def _imported_files(source: Path) -> list[Path]:
-    """The project files named by the top-level, absolute imports of `source`."""
-    modules = []
-    for node in ast.parse(source.read_bytes()).body:
-        if isinstance(node, ast.ImportFrom) and node.module:
-            modules += [node.module, *(f"{node.module}.{name.name}" for name in node.names)]
-        elif isinstance(node, ast.Import):
-            modules += [name.name for name in node.names]
-    files = []
-    for module in modules:
-        package, *parts = module.split(".")
-        if package in _PACKAGES and package in sys.modules and parts:
-            files.append(Path(sys.modules[package].__path__[0], *parts).with_suffix(".py"))
-    return [path for path in files if path.is_file()]
+def _entry(body: Any) -> Any:
+    context, description = body.target_context, body.fndesc
+    context.refresh()
+    library = _EntryLibrary(context.codegen(), description.qualname)
+    library.enable_object_caching()
+    library.add_linking_library(body.library)
+    library.add_linking_library(rtsys.library)
+    with context.push_code_library(library):
+        context.subtarget(enable_nrt=True).create_cpython_wrapper(
+            library, description, body.environment, call_helper=None, release_gil=True
+        )
+    function = context.get_executable(library, description, body.environment)
+    for environment in body.referenced_envs:
+        library.codegen.set_env(environment.env_name, environment)
+    return body._replace(library=library, entry_point=function)
+
+
+def _environments(body: Any) -> list[Any]:
+    """What the body and its callees need to make Python objects, as when they print.
+
+    numba's array functions make none, and loading theirs would import scipy.
+    """
+    body.library._ensure_finalized()  # links the callees
+    found = body._find_referenced_environments()
+    return [each for each in found if not each.globals["__name__"].startswith("numba.np.")]

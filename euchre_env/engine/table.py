@@ -6,15 +6,22 @@ A *view* is the same record with all that one seat may not know erased (see `vie
 from typing import Any, TypeAlias
 
 import numpy as np
+from numba import types
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from euchre_env.engine.cards import NONE
+from euchre_env.engine.chance import mix
 from euchre_env.engine.jit import kernel
 
 # Phases. A table rests in HAND_OVER, score updated and cards still in place, until `next_hand`.
 ROUND_1, ROUND_2, DISCARD, PLAY, HAND_OVER, GAME_OVER = range(6)
 
+NUM_SEATS = 4
+NUM_TRICKS = 5  # in a hand, and so also the cards dealt to a seat
+MAX_PLAYS = NUM_SEATS * NUM_TRICKS
 MAX_THROWN_IN = 50
+_ODD_MULTIPLIER = 0x2545F4914F6CDD1D
 
 RULES = np.dtype(
     [
@@ -106,3 +113,26 @@ def winning_team(table: Table) -> int:
     if table.phase != GAME_OVER or table.truncated or table.score[0] == table.score[1]:
         return NONE
     return 0 if table.score[0] > table.score[1] else 1
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _field_values(typing_context: Any, record: Any) -> Any:
+    """Every field of a record of numbers, as a tuple."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        values = []
+        for name in record.fields:
+            value = context.get_getattr(record, name)(context, builder, record, arguments[0], name)
+            values.append(context.cast(builder, value, record.typeof(name), types.int64))
+        return context.make_tuple(builder, signature.return_type, values)
+
+    return types.UniTuple(types.int64, len(record.fields))(record), generate
+
+
+@kernel
+def rules_key(table: Table) -> int:
+    """A 63-bit hash of all of the table's rules, whatever fields `RULES` has."""
+    key = 0
+    for value in _field_values(table.rules):
+        key = key * _ODD_MULTIPLIER + value
+    return mix(key, 0)

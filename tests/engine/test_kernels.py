@@ -1,26 +1,40 @@
-"""The kernel cache, and the engine under bounds checks. Each needs processes of its own."""
+"""The kernel compiler and its cache, and the engine under bounds checks."""
 
+import importlib
+import logging
 import os
 import subprocess
 import sys
 import textwrap
 
-CALLEE = """
-from euchre_env.engine.jit import kernel
+import numba
+import pytest
 
-@kernel
-def callee():
-    return {}
-"""
-CALLER = """
-from euchre_agents.callee import callee
-from euchre_env.engine.jit import kernel
+from euchre_env.engine import kernel_cache
 
-@kernel
-def caller():
-    return callee()
-"""
-REPORT = "from euchre_agents.caller import caller; print(caller(), len(caller.stats.cache_hits))"
+SOURCES = {
+    "constants": "LIMIT = {limit}",
+    "callee": """
+        import numpy as np
+        import constants
+        from euchre_env.engine.jit import kernel
+
+        STEPS = np.array([{step}])
+
+        @kernel
+        def callee(number):
+            return number + constants.LIMIT + STEPS[0] + {literal}
+    """,
+    "caller": """
+        from callee import callee
+        from euchre_env.engine.jit import kernel
+        {remark}
+
+        @kernel
+        def caller(number):
+            return callee(number)
+    """,
+}
 
 
 def run(code, folder, **variables):
@@ -30,39 +44,119 @@ def run(code, folder, **variables):
         env=os.environ | {name: str(value) for name, value in variables.items()},
         capture_output=True,
         text=True,
+        timeout=300,
     )
     assert result.returncode == 0, result.stderr
     return result.stdout.split()
 
 
-def write_package(folder, value):
-    """A stand-in for the agents' package, found first by a process started in `folder`."""
-    package = folder / "euchre_agents"
-    package.mkdir(exist_ok=True)
-    (package / "__init__.py").touch()
-    (package / "callee.py").write_text(CALLEE.format(value))
-    (package / "caller.py").write_text(CALLER)
-    return package
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
+    kernel_cache._root.cache_clear()
+    yield tmp_path / "cache"
+    kernel_cache._root.cache_clear()
 
 
-def test_a_cached_kernel_is_reused_until_its_callee_in_another_file_changes(tmp_path):
-    write_package(tmp_path, 1)
-    assert run(REPORT, tmp_path, NUMBA_CACHE_DIR=tmp_path / "cache") == ["1", "0"]
-    assert run(REPORT, tmp_path, NUMBA_CACHE_DIR=tmp_path / "cache") == ["1", "1"]
+@pytest.fixture
+def fresh(cache, tmp_path_factory, monkeypatch, caplog):
+    """Imports a new checkout. Gives `caller(0)`, and whether anything had to be compiled."""
 
-    write_package(tmp_path, 2)
+    def call(limit=1, step=10, literal=100, remark=""):
+        folder, values = tmp_path_factory.mktemp("checkout"), locals()
+        for name, source in SOURCES.items():
+            (folder / f"{name}.py").write_text(textwrap.dedent(source).format(**values))
+        monkeypatch.syspath_prepend(folder)
+        caplog.clear()
+        try:
+            with caplog.at_level(logging.INFO, "euchre_env.engine.jit"):
+                return importlib.import_module("caller").caller(0), bool(caplog.records)
+        finally:
+            for name in SOURCES:
+                del sys.modules[name]
 
-    assert run(REPORT, tmp_path, NUMBA_CACHE_DIR=tmp_path / "cache") == ["2", "0"]
+    return call
 
 
-def test_kernels_work_with_no_writable_cache_folder(tmp_path):
-    # No folder can be made under a file, even by an administrator.
-    blocked = write_package(tmp_path, 1) / "__pycache__"
+def test_checkouts_share_a_kernel_until_something_that_it_uses_changes(fresh):
+    assert fresh() == (111, True)
+    assert fresh() == (111, False)
+    assert fresh(remark="UNUSED = 3  # and a comment") == (111, False)
+    assert fresh(limit=2) == (112, True)
+    assert fresh(step=20) == (121, True)
+    assert fresh(literal=200) == (211, True)
+
+
+@pytest.mark.parametrize(
+    "damaged",
+    [
+        lambda data, other: b"",
+        lambda data, other: data[:-100],
+        lambda data, other: data[:1024] + bytes(512) + data[1536:],
+        lambda data, other: other,
+    ],
+    ids=["empty", "cut short", "zeroed block", "another's file"],
+)
+def test_a_damaged_file_is_compiled_again_and_replaced(fresh, cache, damaged):
+    fresh()
+    files = sorted(cache.rglob("*.nbc"))
+    contents = [path.read_bytes() for path in files]
+    for index, path in enumerate(files):
+        path.write_bytes(damaged(contents[index], contents[index - 1]))
+
+    assert fresh() == (111, True)
+    assert fresh() == (111, False)
+
+
+def test_kernels_work_with_no_writable_cache_folder(fresh, tmp_path, monkeypatch):
+    blocked = tmp_path / "file"  # no folder can be made under it, even by an administrator
     blocked.touch()
-    names = ("NUMBA_CACHE_DIR", "XDG_CACHE_HOME", "LOCALAPPDATA", "HOME", "USERPROFILE")
+    for name in ("NUMBA_CACHE_DIR", "XDG_CACHE_HOME", "LOCALAPPDATA", "HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(blocked))
 
-    assert run(REPORT, tmp_path, **dict.fromkeys(names, blocked)) == ["1", "0"]
-    assert not list(tmp_path.rglob("*.nbi"))
+    assert fresh() == fresh() == (111, True)
+
+
+def test_a_users_own_numba_function_can_call_a_kernel():
+    from euchre_env.engine.bits import count
+
+    assert numba.njit(lambda mask: count(mask))(0b1011) == count(0b1011) == 3
+
+
+def test_what_else_numba_allows_works_in_a_kernel_when_cold_and_when_warm(tmp_path):
+    code = """
+        import numpy as np
+        from euchre_env.engine.jit import kernel
+
+        @kernel
+        def is_even(number):
+            return True if number == 0 else is_odd(number - 1)
+
+        @kernel
+        def is_odd(number):
+            return False if number == 0 else is_even(number - 1)
+
+        @kernel
+        def checked(number, scale=2):
+            print(number)
+            if number < 0:
+                raise ValueError("negative")
+            return np.full(2, number * scale)
+
+        @kernel
+        def total(number):
+            return checked(number).sum()
+
+        print(total(3))
+        try:
+            total(-1)
+        except ValueError as error:
+            print(error, is_even(7))
+    """
+
+    cold, warm = (run(code, tmp_path, NUMBA_CACHE_DIR=tmp_path) for _ in range(2))
+
+    assert cold == warm == ["3", "12", "-1", "negative", "False"]
 
 
 def test_no_kernel_of_the_engine_reads_or_writes_out_of_bounds(root):

@@ -1,17 +1,32 @@
 """The entry point: finds the command, and turns bad input into a message and status 2."""
 
+import gc
 import io
+import logging
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 
 import typer
 
+from euchre_agents.outputs import outliving_pipes, say
 from euchre_env import __version__
 from euchre_env.errors import EuchreError
 
 # Each is the function of that name in the module of that name.
-COMMANDS = ("train", "evaluate", "exploit", "play", "advise", "review")
+COMMANDS = (
+    "train",
+    "evaluate",
+    "sweep",
+    "compare",
+    "dataset",
+    "exploit",
+    "play",
+    "advise",
+    "review",
+)
+COMPILING = "Compiling for this machine, which takes up to half a minute. Later runs skip this."
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -54,8 +69,33 @@ def _run(app: typer.Typer, arguments: list[str], program: str) -> None:
         # A console that cannot show a suit symbol or a user's name must not end the program.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    # Importing and compiling make millions of objects that last, and Python would search them all
+    # for garbage again and again.
+    gc.set_threshold(50_000)
     try:
-        app(args=arguments, prog_name=program)
+        with outliving_pipes(), _announcing_compilation():
+            app(args=arguments, prog_name=program)
     except EuchreError as error:
-        print(f"error: {error}", file=sys.stderr)
+        say(f"error: {error}")
         raise SystemExit(2) from None
+
+
+class _CompilingNotice(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        self.setLevel(logging.CRITICAL)  # once is enough
+        say(COMPILING)
+
+
+@contextmanager
+def _announcing_compilation() -> Iterator[None]:
+    log, notice = logging.getLogger("euchre_env.engine.jit"), _CompilingNotice()
+    level, propagate = log.level, log.propagate
+    log.addHandler(notice)
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    try:
+        yield
+    finally:
+        log.removeHandler(notice)
+        log.setLevel(level)
+        log.propagate = propagate
