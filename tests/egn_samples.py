@@ -42,3 +42,17 @@ def random_game(rules, seed, moves=10**6):
             break
         game.apply(random_move(game, lots))
     return game
+
+
+def match(*games):
+    """An evening of five people. Each game is the first letters of its players, and its record."""
+    people = [{"id": name[0].lower(), "name": name} for name in ("Ann", "Bo", "Cy", "Di", "Ed")]
+    return {
+        "fileType": "Euchre Match Notation",
+        "version": "1.0",
+        "metadata": {"title": "Friday", "players": people},
+        "games": [
+            {"gameIndex": index, "players": list(seats), "gameData": game}
+            for index, (seats, game) in enumerate(games)
+        ],
+    }

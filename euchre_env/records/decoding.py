@@ -9,7 +9,7 @@ from typing import Any
 from euchre_env.records.errors import RecordError
 
 MAX_BYTES = 4_000_000
-MAX_NESTING = 32  # the format itself needs 9
+MAX_NESTING = 32  # a game needs 9, and a match 12
 
 PACKED_ADVICE = "Export the game as plain JSON, in an .egn file."
 
@@ -22,7 +22,7 @@ _CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1b-\x1f]")
 def decode(content: bytes | str) -> Any:
     """The JSON value in `content`, which may be UTF-8, UTF-16, UTF-32 or Windows-1252."""
     if len(content) > MAX_BYTES:
-        raise RecordError(f"it is larger than {MAX_BYTES // 10**6} MB, the limit for one game.")
+        raise RecordError(f"it is larger than {MAX_BYTES // 10**6} MB, the limit for one file.")
     text = content if isinstance(content, str) else _text(content)
     # Some editors end a file with Ctrl-Z, and old ones end lines with a bare carriage return.
     text = re.sub("\r\n?", "\n", text).lstrip("\ufeff").rstrip("\x1a")
@@ -77,7 +77,7 @@ def _whole(digits: str) -> int | float:
 def _syntax_fault(error: json.JSONDecodeError) -> str:
     place, rest = f"line {error.lineno}, column {error.colno}", error.doc[error.pos :].strip()
     if error.msg == "Extra data":
-        return f"{place}: more text follows the record. A file holds one game."
+        return f"{place}: more text follows the record. A file holds one game or match."
     if not error.doc.lstrip().startswith(("{", "[")):
         return f"{place}: it is not JSON. A record starts with '{{'."
     if error.msg.startswith("Unterminated") or re.fullmatch(r"[\w.+\\-]{0,6}", rest):

@@ -1,9 +1,10 @@
 """Reading a record and replaying its deals."""
 
 import os
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from euchre_env.records.decoding import MAX_BYTES, PACKED_ADVICE, decode
 from euchre_env.records.errors import RecordError
@@ -13,10 +14,7 @@ from euchre_env.records.shape import tidy_document
 from euchre_env.records.writing import SEAT_NAMES
 from euchre_env.rules import Rules
 
-_OTHER_FORMS = {
-    ".egnb": f"packed .egnb files are not read. {PACKED_ADVICE}",
-    ".emn": "multi-game .emn files are not read. Export each game as an .egn file.",
-}
+Read = TypeVar("Read")
 
 
 @dataclass(frozen=True)
@@ -32,27 +30,36 @@ class Record:
 
 def read_egn(path: str | os.PathLike[str]) -> Record:
     """Read an EGN file of version 1.0 to 1.4. A `RecordError` names the file and the place."""
+    return read_file(path, from_egn)
+
+
+def from_egn(record: dict[str, Any] | str | bytes) -> Record:
+    """Read a record given as a dictionary, as JSON text, or as a file's bytes."""
+    return replayed(tidy_document(decode(record) if isinstance(record, str | bytes) else record))
+
+
+def read_file(path: str | os.PathLike[str], read: Callable[[bytes], Read]) -> Read:
+    """What `read` makes of a file's bytes. Its errors get the file's name."""
     path = Path(path)
     try:
-        if refusal := _OTHER_FORMS.get(path.suffix.lower()):
-            raise RecordError(refusal)
+        if path.suffix.lower() == ".egnb":
+            raise RecordError(f"packed .egnb files are not read. {PACKED_ADVICE}")
         try:
             with path.open("rb") as file:
                 content = file.read(MAX_BYTES + 1)
         except (OSError, ValueError) as error:
             cause = getattr(error, "strerror", None) or error
-            raise RecordError(f"cannot read it: {cause}. Give the path of an .egn file.") from None
-        return from_egn(content)
+            raise RecordError(f"cannot read it: {cause}. Give the path of a record.") from None
+        return read(content)
     except RecordError as error:
         raise RecordError(f"{path}: {error}") from None
 
 
-def from_egn(record: dict[str, Any] | str | bytes) -> Record:
-    """Read a record given as a dictionary, as JSON text, or as a file's bytes."""
-    document = tidy_document(decode(record) if isinstance(record, str | bytes) else record)
+def replayed(document: dict[str, Any], names: Sequence[str] = ()) -> Record:
+    """Replay a tidy document. `names` take the place of its own players."""
     metadata = document["metadata"]
     rules = rules_of(metadata.get("ruleset", {}), metadata.get("description", ""))
-    given = [who if isinstance(who, str) else who["name"] for who in metadata["players"]]
+    given = [who if isinstance(who, str) else who["name"] for who in names or metadata["players"]]
     given += [""] * (4 - len(given))
     players = tuple(name.strip() or SEAT_NAMES[seat] for seat, name in enumerate(given))
     score, deals = tuple(metadata["initialScore"]), []

@@ -53,6 +53,8 @@ def _named(player: object) -> object:
 
 
 Name = Annotated[str, Field(max_length=MAX_NAME)]
+Title = Annotated[str, Field(max_length=128)]
+Description = Annotated[str, Field(max_length=1024)]
 Count = Annotated[int, Field(ge=0)]
 Score = Annotated[list[int], Field(min_length=2, max_length=2)]
 Card = Annotated[str, AfterValidator(tidy_card)]
@@ -63,7 +65,9 @@ Notes = dict[
 ]
 
 
-class _Part(BaseModel):
+class Part(BaseModel):
+    """An object in a record. An unknown key is refused with a hint, and a null is left out."""
+
     model_config = ConfigDict(extra="forbid", alias_generator=to_camel)
 
     @model_validator(mode="before")
@@ -78,18 +82,18 @@ class _Part(BaseModel):
         return {key: item for key, item in value.items() if item is not None}
 
 
-class _Account(_Part):
+class _Account(Part):
     id: Name
     source: Name
 
 
-class _Player(_Part):
+class Player(Part):
     name: Name
     id: Name = ""
     player_ids: Annotated[list[_Account], Field(max_length=10)] = []
 
 
-class _Ruleset(_Part):
+class _Ruleset(Part):
     model_config = ConfigDict(alias_generator=None)
 
     std: bool = True
@@ -113,13 +117,13 @@ class _Ruleset(_Part):
     four_trick_tokens: bool = False
 
 
-class _Metadata(_Part):
+class _Metadata(Part):
     game_id: Name = ""
-    title: Annotated[str, Field(max_length=128)] = ""
-    description: Annotated[str, Field(max_length=1024)] = ""
+    title: Title = ""
+    description: Description = ""
     date: Name = ""
     players: Annotated[
-        list[Annotated[_Player, BeforeValidator(_named)]],
+        list[Annotated[Player, BeforeValidator(_named)]],
         Field(max_length=10),
         AfterValidator(_four_at_most),
     ]
@@ -128,7 +132,7 @@ class _Metadata(_Part):
     ruleset: _Ruleset = _Ruleset()
 
 
-class _Phase(_Part):
+class _Phase(Part):
     phase_number: int
     type: Annotated[Literal["EUCHRE_BIDDING", "TRICK_PLAY"], BeforeValidator(tidy_keyword)]
     calls: Annotated[list[Annotated[str, AfterValidator(tidy_call)]], Field(max_length=16)] = []
@@ -157,18 +161,18 @@ class _Phase(_Part):
         return self
 
 
-class _Line(_Part):
+class _Line(Part):
     branch_index: Count
     phases: Annotated[list[_Phase], Field(min_length=1, max_length=2)]
 
 
-class _Start(_Part):
+class _Start(Part):
     dealer: Annotated[Count, AfterValidator(_seat)]
     up_card: Card
     player_cards: Annotated[list[Cards], Field(max_length=10), AfterValidator(_four_at_most)] = []
 
 
-class _Deal(_Part):
+class _Deal(Part):
     deal_number: Count
     initial_state: _Start
     phases: Annotated[list[_Phase], Field(max_length=2)]
@@ -188,7 +192,7 @@ class _Deal(_Part):
         return self
 
 
-class _File(_Part):
+class _File(Part):
     file_type: str
     version: str
     metadata: _Metadata
@@ -197,24 +201,11 @@ class _File(_Part):
 
 def tidy_document(value: Any) -> dict[str, Any]:
     """A new, plain version 1.4 copy of a record, or an error that says where it is wrong."""
-    if not isinstance(value, dict):
-        raise RecordError("a record is one JSON object, with 'metadata' and 'deals'.")
-    kind = value.get("fileType")
-    if "games" in value or (isinstance(kind, str) and "match" in kind.lower()):
-        raise RecordError("multi-game .emn files are not read. Export each game as an .egn file.")
-    if not isinstance(kind, str) or kind.lower().split() != FILE_TYPE.lower().split():
-        raise RecordError(f"it is not an EGN record: its fileType must be {FILE_TYPE!r}.")
-    given = value.get("version")
-    text = str(given).strip() if isinstance(given, str | float) else ""
-    if not (version := re.fullmatch(r"1\.([0-4])(\.\d+)?", text)):
-        raise RecordError(f"version {reprlib.repr(given)} is not read. Versions 1.0 to 1.4 are.")
-    if int(version[1]) < 2:
+    if is_match(value):
+        raise RecordError("it is a match of several games (.emn). Read it with read_emn.")
+    if check_heading(value, "EGN", FILE_TYPE, VERSION) < 2:
         value = _upgraded({key: item for key, item in value.items() if key not in _DISPLAY}, 0)
-    try:
-        checked = _File.model_validate(value | {"fileType": FILE_TYPE, "version": VERSION})
-    except ValidationError as error:
-        raise RecordError(_fault(error)) from None
-    document = checked.model_dump(by_alias=True, exclude_unset=True)
+    document = validated(_File, value | {"fileType": FILE_TYPE, "version": VERSION})
     metadata = document["metadata"]
     metadata["players"] = [who["name"] if len(who) == 1 else who for who in metadata["players"]]
     ruleset = metadata.get("ruleset", {})
@@ -224,6 +215,35 @@ def tidy_document(value: Any) -> dict[str, Any]:
                 del ruleset[key]
                 break
     return document
+
+
+def is_match(value: Any) -> bool:
+    if not isinstance(value, dict):
+        return False
+    kind = value.get("fileType")
+    return "games" in value or (isinstance(kind, str) and "match" in kind.lower())
+
+
+def check_heading(value: Any, short_name: str, file_type: str, newest: str) -> int:
+    """The minor version of a record, which must be of `file_type` and from 1.0 to `newest`."""
+    if not isinstance(value, dict):
+        raise RecordError("a record is one JSON object, with 'fileType' and 'metadata'.")
+    kind, given = value.get("fileType"), value.get("version")
+    if not isinstance(kind, str) or kind.lower().split() != file_type.lower().split():
+        raise RecordError(f"it is not an {short_name} record: its fileType must be {file_type!r}.")
+    text = str(given).strip() if isinstance(given, str | float) else ""
+    if not (version := re.fullmatch(rf"1\.([0-{newest[-1]}])(\.\d+)?", text)):
+        known = "Version 1.0 is" if newest == "1.0" else f"Versions 1.0 to {newest} are"
+        raise RecordError(f"version {reprlib.repr(given)} is not read. {known}.")
+    return int(version[1])
+
+
+def validated(shape: type[Part], value: dict[str, Any]) -> dict[str, Any]:
+    """A tidy copy of `value`, or an error that says where it departs from `shape`."""
+    try:
+        return shape.model_validate(value).model_dump(by_alias=True, exclude_unset=True)
+    except ValidationError as error:
+        raise RecordError(_fault(error)) from None
 
 
 def _upgraded(value: Any, depth: int) -> Any:

@@ -25,8 +25,7 @@ class Stop(NamedTuple):
 
 
 class StopError(Exception):
-    def __init__(self, status: str, reason: str, seat: int | None = None, trick: int | None = None):
-        self.stop = Stop(status, reason, seat, trick)
+    """Ends a trace. Its arguments are those of a `Stop`."""
 
 
 def phase_of(entry: dict[str, Any], kind: str) -> dict[str, Any]:
@@ -54,7 +53,7 @@ class Trace:
             self._put_away(CARD_IDS.get(bidding.get("discard", "")))
             self._play(phase_of(entry, TRICK_PLAY).get("tricks", []))
         except StopError as error:
-            self.stop = error.stop
+            self.stop = Stop(*error.args)
 
     def _move(self, action: int, lent: int) -> bool:
         self.game.record["hands"][0, self.game.to_act] = lent

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from euchre_env.engine.cards import PASS
+from euchre_env.files import write_atomically
 from euchre_env.game import FinishedHand, Game, OpenPosition
 from euchre_env.notation import ACTION_NAMES, SUIT_LETTERS
 from euchre_env.records.errors import RecordError
@@ -58,7 +59,7 @@ def write_egn(
         text = egn_text(_document(hands[start : start + MAX_DEALS], any_position, players))
         target = first if part == 1 else first.with_suffix(f".part{part}{first.suffix}")
         try:
-            target.write_text(text, "utf-8", newline="\n")
+            write_atomically(target, text.encode(), sync=False)
         except OSError as error:
             raise RecordError(
                 f"Cannot write {target}: {error.strerror}. Choose a file in a writable folder."

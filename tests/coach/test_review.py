@@ -1,12 +1,13 @@
 import json
+import re
 from html.parser import HTMLParser
 
 import jsonschema
 import pytest
 
-from egn_samples import HANDS, TRICKS, record
+from egn_samples import HANDS, TRICKS, match, record
 from euchre_agents.cli.main import main
-from euchre_env.records import read_egn
+from euchre_env.records import read_egn, read_emn
 
 MARKUP = "<script>x</script>[red]:smile:\x1b[2J"
 
@@ -106,11 +107,85 @@ def test_a_card_s_annotation_counts_the_cards_before_it(run, tmp_path):
     assert list(notes) == ["2"] and "than to play Jh" in notes["2"][0]
 
 
+def test_a_flagged_move_comes_with_its_position_and_how_the_hand_ends(run):
+    hands = ["", "", "", "Jh 9c Tc 9d Td"]
+    game = record("Pass Pass Order", ["As 9s Jh"], hands)
+
+    text = " ".join(run(game)[1].split())
+    (mistake,) = (m for m in json.loads(run(game, "--json")[1])["mistakes"] if m["played"] == "Jh")
+
+    assert "Deal 1, trick 1: Di, third seat" in text and "Hand: Jh Tc 9c Td 9d." in text
+    assert "Trump: hearts, called by Di." in text and "On the table: As (Bo), 9s (Zoë)." in text
+    assert re.search(r"Played: play Jh we \d+% \d+% \S+ Better: play", text)
+    played, better = (mistake[key]["we_call"] for key in ("played_outlook", "better_outlook"))
+    assert played["euchred"] > better["euchred"] and mistake["on_table"] == ["As", "9s"]
+
+
+def test_a_review_says_when_its_bot_would_make_the_same_mistake(run):
+    ordered = record("Order", [], hands=("", "Jh Jd Ah Kh Qh"))
+
+    assert "rules would order up too, which is not" in run(ordered, "--bot", "rules")[1]
+    assert "is not the best" not in run(ordered)[1]
+
+
+def test_points_that_the_game_did_not_need_are_not_counted_as_lost(run, tmp_path):
+    game = record("Order", [], hands=("", "Jh Kh Ah As Ks"), isAlone=True)
+    game["metadata"]["initialScore"] = [9, 9]
+
+    review = json.loads(run(game, "--json", "--report", "page.html", "--worlds", "400")[1])
+
+    assert review["mistakes"][0]["points_cost"] < 0 and review["people"][1]["points_lost"] == 0
+    assert "though it gives up " in (tmp_path / "page.html").read_text("utf-8")
+
+
+def test_the_page_holds_every_flagged_move_and_says_how_many_are_folded_away(run, tmp_path):
+    game = passed_loner()
+    game["deals"] *= 3
+
+    text = run(game, "--top", "1", "--report", "page.html")[1]
+
+    page = (tmp_path / "page.html").read_text("utf-8")
+    assert "1 of 3 flagged" in text and "1 of 3 flagged" in page and "Show the other 2" in page
+    assert page.count('<section class="flagged">') == 3
+
+
+def test_a_match_gives_each_person_s_figures_wherever_they_sat(run, tmp_path):
+    won = record()
+    won["metadata"]["initialScore"] = [9, 0]
+    evening = match(("abcd", passed_loner()), ("cbae", passed_loner()), ("edab", won))
+
+    status, text, _ = run(evening, "--report", "page.html", "--annotate", "notes.emn")
+    review = json.loads(run(evening, "--json")[1])
+
+    people = {person["name"]: person for person in review["people"]}
+    flagged = [m["player"] for game in review["games"] for m in game["mistakes"]]
+    assert status == 0 and "Game 2, deal 1, round 1: Bo" in text
+    assert [(p["games"], p["won"], p["calls"]) for p in people.values()] == [
+        (3, 1, 1),
+        (3, 0, 0),
+        (2, 0, 0),
+        (2, 0, 0),
+        (2, 1, 0),
+    ]
+    assert all(person["flagged"] == flagged.count(name) for name, person in people.items())
+    page = (tmp_path / "page.html").read_text("utf-8")
+    assert set(re.findall('href="#(.*?)"', page)) <= set(re.findall('id="(.*?)"', page))
+    bidding = read_emn(tmp_path / "notes.emn").games[1].document["deals"][0]["phases"][0]
+    assert bidding["callAnnotations"]["0"][0].startswith("[??] euchre review")
+
+
+def test_a_match_of_no_games_has_nothing_to_judge(run):
+    status, text, _ = run(match(), "--report", "page.html")
+
+    assert status == 0 and "No decision was judged" in text
+
+
 @pytest.mark.parametrize(
     ("document", "arguments", "cause"),
     [
         ({"deals": []}, [], "game.egn: it is not an EGN record"),
-        (record(), ["--annotate", "game.egn"], "replace the game itself"),
+        (record(), ["--annotate", "game.egn"], "which this command reads"),
+        (match(), ["--annotate", "game.egn"], "which this command reads"),
         (record(), ["--report", "absent/page.html"], "folder that exists"),
         (record("", []), ["--worlds", "0"], "worlds must be"),
         (record(), ["--report", "a", "--annotate", "a"], "same file"),

@@ -7,6 +7,7 @@ import pytest
 
 from egn_samples import random_game
 from euchre_agents import load_bot
+from euchre_agents.bots.base import Bot
 from euchre_agents.search import beliefs
 from euchre_agents.search.player_model import PlayerModel
 from euchre_agents.search.rollouts import equal_moves_at, play_out
@@ -153,7 +154,10 @@ def test_a_view_gets_the_same_worlds_in_any_batch():
 
 
 def test_a_sharp_model_doubts_a_second_choice_more():
-    class Leaning:
+    class Leaning(Bot):
+        def act_batch(self, views):
+            return np.zeros(len(views), np.int64)
+
         def probabilities(self, views):
             return np.tile(np.float32([0.8, 0.4] + [0] * 31), (len(views), 1))
 

@@ -1,3 +1,4 @@
+import errno
 import itertools
 import json
 
@@ -91,3 +92,15 @@ def test_bad_arguments_are_refused(game, players, cause):
 def test_a_missing_folder_is_named(tmp_path):
     with pytest.raises(RecordError, match=r"Cannot write .*nowhere"):
         write_egn(tmp_path / "nowhere" / "game.egn", Game())
+
+
+def test_a_write_that_fails_leaves_the_earlier_file_whole(tmp_path, monkeypatch):
+    def full_disk(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    (tmp_path / "game.egn").write_text("earlier")
+    monkeypatch.setattr("os.replace", full_disk)
+
+    with pytest.raises(RecordError, match="No space left"):
+        write_egn(tmp_path / "game.egn", random_game("basic", 1))
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]

@@ -5,6 +5,9 @@ from typing import Annotated
 
 import typer
 
+from euchre_agents.cli import coaching
+from euchre_agents.outputs import Outputs
+
 
 def advise(
     hand: Annotated[
@@ -32,22 +35,27 @@ def advise(
     hands_played: Annotated[
         int, typer.Option(min=0, help="Hands finished, in a game of a fixed number.")
     ] = 0,
-    bot: Annotated[str, typer.Option(help="Who plays the hands out.")] = "champion",
+    bot: coaching.Bot = "champion",
     worlds: Annotated[int, typer.Option(help="Deals to try each move in.")] = 4000,
-    seed: Annotated[int, typer.Option(min=0, help="Fixes the deals drawn.")] = 0,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    seed: coaching.Seed = 0,
+    as_json: coaching.AsJson = False,
+    trust_code: coaching.TrustCode = False,
+    move_timeout: coaching.MoveTimeout = None,
 ) -> None:
     """Rank your options in a position, by points and by the chance of winning the game."""
     from euchre_agents.coach import advice
-    from euchre_agents.coach.estimate import Adviser
     from euchre_agents.coach.question import read_question
-    from euchre_agents.loading import load_bot
     from euchre_agents.rules_file import load_rules
 
     house_rules = load_rules(rules)
     view = read_question(" ".join(hand), upcard, seat, moves, score, house_rules, hands_played)
-    answer = advice.advise(view, Adviser(load_bot(bot, seed)), bot, worlds, seed)
-    if as_json:
-        print(json.dumps(advice.advice_json(answer), indent=2))
-    else:
-        advice.print_advice(answer)
+    with coaching.coach(bot, seed, trust_code, move_timeout) as adviser:
+        answer = advice.advise(view, adviser, bot, worlds, seed)
+
+    def show() -> None:
+        if as_json:
+            print(json.dumps(advice.advice_json(answer), indent=2))
+        else:
+            advice.print_advice(answer)
+
+    Outputs().deliver({}, show)

@@ -1,71 +1,60 @@
-"""`euchre review`: replay a recorded game and find its costliest decisions."""
+"""`euchre review`: replay a recorded game or match, and find its costliest decisions."""
 
 import json
-import os
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Argument, Option
 
-from euchre_env.errors import EuchreError
+from euchre_agents.bot_names import read_name
+from euchre_agents.cli import coaching
+from euchre_agents.outputs import Outputs
 
 
 def review(
-    file: Annotated[Path, typer.Argument(help="A game in Euchre Game Notation (.egn).")],
-    bot: Annotated[str, typer.Option(help="Who plays the hands out.")] = "champion",
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    file: Annotated[
+        Path, Argument(help="A game in Euchre Game Notation (.egn), or a match of them (.emn).")
+    ],
+    bot: coaching.Bot = "champion",
+    as_json: coaching.AsJson = False,
     report: Annotated[
-        Path | None, typer.Option(metavar="FILE.html", help="Also write a page with every deal.")
+        Path | None, Option(metavar="FILE.html", help="Also write a page with every deal.")
     ] = None,
     annotate: Annotated[
-        Path | None, typer.Option(metavar="FILE.egn", help="Also write the game with comments.")
+        Path | None, Option(metavar="FILE", help="Also write the game or match with comments.")
     ] = None,
-    top: Annotated[int, typer.Option(min=1, help="How many of the costliest to list.")] = 10,
-    worlds: Annotated[int, typer.Option(help="Deals to try each move in, at first.")] = 200,
-    seed: Annotated[int, typer.Option(min=0, help="Fixes the deals drawn.")] = 0,
+    top: Annotated[int, Option(min=1, help="How many of the costliest to list.")] = 10,
+    worlds: Annotated[int, Option(help="Deals to try each move in, at first.")] = 200,
+    seed: coaching.Seed = 0,
+    trust_code: coaching.TrustCode = False,
+    move_timeout: coaching.MoveTimeout = None,
 ) -> None:
-    """Replay a recorded game: name illegal plays, and list the decisions that cost most."""
-    from rich.console import Console
-    from rich.progress import Progress
-
+    """Replay a recorded game or match: name illegal plays, and list the costliest decisions."""
+    from euchre_agents.arena.terminal import progress_display
     from euchre_agents.coach.annotating import annotated
-    from euchre_agents.coach.estimate import Adviser
-    from euchre_agents.coach.review import review_json, review_record
+    from euchre_agents.coach.review import review_record
+    from euchre_agents.coach.review_json import review_json
     from euchre_agents.coach.review_page import review_page
     from euchre_agents.coach.review_text import print_review
-    from euchre_agents.loading import load_bot
-    from euchre_env.records import egn_text, read_egn
+    from euchre_env.records import MatchRecord, egn_text, read_record
 
-    record = read_egn(file)
-    _check_outputs(file, [path for path in (report, annotate) if path])
-    adviser, console = Adviser(load_bot(bot, seed)), Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
-        task = progress.add_task("Reviewing", total=len(record.deals))
-        found = review_record(record, adviser, bot, worlds, seed, lambda: progress.advance(task))
-    if as_json:
-        print(json.dumps(review_json(found), indent=2))
-    else:
-        print_review(found, top)
-    if report:
-        _write(report, review_page(found, top))
-    if annotate:
-        _write(annotate, egn_text(annotated(found)))
+    source, outputs = read_record(file), Outputs(inputs=[file, *read_name(bot).files])
+    outputs.file("--report", report, ".html", ".htm")
+    outputs.file("--annotate", annotate, ".emn" if isinstance(source, MatchRecord) else ".egn")
+    with (
+        coaching.coach(bot, seed, trust_code, move_timeout) as adviser,
+        progress_display("Reviewing", "deals") as progress,
+    ):
+        found = review_record(source, adviser, bot, worlds, seed, progress)
 
+    def show() -> None:
+        if as_json:
+            print(json.dumps(review_json(found), indent=2))
+        else:
+            print_review(found, top)
 
-def _check_outputs(source: Path, outputs: list[Path]) -> None:
-    """Refuse before the work, not after it."""
-    for path in outputs:
-        if os.path.isdir(path) or not os.path.isdir(path.parent):
-            raise EuchreError(f"Cannot write {path}. Name a file in a folder that exists.")
-        if os.path.exists(path) and path.samefile(source):
-            raise EuchreError(f"Writing {path} would replace the game itself. Choose a new name.")
-    if len({os.path.realpath(path) for path in outputs}) < len(outputs):
-        raise EuchreError("--report and --annotate name the same file. Give each its own.")
-
-
-def _write(path: Path, text: str) -> None:
-    try:
-        path.write_text(text, "utf-8", newline="\n")
-    except OSError as error:
-        raise EuchreError(f"Cannot write {path}: {error.strerror}. Choose another file.") from None
-    typer.echo(f"Wrote {path}", err=True)
+    contents = {
+        "--report": lambda: review_page(found, top),
+        "--annotate": lambda: egn_text(annotated(found)),
+    }
+    outputs.deliver(contents, show)

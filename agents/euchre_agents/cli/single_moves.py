@@ -44,7 +44,7 @@ def measure(bot: "Bot", rules: "Rules", seed: int, hands: int | None, games: int
             "Single moves were not tested: that asks the bot for about 50,000 moves a hand. "
             "To run the test anyway, give --hands.",
         )
-    with progress_display() as progress:
+    with progress_display("Trying single moves", "hands") as progress:
         gains = single_move_gains(
             bot, hands or 1 + (games - 1) // _GAMES_A_HAND, rules, seed, progress
         )

@@ -2,16 +2,14 @@
 
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from typing import Any
-
-from rich import box
-from rich.console import Console
-from rich.table import Table
 
 from euchre_agents.coach import wording
 from euchre_agents.coach.estimate import Adviser, Mean, MoveEstimate, Simulation, lowest_equal
+from euchre_agents.coach.printing import Printer
 from euchre_agents.coach.question import SEAT_NAMES
-from euchre_env.notation import ACTION_NAMES, SUIT_NAMES
+from euchre_env.notation import ACTION_NAMES
 from euchre_env.view import View
 
 JSON_VERSION = 1
@@ -66,65 +64,34 @@ def advice_json(advice: Advice) -> dict[str, Any]:
 
 def print_advice(advice: Advice) -> None:
     view, simulation, best = advice.view, advice.simulation, advice.moves[0]
-    console = Console(markup=False, highlight=False, emoji=False)
-    console.print(_position_words(view))
-    table = Table("Move", box=box.SIMPLE_HEAD, pad_edge=False)
-    for heading in ("Wins the game", "Behind best", "Points", "Rank", "Bot"):
-        table.add_column(heading, justify="right")
-    for move in advice.moves:
-        table.add_row(
-            wording.move_words(view, move.action),
+    words, out = partial(wording.move_words, view), Printer()
+    seat = SEAT_NAMES[view.seat].capitalize()
+    out.say(f"{seat}, {wording.moment_words(view)}, {view.rules.name} rules.")
+    for line in wording.position_words(view, [f"the {name}" for name in SEAT_NAMES]):
+        out.say(line)
+    figures = [
+        (
+            words(move.action),
             wording.percent(simulation.win_chance(move.action)),
             wording.percent(Mean(move.behind, move.behind_ci)) if move is not best else "",
             wording.points(simulation.points(move.action), "+"),
             str(advice.points_rank(move)),
             f"{move.probability:.0%}",
-            style="bold" if move is best else None,
         )
-    console.print(table)
-    console.print(_endings_table(advice))
-    console.print(_verdict(advice), style="bold")
-    bot = wording.printable(advice.bot)
-    if warning := wording.favourite_words(advice.moves, bot, partial(wording.move_words, view)):
-        console.print(warning)
-    console.print(
-        f"Rank is by points. Bot is how often {bot} makes the move. ± is a 95% interval over "
-        f"{len(simulation.weights):,} likely deals, played out by {best.stand_in or bot}.",
-        style="dim",
-    )
-
-
-def _endings_table(advice: Advice) -> Table:
-    table = Table("How the hand ends", "Makers", box=box.SIMPLE_HEAD, pad_edge=False)
-    for heading in ("Euchred", "Made", "March"):
-        table.add_column(heading, justify="right")
-    for move in advice.moves:
-        label = wording.move_words(advice.view, move.action)
-        for side, endings in wording.callers(move.outlook):
-            table.add_row(label, side, *map(wording.share, endings))
-            label = ""
-        if move.outlook.thrown_in:
-            table.add_row(label, f"nobody, {wording.share(move.outlook.thrown_in)}")
-    return table
-
-
-def _position_words(view: View) -> str:
-    team = view.seat % 2
-    lines = [
-        f"{SEAT_NAMES[view.seat].capitalize()}, {wording.moment_words(view)}, score "
-        f"{view.score[team]}-{view.score[1 - team]}, {view.rules.name} rules.",
-        f"Your hand: {wording.hand_words(view.hand, view)}. Upcard: {ACTION_NAMES[view.upcard]}.",
+        for move in advice.moves
     ]
-    if view.trump is not None and view.maker is not None:
-        how = " alone" if view.alone else ""
-        lines.append(
-            f"The {SEAT_NAMES[view.maker]} called {SUIT_NAMES[view.trump]}{how}. "
-            f"Tricks: {view.tricks_won[team]}-{view.tricks_won[1 - team]}."
-        )
-    if view.trick:
-        cards = (f"{ACTION_NAMES[card]} ({SEAT_NAMES[seat]})" for seat, card in view.trick)
-        lines.append(f"On the table: {', '.join(cards)}.")
-    return "\n".join(lines)
+    out.table(("Move", "Wins the game", "Behind best", "Points", "Rank", "Bot"), figures, 1)
+    out.say(_verdict(advice), "bold")
+    if warning := wording.favourite_words(advice.moves, advice.bot, words):
+        out.say(warning)
+    endings = (wording.ending_rows(words(move.action), move.outlook) for move in advice.moves)
+    out.table(wording.ENDING_HEADINGS, chain(*endings), figures_from=2)
+    out.say(
+        f"Rank is by points. Bot is how often {advice.bot} makes the move. The second table is how "
+        f"the hand ends. ± is a 95% interval over {len(simulation.weights):,} likely deals, played "
+        f"out by {best.stand_in or advice.bot}.",
+        "dim",
+    )
 
 
 def _verdict(advice: Advice) -> str:

@@ -2,10 +2,12 @@
 
 import copy
 import re
+from functools import partial
 from typing import Any
 
-from euchre_agents.coach.review import Review
+from euchre_agents.coach.review import GameReview, Mistake, Review
 from euchre_agents.coach.review_text import mistake_words
+from euchre_agents.coach.wording import move_words, outlook_words
 from euchre_env.records.shape import MAX_NOTES
 from euchre_env.records.tracing import phase_of
 from euchre_env.records.writing import BIDDING, TRICK_PLAY
@@ -25,18 +27,25 @@ def others_notes(phase: dict[str, Any]) -> dict[str, list[str]]:
 
 
 def annotated(review: Review) -> dict[str, Any]:
-    """The record as version 1.4. Its own comments stay, and ours replace an earlier review's."""
-    document = copy.deepcopy(review.record.document)
+    """The game or match with our comments, which replace an earlier review's. Others stay."""
+    document = copy.deepcopy(review.source.document)
+    parts = [entry["gameData"] for entry in document["games"]] if review.is_match else [document]
+    for part, game in zip(parts, review.games, strict=True):
+        _annotate(part, game)
+    return document
+
+
+def _annotate(document: dict[str, Any], game: GameReview) -> None:
     for number, (entry, deal) in enumerate(
-        zip(document["deals"], review.record.deals, strict=True), 1
+        zip(document["deals"], game.record.deals, strict=True), 1
     ):
         for phase in entry["phases"]:
             if notes := others_notes(phase):
                 phase[NOTE_KEYS[phase["type"]]] = notes
             else:
                 phase.pop(NOTE_KEYS[phase["type"]], None)
-        for mistake in review.in_deal(number):
-            view, text = mistake.view, f"[{mistake.grade}] {_SIGNATURE}{mistake_words(mistake)}"
+        for mistake in game.in_deal(number):
+            view, text = mistake.view, _comment(mistake)
             if view.phase == "play":
                 _add(phase_of(entry, TRICK_PLAY), len(view.plays), text)
             else:  # the discard has no index of its own, so it shares the call's
@@ -47,7 +56,15 @@ def annotated(review: Review) -> dict[str, Any]:
                 _add(phase_of(entry, TRICK_PLAY), len(hand.plays), text)
             else:
                 _add(phase_of(entry, BIDDING) or entry["phases"][0], 0, text)
-    return document
+
+
+def _comment(mistake: Mistake) -> str:
+    move = partial(move_words, mistake.view)
+    played, better = map(outlook_words, mistake.outlooks)
+    return (
+        f"[{mistake.grade}] {_SIGNATURE}{mistake_words(mistake, move)} "
+        f"As played, {played}. After the better move, {better}."
+    )
 
 
 def _add(phase: dict[str, Any], index: int, text: str) -> None:

@@ -22,6 +22,9 @@ from euchre_env.engine.bits import members
 from euchre_env.engine.cards import NONE
 from euchre_env.engine.chance import mix
 from euchre_env.engine.table import DISCARD, Ints, Tables
+from euchre_env.notation import parse_action
+from euchre_env.position import checked_views
+from euchre_env.refusals import illegal_action
 from euchre_env.view import View
 
 MAX_WORLDS = 100_000
@@ -139,7 +142,7 @@ class Adviser:
         self, view: View, worlds: int, seed: int | None, only: Sequence[int] = ()
     ) -> Simulation:
         """Play out every legal move, or `only` some. Equal cards are played out once."""
-        record, key = mover_record(view), checked_seed(seed)
+        record, key = checked_views(mover_record(view)), checked_seed(seed)
         checked_worlds(worlds, MAX_WORLDS)
         lowest = {move: lowest_equal(view, move) for move in only or view.legal_actions()}
         moves = np.unique(list(lowest.values())).astype(np.int64)
@@ -198,7 +201,10 @@ def _bid_out(worlds: Tables, rows: Ints, moves: Ints, model: PlayerModel) -> Int
 
 def lowest_equal(view: View, move: int) -> int:
     """One move to stand for all that are certainly as good as `move`, such as touching cards."""
-    return members(equal_moves_at(mover_record(view), 0, move))[0]
+    record, action = checked_views(mover_record(view)), parse_action(move)
+    if action not in view.legal_actions():
+        raise illegal_action(record, action)
+    return members(equal_moves_at(record, 0, action))[0]
 
 
 def estimate_moves(view: View, bot: Bot, worlds: int = 200, seed: int = 0) -> list[MoveEstimate]:

@@ -4,19 +4,14 @@ A decision is judged from its player's view alone. The best of several noisy est
 itself, so a first simulation only picks the rival, and a second, on fresh deals, prices it.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
 
-from euchre_agents.coach.estimate import MAX_WORLDS, Adviser, Mean, lowest_equal
-from euchre_agents.coach.wording import moment_words
+from euchre_agents.coach.estimate import MAX_WORLDS, Adviser, Mean, Outlook, lowest_equal
 from euchre_agents.search.sampler import checked_worlds
-from euchre_env.notation import ACTION_NAMES, SUIT_LETTERS
-from euchre_env.records.reading import Record
-from euchre_env.records.replay import Deal, Decision
+from euchre_env.records import MatchRecord, Record
 from euchre_env.view import View
-
-JSON_VERSION = 1
 
 _PRICING = 5  # times as many worlds as the first simulation
 _LEAST_COST = 0.002  # in the chance of winning
@@ -28,13 +23,15 @@ _GRADES = (("??", 0.06, 0.75), ("?", 0.02, 0.25), ("?!", 0.0, 0.0))
 class Mistake:
     """A move that the simulation puts behind another, with an interval clear of zero."""
 
-    deal: int  # its place in the file, from 1
+    game: int  # these two are places in the file, from 1
+    deal: int
     view: View
     played: int
     better: int
     bot_move: int
     cost: Mean  # in the chance of winning the game
-    points_cost: Mean
+    points_cost: Mean  # below zero if the move went for points that the game did not need
+    outlooks: tuple[Outlook, Outlook]  # after the move played, and after the better one
 
     @property
     def grade(self) -> str:
@@ -47,22 +44,43 @@ class Mistake:
 
 
 @dataclass(frozen=True)
-class Review:
+class GameReview:
+    number: int  # its place in the file, from 1
     record: Record
+    judged: tuple[int, ...]  # by seat, the decisions that had a real choice
+    agreed: tuple[int, ...]  # and those of them in which the bot would do the same
+    unjudged: int  # moves by a player whose cards the record does not show
+    mistakes: tuple[Mistake, ...]  # in the order made
+
+    def in_deal(self, number: int) -> list[Mistake]:
+        return [mistake for mistake in self.mistakes if mistake.deal == number]
+
+
+@dataclass(frozen=True)
+class Review:
+    """Of one game, or of all the games of a match."""
+
+    source: Record | MatchRecord
     bot: str
     played_out_by: str
     worlds: int
-    judged: tuple[int, ...]  # by seat, the decisions that had a real choice
-    unjudged: int  # moves by a player whose cards the record does not show
-    mistakes: tuple[Mistake, ...]  # costliest first
+    games: tuple[GameReview, ...]
 
-    def in_deal(self, number: int) -> list[Mistake]:
-        """The mistakes of one deal, in the order made."""
-        found = [mistake for mistake in self.mistakes if mistake.deal == number]
-        return sorted(found, key=lambda m: (len(m.view.bids), len(m.view.plays), m.view.phase))
+    @property
+    def is_match(self) -> bool:
+        return isinstance(self.source, MatchRecord)
 
-    def by_seat(self, seat: int) -> list[Mistake]:
-        return [mistake for mistake in self.mistakes if mistake.view.seat == seat]
+    @cached_property
+    def mistakes(self) -> list[Mistake]:
+        return costliest_first(mistake for game in self.games for mistake in game.mistakes)
+
+    def players(self, mistake: Mistake) -> tuple[str, ...]:
+        """The names at the table where `mistake` was made, by seat."""
+        return self.games[mistake.game - 1].record.players
+
+
+def costliest_first(mistakes: Iterable[Mistake]) -> list[Mistake]:
+    return sorted(mistakes, key=lambda mistake: -mistake.cost.value)
 
 
 def has_choice(view: View) -> bool:
@@ -71,91 +89,62 @@ def has_choice(view: View) -> bool:
 
 
 def review_record(
-    record: Record,
+    source: Record | MatchRecord,
     adviser: Adviser,
     bot_name: str,
     worlds: int = 200,
     seed: int = 0,
-    on_deal: Callable[[], object] = lambda: None,
+    progress: Callable[[int, int], object] = lambda done, deals: None,
 ) -> Review:
+    """`progress` is called with the deals done and the deals in all."""
     checked_worlds(worlds, MAX_WORLDS)
-    judged, unjudged, mistakes = [0] * 4, 0, []
-    for number, deal in enumerate(record.deals, 1):
-        for decision in deal.decisions:
-            if decision.view is None:
-                unjudged += 1
-            elif has_choice(decision.view):
-                judged[decision.seat] += 1
-                mistakes += _judge(number, decision, decision.view, adviser, worlds, seed)
-        on_deal()
-    mistakes.sort(key=lambda mistake: -mistake.cost.value)
-    player = adviser.stand_in or bot_name
-    return Review(record, bot_name, player, worlds, tuple(judged), unjudged, tuple(mistakes))
+    records = source.games if isinstance(source, MatchRecord) else (source,)
+    games, done, total = [], 0, sum(len(record.deals) for record in records)
+    for game, record in enumerate(records, 1):
+        judged, agreed, unjudged, mistakes = [0] * 4, [0] * 4, 0, []
+        for number, deal in enumerate(record.deals, 1):
+            progress(done, total)
+            done += 1
+            for decision in deal.decisions:
+                view, played = decision.view, decision.action
+                if view is None:
+                    unjudged += 1
+                elif has_choice(view):
+                    own = adviser.bot.act(view)
+                    judged[view.seat] += 1
+                    agreed[view.seat] += lowest_equal(view, own) == lowest_equal(view, played)
+                    mistakes += _judge((game, number), view, played, own, adviser, worlds, seed)
+        games.append(
+            GameReview(game, record, tuple(judged), tuple(agreed), unjudged, tuple(mistakes))
+        )
+    return Review(source, bot_name, adviser.stand_in or bot_name, worlds, tuple(games))
 
 
 def _judge(
-    number: int, decision: Decision, view: View, adviser: Adviser, worlds: int, seed: int
+    place: tuple[int, int],
+    view: View,
+    played: int,
+    bot_move: int,
+    adviser: Adviser,
+    worlds: int,
+    seed: int,
 ) -> list[Mistake]:
-    played, first = decision.action, adviser.simulate(view, worlds, seed)
+    first = adviser.simulate(view, worlds, seed)
     rival = first.ranking()[0]
     if first.win_chance(rival, played).value <= 0:
         return []
     more = min(_PRICING * worlds, MAX_WORLDS)
-    second = adviser.simulate(view, more, seed + 1, only=(rival, played))
-    cost = second.win_chance(rival, played)
-    if cost.interval[0] <= 0 or cost.value < _LEAST_COST:
+    second = adviser.simulate(view, more, seed + 1, only=(rival, played, bot_move))
+
+    def clearly_beats(move: int, other: int) -> bool:
+        lead = second.win_chance(move, other)
+        return lead.interval[0] > 0 and lead.value >= _LEAST_COST
+
+    # The bot's own move is the one to recommend, unless the rival is shown to be better still.
+    trusted = clearly_beats(bot_move, played) and not clearly_beats(rival, bot_move)
+    better = bot_move if trusted else rival
+    if not clearly_beats(better, played):
         return []
-    bot_move = adviser.bot.act(view)
-    if bot_move in view.legal_actions() and first.nets[bot_move] is first.nets[rival]:
-        better = bot_move  # of equal cards, name the one that the bot would play
-    else:
-        better = rival
-    return [Mistake(number, view, played, better, bot_move, cost, second.points(rival, played))]
-
-
-def review_json(review: Review) -> dict[str, Any]:
-    record = review.record
-    return {
-        "version": JSON_VERSION,
-        "players": record.players,
-        "rules": record.rules.name,
-        "score": record.score,
-        "bot": review.bot,
-        "played_out_by": review.played_out_by,
-        "worlds": review.worlds,
-        "judged": review.judged,
-        "unjudged": review.unjudged,
-        "deals": [_deal_json(number, deal) for number, deal in enumerate(record.deals, 1)],
-        "mistakes": [_mistake_json(mistake, record) for mistake in review.mistakes],
-    }
-
-
-def _deal_json(number: int, deal: Deal) -> dict[str, Any]:
-    entry: dict[str, Any] = {"deal": number, "status": deal.status, "points": deal.points}
-    entry["score_before"] = deal.score
-    if hand := deal.position:
-        trump = None if hand.trump is None else SUIT_LETTERS[hand.trump]
-        entry |= {"dealer": hand.dealer, "upcard": ACTION_NAMES[hand.upcard], "trump": trump}
-        entry |= {"maker": hand.maker, "alone": hand.alone, "tricks": hand.tricks_won}
-    if deal.stop:
-        entry |= {"reason": deal.stop.reason, "trick": deal.stop.trick, "seat": deal.stop.seat}
-    return entry
-
-
-def _mistake_json(mistake: Mistake, record: Record) -> dict[str, Any]:
-    view = mistake.view
-    return {
-        "deal": mistake.deal,
-        "when": moment_words(view),
-        "seat": view.seat,
-        "player": record.players[view.seat],
-        "hand": [ACTION_NAMES[card] for card in view.hand],
-        "played": ACTION_NAMES[mistake.played],
-        "better": ACTION_NAMES[mistake.better],
-        "bot_move": ACTION_NAMES[mistake.bot_move],
-        "grade": mistake.grade,
-        "cost": mistake.cost.value,
-        "cost_ci": mistake.cost.interval,
-        "points_cost": mistake.points_cost.value,
-        "points_cost_ci": mistake.points_cost.interval,
-    }
+    costs = second.win_chance(better, played), second.points(better, played)
+    outlooks = second.outlook(played), second.outlook(better)
+    return [Mistake(*place, view, played, better, bot_move, *costs, outlooks)]

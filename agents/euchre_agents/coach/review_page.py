@@ -1,48 +1,58 @@
 """A review as one HTML page that loads nothing and runs nothing."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from html import escape
 from importlib.resources import files
 from typing import Any
 
 from euchre_agents.coach import review_text, wording
 from euchre_agents.coach.annotating import others_notes
-from euchre_agents.coach.review import Mistake, Review
+from euchre_agents.coach.review import GameReview, Mistake, Review
+from euchre_agents.coach.review_text import GRADE_NAMES
 from euchre_env.engine.cards import PASS
 from euchre_env.game import OpenPosition
 from euchre_env.notation import RANK_LETTERS, RANK_NAMES, SUIT_NAMES, SUIT_SYMBOLS
 from euchre_env.position import Position
+from euchre_env.records.reading import Record
 from euchre_env.records.replay import Deal
 from euchre_env.records.writing import BIDDING
 
-_GRADES = {"??": "blunder", "?": "mistake", "?!": "doubtful"}
 _UNKNOWN_CARD = '<span class="card unknown" role="img" aria-label="unknown card">?</span>'
 
 
 def review_page(review: Review, top: int) -> str:
-    record, metadata = review.record, review.record.document["metadata"]
-    title = _text(metadata.get("title") or "Game review")
-    about = (metadata.get("date"), metadata.get("description"))
-    parts = [f"<h1>{title}</h1>", f'<p class="score">{_text(review_text.score_words(record))}</p>']
-    parts += [f'<p class="aside">{_text(text)}</p>' for text in about if text]
-    for number, deal in enumerate(record.deals, 1):
-        if deal.status == "illegal":
-            words = _text(review_text.stop_words(number, deal))
-            parts.append(f'<p class="illegal"><a href="#deal-{number}">{words}</a></p>')
-    parts.append("<h2>Costliest decisions</h2>")
-    if review.mistakes:
-        headings = ("Deal", "Player", "Holding", "Upcard", "Move", "Better", "Cost", "Points")
-        parts.append(_table(headings, [_mistake_row(review, m) for m in review.mistakes[:top]]))
-    elif any(review.judged):
-        parts.append("<p>No move was clearly a mistake.</p>")
+    source, metadata = review.source, review.source.document["metadata"]
+    title = _text(metadata.get("title") or f"{'Match' if review.is_match else 'Game'} review")
+    parts = [f"<h1>{title}</h1>", *_about(metadata)]
+    if isinstance(source, Record):
+        parts.append(f'<p class="score">{_text(review_text.score_words(source))}</p>')
+    else:
+        rows = [
+            [f'<a href="#game-{number}">{number}</a>', *map(_text, cells)]
+            for number, *cells in review_text.game_rows(review)
+        ]
+        parts.append(_table(review_text.GAME_HEADINGS, rows, "games"))
+    for game in review.games:
+        for number, deal in enumerate(game.record.deals, 1):
+            if deal.status == "illegal":
+                link = _link(
+                    review, game.number, number, review_text.stop_words(review, game, number)
+                )
+                parts.append(f'<p class="illegal">{link}</p>')
+    headings, people = review_text.people_table(review)
+    parts += [
+        "<h2>Players</h2>",
+        _table(headings, [[*map(_text, row)] for row in people], "people"),
+    ]
     parts.append(f'<p class="aside">{_text(review_text.method_words(review))}</p>')
-    players = [[_text(cell) for cell in row] for row in review_text.player_rows(review)]
-    parts += ["<h2>Players</h2>", _table(review_text.PLAYER_HEADINGS, players), "<h2>Deals</h2>"]
-    parts.append(
-        '<p class="aside">In each trick the lead is underlined and the winner is shaded. '
-        "A flagged move has a coloured frame.</p>"
-    )
-    parts += [_deal(review, number, deal) for number, deal in enumerate(record.deals, 1)]
+    parts.append(f"<h2>{review_text.flagged_words(review, top).removesuffix(':')}</h2>")
+    flagged = [_mistake(review, mistake) for mistake in review.mistakes]
+    parts += flagged[:top]
+    if rest := flagged[top:]:
+        parts += [f"<details><summary>Show the other {len(rest)}</summary>", *rest, "</details>"]
+    for game in review.games:
+        parts += _game(review, game)
     style = files("euchre_agents.coach").joinpath("review_page.css").read_text("utf-8")
     body = "\n".join(parts)
     return f"""<!doctype html>
@@ -60,14 +70,27 @@ def review_page(review: Review, top: int) -> str:
 
 
 def _text(text: str) -> str:
-    return escape(wording.printable(text))
+    return escape(wording.one_line(text))
 
 
-def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+def _about(metadata: dict[str, Any]) -> list[str]:
+    texts = (metadata.get(key) for key in ("date", "description"))
+    return [f'<p class="aside">{_text(text)}</p>' for text in texts if text]
+
+
+def _anchor(review: Review, game: int, deal: int) -> str:
+    return f"game-{game}-deal-{deal}" if review.is_match else f"deal-{deal}"
+
+
+def _link(review: Review, game: int, deal: int, text: str) -> str:
+    return f'<a href="#{_anchor(review, game, deal)}">{_text(text)}</a>'
+
+
+def _table(headings: Sequence[str], rows: Iterable[Sequence[str]], kind: str) -> str:
     """`rows` are HTML already."""
     head = "".join(f'<th scope="col">{heading}</th>' for heading in headings)
     body = "".join(f"<tr>{''.join(f'<td>{cell}</td>' for cell in row)}</tr>" for row in rows)
-    return f'<div class="wide"><table><thead><tr>{head}</tr></thead>{body}</table></div>'
+    return f'<div class="wide {kind}"><table><thead><tr>{head}</tr></thead>{body}</table></div>'
 
 
 def _card(card: int, classes: str = "") -> str:
@@ -78,36 +101,44 @@ def _card(card: int, classes: str = "") -> str:
     return f'<span class="{classes}" role="img" aria-label="{label}">{face}</span>'
 
 
-def _cards(cards: Iterable[int], position: Position) -> str:
-    trump = position.upcard // 6 if position.trump is None else position.trump
-    return "".join(map(_card, wording.sorted_cards(cards, trump)))
-
-
 def _move(position: Position, action: int) -> str:
     words = wording.move_words(position, action)
     return words if action >= PASS else f"{words.split()[0]} {_card(action)}"
 
 
 def _badge(mistake: Mistake) -> str:
-    return f'<span class="badge {_GRADES[mistake.grade]}">{_GRADES[mistake.grade]}</span>'
+    return f'<span class="badge {GRADE_NAMES[mistake.grade]}">{GRADE_NAMES[mistake.grade]}</span>'
 
 
-def _mistake_row(review: Review, mistake: Mistake) -> list[str]:
-    view = mistake.view
-    return [
-        f'<a href="#deal-{mistake.deal}">{mistake.deal}, {wording.moment_words(view)}</a>',
-        _text(review.record.players[view.seat]),
-        _cards(view.hand, view),
-        _card(view.upcard),
-        _move(view, mistake.played),
-        _move(view, mistake.better),
-        f"{wording.percent(mistake.cost)} {_badge(mistake)}",
-        wording.points(mistake.points_cost),
-    ]
+def _mistake(review: Review, mistake: Mistake) -> str:
+    link = _link(review, mistake.game, mistake.deal, review_text.place_words(review, mistake))
+    move, names = partial(_move, mistake.view), [*map(_text, review.players(mistake))]
+    lines = wording.position_words(mistake.view, names, _card)
+    lines.append(review_text.mistake_words(mistake, move))
+    lines.append(review_text.bot_words(mistake, _text(review.bot), move))
+    story = "".join(f"<p>{line}</p>" for line in lines if line)
+    endings = _table(wording.ENDING_HEADINGS, review_text.ending_rows(mistake, move), "endings")
+    return (
+        f'<section class="flagged"><h3>{link} {_badge(mistake)}</h3>'
+        f"<div>{story}</div>{endings}</section>"
+    )
 
 
-def _deal(review: Review, number: int, deal: Deal) -> str:
-    record, mistakes = review.record, review.in_deal(number)
+def _game(review: Review, game: GameReview) -> list[str]:
+    record, parts = game.record, ["<h2>Deals</h2>"]
+    if review.is_match:
+        score = _text(review_text.score_words(record))
+        parts = [f'<h2 id="game-{game.number}">Game {game.number}: {score}</h2>']
+        parts += _about(record.document["metadata"])
+    parts.append(
+        '<p class="aside">In each trick the lead is underlined and the winner is shaded. '
+        "A flagged move has a coloured frame.</p>"
+    )
+    return parts + [_deal(review, game, number) for number in range(1, len(record.deals) + 1)]
+
+
+def _deal(review: Review, game: GameReview, number: int) -> str:
+    record, deal, mistakes = game.record, game.record.deals[number - 1], game.in_deal(number)
     facts = [review_text.contract_words(record, deal), review_text.result_words(deal)]
     parts = [f"<h3>Deal {number} <small>{_text(': '.join(filter(None, facts)))}</small></h3>"]
     if hand := deal.position:
@@ -117,27 +148,25 @@ def _deal(review: Review, number: int, deal: Deal) -> str:
             f'<p class="aside">Score {before}{gained}. '
             f"{_text(record.players[hand.dealer])} deals and turns up {_card(hand.upcard)}</p>"
         )
-        parts.append(_grid(review, deal, hand, mistakes))
+        parts.append(_grid(record, deal, hand, mistakes))
     if deal.stop:
-        parts.append(f'<p class="{deal.status}">{_text(review_text.stop_words(number, deal))}</p>')
+        words = _text(review_text.stop_words(review, game, number))
+        parts.append(f'<p class="{deal.status}">{words}</p>')
     notes = [
-        f"{_badge(m)} {_text(record.players[m.view.seat])}, {wording.moment_words(m.view)}: "
-        f"{_move(m.view, m.played)}. Better: {_move(m.view, m.better)}, by "
-        f"{wording.percent(m.cost)} ({m.points_cost.value:z.2f} points)."
+        f"{_badge(m)} {_text(record.players[m.view.seat])}, {wording.moment_words(m.view)}. "
+        + review_text.mistake_words(m, partial(_move, m.view))
         for m in mistakes
     ]
     notes += _comments(record.document["deals"][number - 1])
     if notes:
         parts.append(f"<ul>{''.join(f'<li>{note}</li>' for note in notes)}</ul>")
-    return f'<section id="deal-{number}">{"".join(parts)}</section>'
+    return f'<section id="{_anchor(review, game.number, number)}">{"".join(parts)}</section>'
 
 
-def _grid(review: Review, deal: Deal, hand: OpenPosition, mistakes: list[Mistake]) -> str:
+def _grid(record: Record, deal: Deal, hand: OpenPosition, mistakes: list[Mistake]) -> str:
     """A row for each seat: its cards, its bids, and its card in each trick."""
-    flags = {
-        (m.view.seat, m.played if m.played < PASS else PASS + len(m.view.bids)): _GRADES[m.grade]
-        for m in mistakes
-    }
+    card_flags = {m.played: GRADE_NAMES[m.grade] for m in mistakes if m.played < PASS}
+    bid_flags = {len(m.view.bids): GRADE_NAMES[m.grade] for m in mistakes if m.played >= PASS}
     tricks = [trick for trick in (*hand.tricks, hand.trick) if trick]
     rows = []
     for seat in ((hand.dealer + turn) % 4 for turn in range(1, 5)):
@@ -147,19 +176,20 @@ def _grid(review: Review, deal: Deal, hand: OpenPosition, mistakes: list[Mistake
             if bid.seat == seat:
                 call = "order up" if turn < 4 else SUIT_NAMES[hand.trump or 0]
                 words = "pass" if bid.action == PASS else call + " alone" * hand.alone
-                flag = flags.get((seat, PASS + turn), "")
-                bids.append(f'<span class="bid {flag}">{words}</span>')
+                bids.append(f'<span class="bid {bid_flags.get(turn, "")}">{words}</span>')
         if seat == hand.dealer and hand.discard is not None and deal.discard_known:
-            bids.append(f"discard {_card(hand.discard, flags.get((seat, hand.discard), ''))}")
+            bids.append(f"discard {_card(hand.discard, card_flags.get(hand.discard, ''))}")
         cells = [""] * 5
         for number, trick in enumerate(tricks):
             for card in (move.action for move in trick if move.seat == seat):
                 won = hand.trick_winners[number : number + 1] == (seat,)
                 marks = "led " * (trick[0].seat == seat) + "won " * won
-                cells[number] = _card(card, marks + flags.get((seat, card), ""))
-        dealt = _cards(shown, hand) + _UNKNOWN_CARD * (5 - len(shown))
-        rows.append([_text(review.record.players[seat]), dealt, " ".join(bids), *cells])
-    return _table(("Player", "Dealt", "Bidding", *"12345"), rows)
+                cells[number] = _card(card, marks + card_flags.get(card, ""))
+        dealt = "".join(map(_card, wording.hand_order(shown, hand))) + _UNKNOWN_CARD * (
+            5 - len(shown)
+        )
+        rows.append([_text(record.players[seat]), dealt, " ".join(bids), *cells])
+    return _table(("Player", "Dealt", "Bidding", *"12345"), rows, "grid")
 
 
 def _comments(entry: dict[str, Any]) -> list[str]:

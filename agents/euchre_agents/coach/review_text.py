@@ -1,16 +1,23 @@
 """A review in words: the sentences that every output shares, and the terminal's tables."""
 
-from rich import box
-from rich.console import Console
-from rich.table import Table
+from collections.abc import Callable
+from functools import partial
+from itertools import chain
 
 from euchre_agents.coach import wording
-from euchre_agents.coach.review import Mistake, Review
+from euchre_agents.coach.estimate import Mean, lowest_equal
+from euchre_agents.coach.people import people_figures
+from euchre_agents.coach.printing import Printer
+from euchre_agents.coach.question import SEAT_NAMES
+from euchre_agents.coach.review import GameReview, Mistake, Review
 from euchre_env.notation import SUIT_NAMES
 from euchre_env.records.reading import Record
 from euchre_env.records.replay import Deal
 
-PLAYER_HEADINGS = ("Player", "Decisions", "Flagged", "Points lost")
+GRADE_NAMES = {"??": "blunder", "?": "mistake", "?!": "doubtful"}
+GAME_HEADINGS = ("Game", "Team", "Against", "Score", "Flagged")
+
+Rows = list[tuple[str, ...]]
 
 
 def team_words(record: Record, team: int) -> str:
@@ -37,64 +44,129 @@ def result_words(deal: Deal) -> str:
     return "euchred" if tricks < 3 else "march" if tricks == 5 else f"made, {tricks} tricks"
 
 
-def stop_words(number: int, deal: Deal) -> str:
+def deal_words(review: Review, game: int, deal: int) -> str:
+    return f"Game {game}, deal {deal}" if review.is_match else f"Deal {deal}"
+
+
+def stop_words(review: Review, game: GameReview, number: int) -> str:
     """Where and why a deal is illegal or unfinished; "" if it is neither."""
+    deal = game.record.deals[number - 1]
     if not deal.stop:
         return ""
     trick = f", trick {deal.stop.trick}" if deal.stop.trick else ""
-    return f"Deal {number}{trick}, {deal.status}: {deal.stop.reason}"
+    return f"{deal_words(review, game.number, number)}{trick}, {deal.status}: {deal.stop.reason}"
 
 
-def mistake_words(mistake: Mistake) -> str:
-    view = mistake.view
+def place_words(review: Review, mistake: Mistake) -> str:
+    """Where a flagged move was made, and by whom: "Deal 3, trick 2: Ann, first seat"."""
+    view, names = mistake.view, review.players(mistake)
+    deal = deal_words(review, mistake.game, mistake.deal)
+    seat = SEAT_NAMES[(view.seat - view.dealer) % 4]
+    return f"{deal}, {wording.moment_words(view)}: {names[view.seat]}, {seat}"
+
+
+def mistake_words(mistake: Mistake, move: Callable[[int], str]) -> str:
+    """What was better, and by how much. `move` puts an action in words."""
+    points, (low, high) = mistake.points_cost
+    if points >= 0:
+        trade = f"and {wording.points(mistake.points_cost)} points"
+    else:
+        trade = f"though it gives up {wording.points(Mean(-points, (-high, -low)))} points"
     return (
-        f"Better to {wording.move_words(view, mistake.better)} than to "
-        f"{wording.move_words(view, mistake.played)}: worth {wording.percent(mistake.cost)} in the "
-        f"chance of winning, and {wording.points(mistake.points_cost)} points."
+        f"Better to {move(mistake.better)} than to {move(mistake.played)}: worth "
+        f"{wording.percent(mistake.cost)} in the chance of winning, {trade}."
     )
 
 
-def player_rows(review: Review) -> list[tuple[str, ...]]:
-    rows: list[tuple[str, ...]] = []
-    for seat, name in enumerate(review.record.players):
-        mistakes = review.by_seat(seat)
-        lost = sum(mistake.points_cost.value for mistake in mistakes)
-        rows.append((name, str(review.judged[seat]), str(len(mistakes)), f"{lost:.1f}"))
-    return rows
+def bot_words(mistake: Mistake, bot: str, move: Callable[[int], str]) -> str:
+    """A warning that the bot's own move is not the better one, or "" if it is."""
+    if mistake.bot_move == mistake.better:
+        return ""
+    view, own = mistake.view, mistake.bot_move
+    too = " too" * (lowest_equal(view, own) == lowest_equal(view, mistake.played))
+    return f"{bot} would {move(own)}{too}, which is not the best by simulation."
+
+
+def ending_rows(mistake: Mistake, move: Callable[[int], str]) -> Rows:
+    """How the hand ends after the move played, and after the better one."""
+    labels = f"Played: {move(mistake.played)}", f"Better: {move(mistake.better)}"
+    return [*chain(*map(wording.ending_rows, labels, mistake.outlooks))]
+
+
+def game_rows(review: Review) -> Rows:
+    return [
+        (
+            str(game.number),
+            team_words(game.record, 0),
+            team_words(game.record, 1),
+            "{}-{}".format(*game.record.score),
+            str(len(game.mistakes)),
+        )
+        for game in review.games
+    ]
+
+
+def people_table(review: Review) -> tuple[tuple[str, ...], Rows]:
+    """The headings and the rows. In a single game, the score already says who won."""
+    headings = ("Player", "Won", "Calls", "Euchred", "Judged", "As bot", "Flagged", "Points lost")
+    rows: Rows = [
+        (
+            person.name,
+            f"{person.won} of {person.games}",
+            *map(str, (person.calls, person.euchred, person.judged)),
+            f"{person.agreed / person.judged:.0%}" if person.judged else "",
+            str(person.flagged),
+            f"{person.points_lost:.1f}",
+        )
+        for person in people_figures(review)
+    ]
+    first, *rest = (row if review.is_match else row[:1] + row[2:] for row in [headings, *rows])
+    return first, rest
+
+
+def flagged_words(review: Review, top: int) -> str:
+    flagged, judged = len(review.mistakes), sum(sum(game.judged) for game in review.games)
+    if not judged:
+        return "No decision was judged: that takes a legal deal that shows a player's five cards."
+    if not flagged:
+        return f"No move was clearly a mistake. Decisions judged: {judged}."
+    return f"Costliest decisions, {min(top, flagged)} of {flagged} flagged:"
 
 
 def method_words(review: Review) -> str:
-    if not any(review.judged):
-        return "No decision was judged: that takes a legal deal that shows a player's five cards."
     text = (
-        "Cost is the chance of winning the game that a move gave up, and ± is a 95% interval. Each "
-        f"decision was judged on what its player knew, in likely deals played out by "
-        f"{review.played_out_by}."
+        "Each decision with a real choice was judged on what its player knew, in likely deals "
+        f"played out by {review.played_out_by}. ± is a 95% interval. Scores, tricks and 'we' are "
+        f"from the player's side. 'As bot' is how often {review.bot} would do the same."
     )
-    if review.unjudged:
-        text += f" Moves not judged, as the record hides the player's cards: {review.unjudged}."
+    if unjudged := sum(game.unjudged for game in review.games):
+        text += f" Moves not judged, as the record hides the player's cards: {unjudged}."
     return text
 
 
 def print_review(review: Review, top: int) -> None:
-    record = review.record
-    console = Console(markup=False, highlight=False, emoji=False)
+    out = Printer()
+    if title := review.source.document["metadata"].get("title"):
+        out.say(title, "bold")
+    if isinstance(record := review.source, Record):
+        out.say(score_words(record), "bold")
+        headings = ("Deal", "Score", "Dealer", "Called by", "Result", "Points")
+        out.table(headings, _deal_rows(record), figures_from=5)
+    else:
+        out.table(GAME_HEADINGS, game_rows(review), figures_from=3)
+    for game in review.games:
+        for number, deal in enumerate(game.record.deals, 1):
+            if deal.stop:
+                out.say(stop_words(review, game, number), "red" * (deal.status == "illegal"))
+    out.say(flagged_words(review, top), "bold")
+    for mistake in review.mistakes[:top]:
+        _print_mistake(out, review, mistake)
+    out.table(*people_table(review), figures_from=1)
+    out.say(method_words(review), "dim")
 
-    def say(text: str, style: str = "") -> None:
-        console.print(wording.printable(text), style=style)
 
-    def show(headings: tuple[str, ...], rows: list[tuple[str, ...]]) -> None:
-        table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-        for heading in headings:
-            table.add_column(heading, overflow="fold")
-        for row in rows:
-            table.add_row(*map(wording.printable, row))
-        console.print(table)
-
-    if title := record.document["metadata"].get("title"):
-        say(title, "bold")
-    say(score_words(record), "bold")
-    deals: list[tuple[str, ...]] = [
+def _deal_rows(record: Record) -> Rows:
+    return [
         (
             str(number),
             "{}-{}".format(*deal.score),
@@ -105,31 +177,14 @@ def print_review(review: Review, top: int) -> None:
         )
         for number, deal in enumerate(record.deals, 1)
     ]
-    show(("Deal", "Score", "Dealer", "Called by", "Result", "Points"), deals)
-    for number, deal in enumerate(record.deals, 1):
-        if deal.stop:
-            say(stop_words(number, deal), "red" if deal.status == "illegal" else "")
-    if review.mistakes:
-        shown = review.mistakes[:top]
-        say(f"Costliest decisions, {len(shown)} of {len(review.mistakes)} flagged:", "bold")
-        show(
-            ("Deal", "When", "Player", "Move", "Better", "Cost", "Points"),
-            [_mistake_row(record, mistake) for mistake in shown],
-        )
-        show(PLAYER_HEADINGS, player_rows(review))
-    elif judged := sum(review.judged):
-        say(f"No move was clearly a mistake. Decisions judged: {judged}.", "bold")
-    say(method_words(review), "dim")
 
 
-def _mistake_row(record: Record, mistake: Mistake) -> tuple[str, ...]:
-    view = mistake.view
-    return (
-        str(mistake.deal),
-        wording.moment_words(view),
-        record.players[view.seat],
-        wording.move_words(view, mistake.played),
-        wording.move_words(view, mistake.better),
-        wording.percent(mistake.cost),
-        f"{mistake.points_cost.value:z.2f}",
-    )
+def _print_mistake(out: Printer, review: Review, mistake: Mistake) -> None:
+    out.say("")
+    out.say(f"{place_words(review, mistake)} ({GRADE_NAMES[mistake.grade]})", "bold")
+    move = partial(wording.move_words, mistake.view)
+    lines = wording.position_words(mistake.view, review.players(mistake))
+    lines += mistake_words(mistake, move), bot_words(mistake, review.bot, move)
+    for line in filter(None, lines):
+        out.say(line, indent=2)
+    out.table(wording.ENDING_HEADINGS, ending_rows(mistake, move), figures_from=2, indent=2)

@@ -1,12 +1,15 @@
 """Cards, moves and figures as people read them."""
 
-import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 
 from euchre_agents.coach.estimate import Endings, Mean, MoveEstimate, Outlook
+from euchre_agents.outputs import printable
 from euchre_env.engine.cards import CALL, CALL_ALONE, PASS, power, suit_of
 from euchre_env.notation import ACTION_NAMES, SUIT_NAMES
 from euchre_env.position import Position
+from euchre_env.view import View
+
+ENDING_HEADINGS = ("Move", "Makers", "Euchred", "Made", "March")
 
 
 def move_words(position: Position, action: int) -> str:
@@ -29,14 +32,34 @@ def moment_words(position: Position) -> str:
     return position.phase.replace("_", " ")
 
 
-def sorted_cards(cards: Iterable[int], trump: int) -> list[int]:
-    """Trumps first, then suit by suit, each from the top."""
+def hand_order(cards: Iterable[int], position: Position) -> list[int]:
+    """Trumps first, or before a call the upcard's suit; then suit by suit, each from the top."""
+    trump = position.upcard // 6 if position.trump is None else position.trump
     return sorted(cards, key=lambda card: (suit_of(card, trump) ^ trump, -power(card, trump)))
 
 
-def hand_words(cards: Iterable[int], position: Position) -> str:
-    trump = position.upcard // 6 if position.trump is None else position.trump
-    return " ".join(ACTION_NAMES[card] for card in sorted_cards(cards, trump))
+def position_words(
+    view: View, names: Sequence[str], card: Callable[[int], str] = ACTION_NAMES.__getitem__
+) -> list[str]:
+    """What the mover has to go on, a line each: its hand, trump, and the trick so far.
+
+    `names` are by seat, and `card` spells a card. Of each pair of figures, the mover's comes first.
+    """
+    ours, theirs = view.seat % 2, 1 - view.seat % 2
+    turned = "Upcard" if view.phase == "round_1" or view.ordered_up else "Turned down"
+    lines = [
+        f"Hand: {' '.join(map(card, hand_order(view.hand, view)))}. {turned}: {card(view.upcard)}. "
+        f"Score: {view.score[ours]}-{view.score[theirs]}."
+    ]
+    if view.trump is not None and view.maker is not None:
+        lines.append(
+            f"Trump: {SUIT_NAMES[view.trump]}, called{' alone' * view.alone} by "
+            f"{names[view.maker]}. Tricks: {view.tricks_won[ours]}-{view.tricks_won[theirs]}."
+        )
+    if view.trick:
+        played = (f"{card(action)} ({names[seat]})" for seat, action in view.trick)
+        lines.append(f"On the table: {', '.join(played)}.")
+    return lines
 
 
 def share(part: float) -> str:
@@ -62,6 +85,14 @@ def outlook_words(outlook: Outlook) -> str:
     if outlook.thrown_in:
         parts.append(f"thrown in {share(outlook.thrown_in)}")
     return "; ".join(parts)
+
+
+def ending_rows(label: str, outlook: Outlook) -> list[tuple[str, ...]]:
+    """A move's rows under `ENDING_HEADINGS`, with `label` at the start of the first."""
+    rows = [(side, *map(share, endings)) for side, endings in callers(outlook)]
+    if outlook.thrown_in:
+        rows.append((f"nobody, {share(outlook.thrown_in)}", "", "", ""))
+    return [("" if index else label, *row) for index, row in enumerate(rows)]
 
 
 def favourite_words(moves: Sequence[MoveEstimate], bot: str, label: Callable[[int], str]) -> str:
@@ -91,13 +122,6 @@ def _reach(mean: Mean) -> float:
     return max(mean.value - mean.interval[0], mean.interval[1] - mean.value)
 
 
-def printable(text: str) -> str:
-    """Someone's text on one line, with no characters that a terminal would obey."""
-    hidden = ("Cc", "Cs", "Zl", "Zp")
-    reordering = ("LRE", "RLE", "LRO", "RLO", "LRI", "RLI", "FSI")
-    return "".join(
-        " "
-        if unicodedata.category(char) in hidden or unicodedata.bidirectional(char) in reordering
-        else char
-        for char in text
-    )
+def one_line(text: str) -> str:
+    """Someone's text with its line breaks as spaces, and nothing that a terminal would obey."""
+    return printable(" ".join(text.split()))

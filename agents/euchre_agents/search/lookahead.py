@@ -19,6 +19,7 @@ from euchre_env.deals import checked_seed
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.table import DISCARD, Ints, Tables
 from euchre_env.engine.views import view_key
+from euchre_env.position import checked_views
 
 DEFAULT_BUDGET = 512
 MAX_BUDGET = 100_000
@@ -48,10 +49,12 @@ class LookaheadBot(Bot):
         self._model = RoughModel(policy, opening_bits=23, sharpness=_SHARPNESS)
 
     def act_batch(self, views: Tables) -> Ints:
+        views = checked_views(views)
+
         def draw(rows: Ints, size: int, keys: Ints) -> Worlds:
             return likely_worlds(views.take(rows), self._model, np.full(len(rows), size), keys)
 
-        moves, logits = distinct_moves(views, move_probabilities(self.policy, views), _CHOICES)
+        moves, logits = distinct_moves(views, move_probabilities(self._model.bot, views), _CHOICES)
         chances = win_chances(views)
         # The chance of winning that a point is worth here; gains are counted in such points.
         stakes = np.maximum(chances @ _CHANCE_PER_POINT, _LEAST_STAKE)

@@ -12,11 +12,15 @@ from euchre_agents.bots.base import Bot
 from euchre_agents.bots.club import ClubBot
 from euchre_agents.bots.policy import PolicyBot
 from euchre_agents.bots.rules_bot import RulesBot
-from euchre_env.engine.cards import CALL, NONE, NUM_ACTIONS, PASS
+from euchre_agents.bots.user import UserBot, as_bot, is_built_in
+from euchre_agents.user_code import blamed
+from euchre_env.engine.cards import NONE, NUM_ACTIONS
 from euchre_env.engine.chance import mix
 from euchre_env.engine.jit import kernel
-from euchre_env.engine.table import Ints, Table, Tables, is_alone
+from euchre_env.engine.suits import main_suit, rename_suits, renamed_actions
+from euchre_env.engine.table import Ints, Table, Tables, is_alone, rules_key
 from euchre_env.engine.views import view_key
+from euchre_env.position import copied
 
 _BYTE = 255
 _MEMORY_BITS = 18
@@ -35,7 +39,7 @@ class PlayerModel:
 
         Likelihoods are raised to the power `sharpness`, for players who keep to their favourite.
         """
-        self.bot, self.sharpness = bot, sharpness
+        self.bot, self.sharpness = as_bot(bot), sharpness
         self._memories = [np.zeros(1 << bits, np.int64) for bits in (_MEMORY_BITS, opening_bits)]
 
     def moves(self, views: Tables, opening: bool = False) -> Ints:
@@ -81,23 +85,27 @@ class RoughModel(PlayerModel):
     """
 
     def discards(self, views: Tables) -> Ints:
-        return _turned(views, super().discards(_standard_form(views)))
+        return renamed_actions(views, super().discards(_standard_form(views)))
 
     def likelihoods(
         self, views: Tables, actions: Ints, opening: bool = False
     ) -> NDArray[np.float64]:
         if opening:
-            views, actions = _standard_form(views), _turned(views, actions)
+            views, actions = _standard_form(views), renamed_actions(views, actions)
         return super().likelihoods(views, actions, opening)
 
 
 def is_fast(bot: Bot) -> bool:
     """Whether `bot` takes microseconds a move, on any thread, as playouts need."""
-    return isinstance(bot, PolicyBot | RulesBot | ClubBot)
+    return isinstance(bot, PolicyBot | RulesBot | ClubBot) and is_built_in(bot)
 
 
 def move_probabilities(bot: Bot, views: Tables) -> NDArray[np.float32]:
     """The bot's own probabilities if it has them; otherwise 1 for its move and 0 for the rest."""
+    if isinstance(bot, UserBot) and bot.in_batches and hasattr(bot.player, "probabilities"):
+        with blamed(f"{bot.name}'s probabilities"):
+            shares = np.array(bot.player.probabilities(copied(views)), np.float32)
+            return shares.reshape(len(views), NUM_ACTIONS)
     if hasattr(bot, "probabilities"):
         return np.asarray(bot.probabilities(views), np.float32)
     return np.eye(NUM_ACTIONS, dtype=np.float32)[bot.act_batch(views)]
@@ -108,16 +116,14 @@ def _standard_form(views: Tables) -> Tables:
     """Views of bids or discards, with their seats and suits renamed and their scores rough."""
     forms = views.copy()
     for row in range(len(views)):
-        view, form = views[row], forms[row]
-        suit, shift = view.upcard // 6, _STANDARD_DEALER - view.dealer
-        form.dealer, form.upcard = _STANDARD_DEALER, view.upcard % 6
+        view, form, shift = views[row], forms[row], _STANDARD_DEALER - views[row].dealer
+        form.dealer = _STANDARD_DEALER
         form.viewer = form.to_act = (view.viewer + shift) & 3
         form.hands[view.viewer] = 0
-        for held in range(4):
-            cards = view.hands[view.viewer] >> 6 * held & 0b111111
-            form.hands[form.viewer] |= cards << 6 * (held ^ suit)
+        form.hands[form.viewer] = view.hands[view.viewer]
+        rename_suits(form, main_suit(view))
         if view.maker != NONE:
-            form.maker, form.trump = (view.maker + shift) & 3, view.trump ^ suit
+            form.maker = (view.maker + shift) & 3
         if is_alone(view):
             form.sitting_out = form.maker ^ 2
         form.hands_played = form.thrown_in_run = 0
@@ -136,30 +142,9 @@ def _rough_score(view: Table, team: int) -> int:
 
 
 @kernel
-def _turned(views: Tables, actions: Ints) -> Ints:
-    """Actions with their suits renamed as in the standard form, or back again.
-
-    Suit `s` becomes `s ^ the upcard's suit`, which keeps the colours paired and undoes itself.
-    """
-    turned = actions.copy()
-    for row in range(len(views)):
-        action, suit = actions[row], views[row].upcard // 6
-        if action < PASS:
-            turned[row] = 6 * (action // 6 ^ suit) + action % 6
-        elif action > PASS:
-            turned[row] = CALL + ((action - CALL) ^ suit)
-    return turned
-
-
-@kernel
 def _keys(views: Tables, actions: Ints) -> Ints:
     keys = np.empty(len(views), np.int64)
     for row in range(len(views)):
         view = views[row]
-        rules = view.rules
-        bidding = rules.going_alone + 2 * rules.stick_the_dealer + 4 * rules.canadian_loner
-        others = rules.must_hold_trump + 2 * rules.may_discard_upcard + 4 * rules.lead_left_of_loner
-        length = rules.target_score + 1024 * rules.hands
-        context = bidding + 8 * (others + 8 * (rules.loner_euchre_points + 8 * length))
-        keys[row] = view_key(view, mix(context, actions[row] + 64 * (view.discard + 1)))
+        keys[row] = view_key(view, mix(mix(rules_key(view), actions[row]), view.discard))
     return keys

@@ -29,6 +29,7 @@ from euchre_env.engine.table import (
 )
 from euchre_env.engine.views import unseen_cards
 from euchre_env.errors import EuchreError
+from euchre_env.position import checked_views
 
 MAX_WORLDS = 1_000_000
 
@@ -59,7 +60,7 @@ def sample_worlds(view_record: Tables, n: int, seed: int | None = 0) -> Tables:
     if not is_record or view_record.shape != (1,) or view_record["viewer"][0] == NONE:
         raise SearchError("Worlds are drawn for one seat's view. Pass game.view(seat).record.")
     counts, keys = np.array([checked_worlds(n)]), np.array([checked_seed(seed)])
-    return worlds_for_each(view_record.copy(), counts, keys)
+    return worlds_for_each(checked_views(view_record, movers=False), counts, keys)
 
 
 def worlds_for_each(views: Tables, counts: Ints, keys: Ints) -> Tables:
