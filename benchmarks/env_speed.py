@@ -6,6 +6,7 @@ PettingZoo's card games are measured if `rlcard` and `pygame-ce` are installed.
 """
 
 import argparse
+import copy
 import random
 from collections.abc import Callable
 from typing import Any
@@ -79,13 +80,14 @@ def batch_job(tables: int, steps: int) -> Job:
     env, bot = BatchEnv(tables, RULES, seed=0), RandomBot()
     for _ in range(50):  # until the tables are out of step with each other, as in real use
         env.step(bot.act_batch(env.views()))
-    start, moves = env.tables.copy(), []
+    start, moves = copy.deepcopy(env), []
     for _ in range(max(steps // tables, 2)):
         moves.append(bot.act_batch(env.views()))
         env.step(moves[-1])
 
     def replay() -> int:
-        env.tables.view(np.uint8)[:] = start.view(np.uint8)
+        # Not through `tables`: an environment that has lent them checks them at every step.
+        env._tables.view(np.uint8)[:] = start._tables.view(np.uint8)
         for actions in moves:
             step = env.step(actions)  # held through the next step, as a training loop holds it
         return len(step.seats) * len(moves)
@@ -139,7 +141,7 @@ def main() -> None:
         except pettingzoo.env_registry.exceptions.FailedToImport:
             print(f"Skipping {name}: pip install rlcard pygame-ce")
     jobs["euchre_v0.raw_env"] = aec_job(euchre_v0.raw_env(RULES), 2 * steps)
-    jobs["euchre_v0.env"] = aec_job(euchre_v0.env(RULES), steps)
+    jobs["euchre_v0.env"] = aec_job(euchre_v0.env(RULES), 2 * steps)
     jobs["make_vec, 1,000 tables, 3 bots each"] = vector_job(1000, 10 * steps)
     for tables in sizes:
         jobs[f"BatchEnv, {tables:,} tables"] = batch_job(tables, 200 * steps)

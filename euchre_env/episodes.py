@@ -9,13 +9,18 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from euchre_env.deals import checked_seat
+from euchre_env.deals import checked_seat, checked_seed
 from euchre_env.engine.cards import NUM_ACTIONS
 from euchre_env.engine.observation import OBSERVATION_SIZE, STATE_LAYOUT, STATE_SIZE, Floats, Masks
+from euchre_env.engine.soundness import is_one_safe_record
 from euchre_env.engine.stepping import next_seed, observe_one
+from euchre_env.engine.suits import SUIT_CHOICES, relative_tables, renamed_actions
+from euchre_env.engine.table import Tables
 from euchre_env.errors import DealError
 from euchre_env.game import Game, OpenPosition
+from euchre_env.notation import parse_action
 from euchre_env.options import checked_choice
+from euchre_env.position import unsafe_record
 from euchre_env.rendering.text import render_text
 from euchre_env.rules import MAX_GAME_LENGTH, Rules, RulesLike
 
@@ -34,7 +39,9 @@ class Settings:
         on_illegal: str,
         render_mode: str | None,
         render_seat: int | None,
+        suits: str,
     ) -> None:
+        self.relative = checked_choice("suits", suits, SUIT_CHOICES) == "relative"
         self.rules = Rules.of(rules)
         self.win_only = checked_choice("reward", reward, ("points", "win")) == "win"
         self.raises = checked_choice("on_illegal", on_illegal, ("penalize", "raise")) == "raise"
@@ -44,6 +51,27 @@ class Settings:
             else checked_choice("render_mode", render_mode, RENDER_MODES)
         )
         self.render_seat = None if render_seat is None else checked_seat(render_seat, "render_seat")
+
+    def observe(self, game: Game, seat: int) -> tuple[Floats, Masks]:
+        """New arrays with the observation and the action mask of `seat`."""
+        observation, mask = np.empty(OBSERVATION_SIZE, _FLOAT32), np.empty(NUM_ACTIONS, _INT8)
+        record = self.as_seen(game) if self.relative else game.record
+        if not observe_one(record, seat, observation, mask):
+            raise unsafe_record()
+        return observation, mask
+
+    def as_seen(self, game: Game) -> Tables:
+        """The game's record, in the suits that observations have."""
+        if not is_one_safe_record(game.record):
+            raise unsafe_record()
+        return relative_tables(game.record) if self.relative else game.record
+
+    def move(self, game: Game, action: Any) -> int:
+        """The id that `game` has for the learner's action. A word always means the real card."""
+        move = parse_action(action)
+        if self.relative and not isinstance(action, str):
+            return int(renamed_actions(game.record, np.array([move], np.int64))[0])
+        return move
 
     def render(self, position: OpenPosition) -> str | NDArray[np.uint8] | None:
         if self.render_mode is None:
@@ -73,16 +101,13 @@ def feature_space(size: int) -> spaces.Space[Any]:
     return spaces.Box(np.zeros(size, np.float32), high[:size], dtype=np.float32)
 
 
-def observe(game: Game, seat: int) -> tuple[Floats, Masks]:
-    """New arrays with the observation and the action mask of `seat`."""
-    observation, mask = np.empty(OBSERVATION_SIZE, _FLOAT32), np.empty(NUM_ACTIONS, _INT8)
-    observe_one(game.record, seat, observation, mask)
-    return observation, mask
+def new_game(rules: Rules, seed: int | None, last_game: Game | None, options: Any) -> Game:
+    """The game that a `reset` asks for. With no seed, it follows from `last_game`.
 
-
-def new_game(rules: Rules, seed: int | None, last_seed: int, options: Any) -> Game:
-    """The game that a `reset` asks for. With no seed, it follows the game of `last_seed`."""
-    seed = next_seed(last_seed) if seed is None else seed
+    The very first is drawn only now, so that copies of a new environment deal different games.
+    """
+    if seed is None and last_game is not None:
+        seed = next_seed(checked_seed(last_game.seed))
     return Game.from_deal(**deal_options(options), rules=rules, seed=seed)
 
 

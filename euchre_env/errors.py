@@ -2,10 +2,19 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import Any
 
 
 class EuchreError(ValueError):
     """Bad input of any kind. Commands print it without a traceback and exit with status 2."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Python would call the class with `args`, which a subclass's own __init__ may not take.
+        return _unpickled, (type(self), self.args), vars(self)
+
+
+def _unpickled(kind: type[EuchreError], args: tuple[Any, ...]) -> EuchreError:
+    return kind.__new__(kind, *args)
 
 
 class IllegalActionError(EuchreError):

@@ -12,26 +12,26 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 from pettingzoo import AECEnv, ParallelEnv
 from pettingzoo.utils.conversions import turn_based_aec_to_parallel
-from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
 from euchre_env.engine.cards import NUM_ACTIONS
 from euchre_env.engine.observation import OBSERVATION_SIZE, STATE_SIZE, Floats, observe_states
 from euchre_env.engine.stepping import forfeit, reward_at
+from euchre_env.engine.table import NUM_SEATS
 from euchre_env.episodes import (
     RENDER_MODES,
     Settings,
     feature_space,
     new_game,
-    observe,
     warn_of_forfeit,
 )
 from euchre_env.errors import EuchreError, IllegalActionError, UnreadableActionError, nearest_hint
 from euchre_env.game import Game
+from euchre_env.order_checks import OrderChecks
 from euchre_env.rules import RulesLike
 
 __all__ = ["env", "parallel_env", "raw_env"]
 
-_AGENTS = tuple(f"player_{seat}" for seat in range(4))
+_AGENTS = tuple(f"player_{seat}" for seat in range(NUM_SEATS))
 _SEATS = {agent: seat for seat, agent in enumerate(_AGENTS)}
 _NO_REWARDS = dict.fromkeys(_AGENTS, 0.0)
 
@@ -41,7 +41,8 @@ class EuchreAECEnv(AECEnv):  # type: ignore[misc]
 
     `reward` is "points" (± the points of each hand) or "win" (±1 at the end). `on_illegal` is
     "penalize" (the offender's team forfeits the game) or "raise" (nothing changes). `render_seat`
-    is the seat whose view is rendered, or None for open hands.
+    is the seat whose view is rendered, or None for open hands. `suits` is "absolute", or "relative"
+    to count them from trump in observations and action ids.
     """
 
     metadata: ClassVar[dict[str, Any]] = {
@@ -58,9 +59,10 @@ class EuchreAECEnv(AECEnv):  # type: ignore[misc]
         on_illegal: str = "penalize",
         render_mode: str | None = None,
         render_seat: int | None = None,
+        suits: str = "absolute",
     ) -> None:
         super().__init__()
-        self._settings = Settings(rules, reward, on_illegal, render_mode, render_seat)
+        self._settings = Settings(rules, reward, on_illegal, render_mode, render_seat, suits)
         self.rules = self._settings.rules
         self.render_mode = self._settings.render_mode
         self.possible_agents = list(_AGENTS)
@@ -68,6 +70,7 @@ class EuchreAECEnv(AECEnv):  # type: ignore[misc]
         self.action_spaces = {agent: spaces.Discrete(NUM_ACTIONS) for agent in _AGENTS}
         self.state_space = feature_space(STATE_SIZE)
         self.game = Game(self.rules)
+        self._was_reset = False
         self.agents: list[str] = []
         self.terminations: dict[str, bool] = {}
 
@@ -79,7 +82,8 @@ class EuchreAECEnv(AECEnv):  # type: ignore[misc]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Start a game. `options` may script its first `hands`, `upcard`, `dealer` and `score`."""
-        self.game = new_game(self.rules, seed, self.game.seed, options)
+        self.game = new_game(self.rules, seed, self.game if self._was_reset else None, options)
+        self._was_reset = True
         self.agents = list(_AGENTS)
         self.rewards = _NO_REWARDS.copy()
         self._cumulative_rewards = _NO_REWARDS.copy()
@@ -103,7 +107,7 @@ class EuchreAECEnv(AECEnv):  # type: ignore[misc]
             return
         hands_before = len(game.history)
         try:
-            game.apply(action)  # type: ignore[arg-type]
+            game.apply(self._settings.move(game, action))
         except IllegalActionError as error:
             if self._settings.raises or isinstance(error, UnreadableActionError):
                 raise
@@ -122,14 +126,15 @@ class EuchreAECEnv(AECEnv):  # type: ignore[misc]
         """What `agent` knows. The mask is all zeros unless it is to move."""
         if agent not in _SEATS:
             raise EuchreError(f"Unknown agent {agent!r}. {nearest_hint(agent, _AGENTS)}")
-        observation, mask = observe(self.game, _SEATS[agent])
+        observation, mask = self._settings.observe(self.game, _SEATS[agent])
         if self.terminations.get(agent, True):
             mask.fill(0)
         return {"observation": observation, "action_mask": mask}
 
     def state(self) -> Floats:
         """For critics: the mover's observation, followed by all that is hidden from it."""
-        state: Floats = observe_states(self.game.record, np.array([self.game.to_act or 0]))[0]
+        record = self._settings.as_seen(self.game)
+        state: Floats = observe_states(record, np.array([self.game.to_act or 0]))[0]
         return state
 
     def render(self) -> str | NDArray[np.uint8] | None:
@@ -182,7 +187,7 @@ raw_env = EuchreAECEnv
 
 def env(rules: RulesLike = "basic", **options: Any) -> AECEnv:
     """`raw_env` in PettingZoo's wrapper that checks the order of calls."""
-    return OrderEnforcingWrapper(raw_env(rules, **options))
+    return OrderChecks(raw_env(rules, **options))
 
 
 def parallel_env(rules: RulesLike = "basic", **options: Any) -> ParallelEnv:

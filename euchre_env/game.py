@@ -8,12 +8,12 @@ from typing import SupportsIndex
 import numpy as np
 
 from euchre_env.deals import Hands, checked_seat, checked_seed, script_deal
-from euchre_env.engine.batch import next_hands, start_games, try_action, view_at
+from euchre_env.engine.batch import UNSAFE, checked_action, next_hands, start_games, view_at
 from euchre_env.engine.bits import members
-from euchre_env.engine.cards import NONE
+from euchre_env.engine.soundness import is_one_safe_record
 from euchre_env.engine.table import HAND_OVER, TABLE
 from euchre_env.notation import parse_action
-from euchre_env.position import Position, copied
+from euchre_env.position import Position, copied, unsafe_record
 from euchre_env.refusals import illegal_action
 from euchre_env.rules import Rules, RulesLike
 from euchre_env.view import View
@@ -53,6 +53,8 @@ class OpenPosition(Position):
 
     def view(self, seat: int) -> View:
         """What `seat` knows."""
+        if not is_one_safe_record(self.record):
+            raise unsafe_record()
         views = np.zeros(1, TABLE)
         view_at(self.record, 0, checked_seat(seat), views)
         return View(views)
@@ -103,9 +105,9 @@ class Game(OpenPosition):
     def apply(self, action: SupportsIndex | str) -> None:
         """Make a move, given as an id or a word. An illegal one raises and changes nothing."""
         move = parse_action(action)
-        phase = try_action(self.record, 0, move)
-        if phase == NONE:
-            raise illegal_action(self.record, move)
+        phase = checked_action(self.record, move)
+        if phase < 0:
+            raise unsafe_record() if phase == UNSAFE else illegal_action(self.record, move)
         if phase >= HAND_OVER:
             self.history.append(FinishedHand(copied(self.record)))
             next_hands(self.record)

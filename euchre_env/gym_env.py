@@ -16,13 +16,12 @@ from euchre_env.episodes import (
     deal_options,
     feature_space,
     new_game,
-    observe,
     warn_of_forfeit,
 )
-from euchre_env.errors import DealError, IllegalActionError, UnreadableActionError
+from euchre_env.errors import DealError, IllegalActionError
 from euchre_env.game import Game
 from euchre_env.rules import RulesLike
-from euchre_env.seating import seat_bots
+from euchre_env.seating import Seating
 
 _ONLY_ROW = np.zeros(1, np.int64)
 
@@ -31,7 +30,8 @@ class EuchreEnv(gymnasium.Env[Floats, Any]):
     """The learner sits in seat 0. A step is its move, and then the bots' until its next turn.
 
     `partner` is a bot's name or an object with `act(view)`, and `opponents` is one such or a
-    pair (left, right). The other arguments are those of `euchre_v0`.
+    pair (left, right). `trust_code` lets a trained policy run the code that is stored with it.
+    The other arguments are those of `euchre_v0`.
     """
 
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": 1}  # noqa: RUF012
@@ -45,30 +45,32 @@ class EuchreEnv(gymnasium.Env[Floats, Any]):
         on_illegal: str = "penalize",
         render_mode: str | None = None,
         render_seat: int | None = 0,
+        suits: str = "absolute",
+        trust_code: bool = False,
     ) -> None:
-        self._settings = Settings(rules, reward, on_illegal, render_mode, render_seat)
+        self._settings = Settings(rules, reward, on_illegal, render_mode, render_seat, suits)
         self.rules = self._settings.rules
         self.render_mode = self._settings.render_mode
         self.observation_space = feature_space(OBSERVATION_SIZE)
         self.action_space = spaces.Discrete(NUM_ACTIONS)
         self.game = Game(self.rules)
-        self._bots = {seat: bot for bot in seat_bots(partner, opponents) for seat in bot.seats}
-        self._in_progress = False
+        self._seating = Seating(partner, opponents, trust_code)
+        self._bots = {seat: bot for bot in self._seating for seat in bot.seats}
+        self._was_reset = self._in_progress = False
         self._hands_paid = 0
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Floats, dict[str, Any]]:
         """Start a game. `options` may script its first `hands`, `upcard`, `dealer` and `score`."""
-        game = new_game(self.rules, seed, self.game.seed, options)
-        self._let_bots_play(game)
+        game = self._start(seed, self.game if self._was_reset else None, options)
         while game.is_over:  # a very short game, settled by a partner who went alone
             if deal_options(options):
                 raise DealError("This game ends before seat 0 has a move. Script another deal.")
-            game = new_game(self.rules, None, game.seed, None)
-            self._let_bots_play(game)
+            game = self._start(None, game, None)
         super().reset(seed=None if seed is None else int(seed))
-        self.game, self._in_progress, self._hands_paid = game, True, 0
+        self.game, self._hands_paid = game, 0
+        self._was_reset = self._in_progress = True
         return self._report()
 
     def step(self, action: SupportsIndex | str) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
@@ -76,10 +78,12 @@ class EuchreEnv(gymnasium.Env[Floats, Any]):
             raise gymnasium.error.ResetNeeded("No game is in progress. Call reset() to start one.")
         game, win_only = self.game, self._settings.win_only
         reward, fault = 0, {}
+        move = self._settings.move(game, action)
+        self._seating.foresee(game.record, _ONLY_ROW, np.array([move], np.int64))
         try:
-            game.apply(action)
+            game.apply(move)
         except IllegalActionError as error:
-            if self._settings.raises or isinstance(error, UnreadableActionError):
+            if self._settings.raises:
                 raise
             warn_of_forfeit()
             reward, fault = -forfeit(game.record, 0, 0, win_only), {"illegal_action": str(error)}
@@ -102,11 +106,20 @@ class EuchreEnv(gymnasium.Env[Floats, Any]):
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Which actions are legal now, as sb3-contrib's MaskablePPO asks for them."""
-        mask: NDArray[np.bool_] = observe(self.game, 0)[1].view(np.bool_)
+        mask: NDArray[np.bool_] = self._settings.observe(self.game, 0)[1].view(np.bool_)
         return mask & self._in_progress
 
     def render(self) -> Any:
         return self._settings.render(self.game)
+
+    def close(self) -> None:
+        self._seating.close()
+
+    def _start(self, seed: int | None, last_game: Game | None, options: Any) -> Game:
+        game = new_game(self.rules, seed, last_game, options)
+        self._seating.new_games(_ONLY_ROW)
+        self._let_bots_play(game)
+        return game
 
     def _let_bots_play(self, game: Game) -> None:
         while seat := game.to_act:  # until seat 0, or no seat, is to act
@@ -115,7 +128,7 @@ class EuchreEnv(gymnasium.Env[Floats, Any]):
     def _report(self) -> tuple[Floats, dict[str, Any]]:
         if self.render_mode == "human":
             self.render()
-        observation, mask = observe(self.game, 0)
+        observation, mask = self._settings.observe(self.game, 0)
         if not self._in_progress:
             mask.fill(0)
         score = self.game.record["score"][0].astype(np.int64)

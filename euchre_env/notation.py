@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterable
 from typing import SupportsIndex
 
-from euchre_env.engine.cards import CALL, CALL_ALONE, NUM_ACTIONS, NUM_CARDS, PASS
+from euchre_env.engine.cards import CALL, CALL_ALONE, HEARTS, NUM_ACTIONS, NUM_CARDS, PASS
 from euchre_env.errors import UnreadableActionError
 
 SUIT_LETTERS = "cdhs"
@@ -29,7 +29,7 @@ _SUITS = {
     word: suit
     for suit, name in enumerate(SUIT_NAMES)
     for word in (name, name[:-1], name[0], SUIT_SYMBOLS[suit], "♧♢♡♤"[suit])
-}
+} | {"\N{HEAVY BLACK HEART}": HEARTS}  # the heart that phones offer first
 _RANKS = {"10": 1} | {
     word: rank
     for rank, name in enumerate(RANK_NAMES)
@@ -49,6 +49,8 @@ def action_name(action: SupportsIndex) -> str:
 
 def parse_action(action: SupportsIndex | str) -> int:
     """The id of an action given as an id or as text: `JH`, `j♥`, `10c`, `call hearts`."""
+    if type(action) is int and 0 <= action < NUM_ACTIONS:  # every step of an environment comes here
+        return action
     if not isinstance(action, str):
         return _checked_id(action)
     text = _tidy(action)

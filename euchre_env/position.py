@@ -4,15 +4,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from euchre_env.engine.batch import legal_at
+from euchre_env.engine.batch import UNSAFE, checked_legal
 from euchre_env.engine.bits import members
 from euchre_env.engine.cards import CALL, CALL_ALONE, NONE, PASS
 from euchre_env.engine.soundness import MOVERS_VIEWS, TABLES, VIEWS, first_unfit
-from euchre_env.engine.table import GAME_OVER, TABLE, Tables
+from euchre_env.engine.table import GAME_OVER, NUM_SEATS, TABLE, Tables
 from euchre_env.errors import EuchreError
 from euchre_env.rules import Rules
 
 PHASE_NAMES = ("round_1", "round_2", "discard", "play", "hand_over", "game_over")
+_UNSOUND = "is not a position of any game: its fields are out of range or disagree."
 _RAW = np.dtype((np.void, TABLE.itemsize))
 
 
@@ -47,10 +48,14 @@ def checked_records(records: Any, wanted: int) -> Tables:
     return plain
 
 
+def unsafe_record() -> EuchreError:
+    return EuchreError(f"The record {_UNSOUND}")
+
+
 def _fault(record: Tables, wanted: int) -> str:
     viewer, to_act = record["viewer"].item(), record["to_act"].item()
     if first_unfit(record, VIEWS if viewer != NONE else TABLES) != NONE:
-        return "is not a position of any game: its fields are out of range or disagree."
+        return _UNSOUND
     if wanted == TABLES:
         return "is one seat's view, where a whole table is needed."
     if viewer == NONE:
@@ -123,12 +128,13 @@ class Position:
     @property
     def ordered_up(self) -> bool:
         """Whether trump was made in round 1, so that the dealer took the upcard."""
-        return self.maker is not None and self._field("passes") < 4
+        return self.maker is not None and self._field("passes") < NUM_SEATS
 
     @property
     def bids(self) -> tuple[Move, ...]:
         """This hand's passes and its call, in order."""
-        bids = [Move((self.dealer + 1 + turn) % 4, PASS) for turn in range(self._field("passes"))]
+        turns = range(self.dealer + 1, self.dealer + 1 + self._field("passes"))
+        bids = [Move(turn % NUM_SEATS, PASS) for turn in turns]
         if self.maker is not None:
             call = (CALL_ALONE if self.alone else CALL) + self._field("trump")
             bids.append(Move(self.maker, call))
@@ -143,7 +149,7 @@ class Position:
     @property
     def tricks(self) -> tuple[tuple[Move, ...], ...]:
         """This hand's finished tricks."""
-        plays, size = self.plays, 3 if self.alone else 4
+        plays, size = self.plays, NUM_SEATS - self.alone
         return tuple(plays[end - size : end] for end in range(size, len(plays) + 1, size))
 
     @property
@@ -174,4 +180,17 @@ class Position:
 
     def legal_actions(self) -> list[int]:
         """The ids of the legal moves, sorted. In a view, empty unless its seat is to act."""
-        return members(legal_at(self.record, 0))
+        if (actions := checked_legal(self.record)) == UNSAFE:
+            raise unsafe_record()
+        return members(actions)
+
+    def __str__(self) -> str:
+        from euchre_env.rendering.text import render_text  # which imports this module
+
+        return render_text(self)
+
+    def _repr_png_(self) -> bytes:
+        """The picture that a notebook shows."""
+        from euchre_env.rendering.image import render_png
+
+        return render_png(self)

@@ -16,13 +16,6 @@ PRESETS: Mapping[str, Mapping[str, Any]] = {
     "standard": {"going_alone": True},
     "tournament": {"going_alone": True, "stick_the_dealer": True},
 }
-_SWITCHES = (
-    "going_alone",
-    "stick_the_dealer",
-    "canadian_loner",
-    "must_hold_trump",
-    "may_discard_upcard",
-)
 
 
 @dataclass(frozen=True)
@@ -40,7 +33,7 @@ class Rules:
     hands: int | None = None
 
     def __post_init__(self) -> None:
-        for name in _SWITCHES:
+        for name in SWITCHES:
             if not isinstance(getattr(self, name), bool):
                 raise RulesError(f"{name} must be true or false, not {getattr(self, name)!r}.")
         if self.loner_lead not in ("dealer", "loner"):
@@ -104,7 +97,7 @@ class Rules:
 
     def packed(self) -> tuple[int, ...]:
         """These rules as the value of a table's `rules` field."""
-        switches = (getattr(self, name) for name in _SWITCHES)
+        switches = (getattr(self, name) for name in SWITCHES)
         return (
             self.target_score,
             self.hands or 0,
@@ -117,12 +110,14 @@ class Rules:
     def unpacked(cls, record: Any) -> Rules:
         """The rules held in a table's `rules` field."""
         return cls(
-            **{name: bool(record[name]) for name in _SWITCHES},
+            **{name: bool(record[name]) for name in SWITCHES},
             loner_lead="loner" if record["lead_left_of_loner"] else "dealer",
             loner_euchre_points=int(record["loner_euchre_points"]),
             target_score=int(record["target_score"]),
             hands=int(record["hands"]) or None,
         )
 
+
+SWITCHES = tuple(field.name for field in fields(Rules) if isinstance(field.default, bool))
 
 RulesLike: TypeAlias = Rules | str | Mapping[str, Any] | None

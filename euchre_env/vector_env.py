@@ -22,7 +22,9 @@ from euchre_env.engine.stepping import (
     observe_seat,
     play_moves,
     restart_rows,
+    table_seeds,
 )
+from euchre_env.engine.suits import relative_tables, renamed_actions
 from euchre_env.engine.table import GAME_OVER, Ints
 from euchre_env.episodes import Settings, deal_options, feature_space, warn_of_forfeit
 from euchre_env.errors import DealError, EuchreError, UnreadableActionError
@@ -30,7 +32,7 @@ from euchre_env.game import OpenPosition
 from euchre_env.options import checked_choice, checked_count, checked_ints
 from euchre_env.refusals import illegal_action
 from euchre_env.rules import RulesLike
-from euchre_env.seating import seat_bots
+from euchre_env.seating import Seating
 
 _MODES = {mode.value.lower(): mode for mode in AutoresetMode}
 _RENDER_MODES = ("ansi", "rgb_array")
@@ -50,15 +52,21 @@ class EuchreVectorEnv(VectorEnv[Any, Any, Any]):
         render_mode: str | None = None,
         render_seat: int | None = 0,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
+        suits: str = "absolute",
+        trust_code: bool = False,
     ) -> None:
         self.num_envs = checked_count("num_envs", num_envs)
-        self._settings = Settings(rules, reward, on_illegal, render_mode, render_seat)
+        self._settings = Settings(rules, reward, on_illegal, render_mode, render_seat, suits)
+        self._step_limit = np.inf
+        if max_episode_steps not in (None, -1):  # `gymnasium.make` takes either for no limit
+            self._step_limit = checked_count("max_episode_steps", max_episode_steps)
         if render_mode is not None:
             checked_choice("render_mode", render_mode, _RENDER_MODES)
         mode = getattr(autoreset_mode, "value", autoreset_mode)
-        self._mode = _MODES[checked_choice("autoreset_mode", mode, list(_MODES))]
+        self.autoreset_mode = _MODES[checked_choice("autoreset_mode", mode, list(_MODES))]
         self.metadata = {
-            "autoreset_mode": self._mode,
+            "autoreset_mode": self.autoreset_mode,
             "render_modes": list(_RENDER_MODES),
             "render_fps": 1,
         }
@@ -67,12 +75,14 @@ class EuchreVectorEnv(VectorEnv[Any, Any, Any]):
         self.single_action_space = spaces.Discrete(NUM_ACTIONS)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
-        self._bots = seat_bots(partner, opponents)
+        self._seating = Seating(partner, opponents, trust_code)
         self._tables = BatchEnv(self.num_envs, self._settings.rules).tables
         self._buffers = Buffers(self.num_envs, OBSERVATION_SIZE)
         self._earned = np.zeros(self.num_envs, np.int64)  # since the learner was last paid
-        self._ended = np.zeros(self.num_envs, np.bool_)
-        self._is_ready = False
+        self._steps = np.zeros(self.num_envs, np.int64)  # the learner's, in this episode
+        self._game_over = np.zeros(self.num_envs, np.bool_)  # played out or forfeited
+        self._ended = np.zeros(self.num_envs, np.bool_)  # that, or cut short by the step limit
+        self._was_reset = self._is_ready = False
 
     def reset(
         self, *, seed: Any = None, options: dict[str, Any] | None = None
@@ -88,37 +98,46 @@ class EuchreVectorEnv(VectorEnv[Any, Any, Any]):
         seeds, rows = self._seeds_from(seed), np.flatnonzero(chosen)
         self._is_ready = False  # and stays so if a bot raises
         self._restart(rows, seeds[rows])
-        self._is_ready = True
+        super().reset(seed=None if seed is None else int(seeds[0]))
+        self._was_reset = self._is_ready = True
         return self._report()
 
     def step(
         self, actions: Any
     ) -> tuple[Floats, NDArray[np.float64], Flags, Flags, dict[str, Any]]:
-        if not self._is_ready or (self._mode == AutoresetMode.DISABLED and self._ended.any()):
+        if not self._is_ready or (
+            self.autoreset_mode == AutoresetMode.DISABLED and self._ended.any()
+        ):
             raise gymnasium.error.ResetNeeded("A table has no game in progress. Call reset().")
         tables, win_only = self._tables, self._settings.win_only
-        moves = checked_ints("Actions", actions, self.num_envs, UnreadableActionError)
+        moves = checked_ints("Actions", actions, len(tables), UnreadableActionError)
+        if self._settings.relative:
+            moves = renamed_actions(tables, moves)
         playing = ~self._ended
         rows = np.flatnonzero(playing)
         legal = are_legal(tables, rows, moves[rows])
         faults = self._faults(rows[~legal], moves)
 
         self._is_ready = False
-        play_moves(tables, rows[legal], moves[rows[legal]], win_only, self._earned)
+        moving = rows[legal]
+        self._seating.foresee(tables, moving, moves[moving])
+        play_moves(tables, moving, moves[moving], win_only, self._earned)
+        self._steps += 1
         self._restart_ended()
         self._let_bots_play()
-        self._ended = tables["phase"] == GAME_OVER
+        self._game_over = tables["phase"] == GAME_OVER
         for row in rows[~legal]:
             self._earned[row] -= forfeit(tables, row, 0, win_only)
-            self._ended[row] = True
+            self._game_over[row] = True
         rewards = np.where(playing, self._earned, 0).astype(np.float64)
         self._earned[playing] = 0
-        truncated = tables["truncated"].copy()
-        terminated = self._ended & ~truncated
+        terminated = self._game_over & ~tables["truncated"]
+        truncated = tables["truncated"] | (self._steps >= self._step_limit)
+        self._ended = terminated | truncated
 
         observations, infos = self._report()
         infos |= faults
-        if self._mode == AutoresetMode.SAME_STEP and self._ended.any():
+        if self.autoreset_mode == AutoresetMode.SAME_STEP and self._ended.any():
             final = _final_infos(observations, infos, self._ended)
             self._restart_ended()
             observations, infos = self._report()
@@ -127,21 +146,28 @@ class EuchreVectorEnv(VectorEnv[Any, Any, Any]):
         return observations, rewards, terminated, truncated, infos
 
     def action_masks(self) -> Flags:
-        """Which actions are legal in each environment: none where an episode has just ended."""
+        """Which actions are legal in each environment: none where a game has just ended."""
         masks: Flags = self._report()[1]["action_mask"].view(np.bool_)
         return masks
 
     def render(self) -> Any:
         return tuple(self._settings.render(OpenPosition(table)) for table in self._tables[:, None])
 
+    def close_extras(self, **options: Any) -> None:
+        self._seating.close()
+
     def _seeds_from(self, seed: Any) -> Ints:
-        seeds = next_seeds(self._tables)
+        # The first are drawn only now, so that copies of a new environment deal different games.
+        count = len(self._tables)
+        seeds = (
+            next_seeds(self._tables) if self._was_reset else table_seeds(checked_seed(None), count)
+        )
         if seed is None:
             return seeds
         if not isinstance(seed, list | tuple | range | np.ndarray):
-            seed = range(checked_seed(seed), checked_seed(seed) + self.num_envs)
-        if len(seed) != self.num_envs:
-            raise DealError(f"Give one seed, or one for each of {self.num_envs} environments.")
+            seed = range(checked_seed(seed), checked_seed(seed) + count)
+        if len(seed) != count:
+            raise DealError(f"Give one seed, or one for each of {count} environments.")
         for row, each in enumerate(seed):
             if each is not None:
                 seeds[row] = checked_seed(each)
@@ -164,8 +190,10 @@ class EuchreVectorEnv(VectorEnv[Any, Any, Any]):
         self._restart(rows, next_seeds(self._tables[rows]))
 
     def _restart(self, rows: Ints, seeds: Ints) -> None:
-        self._ended[rows] = False
+        self._ended[rows] = self._game_over[rows] = False
+        self._steps[rows] = 0
         while len(rows):
+            self._seating.new_games(rows)
             restart_rows(self._tables, rows, seeds)
             self._earned[rows] = 0
             self._let_bots_play()
@@ -176,16 +204,17 @@ class EuchreVectorEnv(VectorEnv[Any, Any, Any]):
     def _let_bots_play(self) -> None:
         tables, to_act = self._tables, self._tables["to_act"]
         while (to_act > 0).any():
-            for bot in self._bots:
+            for bot in self._seating:
                 rows = np.flatnonzero((to_act[:, None] == bot.seats).any(axis=1))
                 if len(rows):
                     moves = bot.moves(tables, rows)
                     play_moves(tables, rows, moves, self._settings.win_only, self._earned)
 
     def _report(self) -> tuple[Floats, dict[str, Any]]:
-        observations, masks = self._buffers.take(), np.empty((self.num_envs, NUM_ACTIONS), np.int8)
-        observe_seat(self._tables, 0, observations, masks)
-        masks[self._ended] = 0
+        seen = relative_tables(self._tables) if self._settings.relative else self._tables
+        observations, masks = self._buffers.take(), np.empty((len(seen), NUM_ACTIONS), np.int8)
+        observe_seat(seen, 0, observations, masks)
+        masks[self._game_over] = 0
         infos: dict[str, Any] = {
             "action_mask": masks,
             "score": self._tables["score"].astype(np.int64),

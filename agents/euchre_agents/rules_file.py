@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -13,6 +13,7 @@ from pydantic import (
     Field,
     PlainSerializer,
     PlainValidator,
+    create_model,
     model_validator,
 )
 
@@ -20,7 +21,7 @@ from euchre_agents.typed_values import read_word, shown
 from euchre_agents.yaml_file import Switch, Whole, Word, read_yaml, validate
 from euchre_agents.yaml_file.validation import KeysOf, tidy_key
 from euchre_env.errors import RulesError, nearest_hint
-from euchre_env.rules import MAX_GAME_LENGTH, PRESETS, Rules, RulesLike
+from euchre_env.rules import MAX_GAME_LENGTH, PRESETS, SWITCHES, Rules, RulesLike
 
 
 def _preset_name(name: str) -> str:
@@ -40,30 +41,34 @@ def _none_if_named(value: object) -> object:
 _Length = Annotated[Whole, Field(ge=1, le=MAX_GAME_LENGTH)]
 
 
-class _HouseRules(BaseModel):
-    """The fields of `Rules`, as changes to a preset. Only those that were written count."""
+# How each field of `Rules` is read from what people type.
+_READERS: dict[str, Any] = dict.fromkeys(SWITCHES, Switch) | {
+    "loner_lead": Annotated[Literal["dealer", "loner"], Word],
+    "loner_euchre_points": Annotated[Whole, AfterValidator(_two_or_four)],
+    "target_score": _Length,
+    "hands": Annotated[_Length | None, BeforeValidator(_none_if_named)],
+}
+
+
+class _Preset(BaseModel):
+    """A preset, and changes to it. Only those that were written count."""
 
     model_config = ConfigDict(extra="forbid")
 
     preset: Annotated[str, AfterValidator(_preset_name)] = "basic"
-    going_alone: Switch = Rules.going_alone
-    stick_the_dealer: Switch = Rules.stick_the_dealer
-    canadian_loner: Switch = Rules.canadian_loner
-    must_hold_trump: Switch = Rules.must_hold_trump
-    may_discard_upcard: Switch = Rules.may_discard_upcard
-    loner_lead: Annotated[Literal["dealer", "loner"], Word] = Rules.loner_lead
-    loner_euchre_points: Annotated[Whole, AfterValidator(_two_or_four)] = Rules.loner_euchre_points
-    target_score: _Length = Rules.target_score
-    hands: Annotated[_Length | None, BeforeValidator(_none_if_named)] = Rules.hands
 
     def rules(self) -> Rules:
         changes = self.model_dump(exclude_unset=True, exclude={"preset"})
         return replace(Rules.preset(self.preset), **changes)
 
     @model_validator(mode="after")
-    def _agree(self) -> "_HouseRules":
+    def _agree(self) -> "_Preset":
         self.rules()
         return self
+
+
+_FIELDS: dict[str, Any] = {each.name: (_READERS[each.name], each.default) for each in fields(Rules)}
+_HouseRules = create_model("_HouseRules", __base__=_Preset, **_FIELDS)
 
 
 def _read_rules(value: object) -> Rules:

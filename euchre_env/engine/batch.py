@@ -1,4 +1,8 @@
-"""The kernels applied to arrays of tables. These are the entry points for Python callers."""
+"""The kernels applied to arrays of tables. These are the entry points for Python callers.
+
+They check the lengths and rows that they are given. What the tables hold is for the caller to
+check (see `soundness`), except where a kernel says that it does.
+"""
 
 import numpy as np
 
@@ -6,12 +10,17 @@ from euchre_env.engine.cards import NONE, NUM_ACTIONS
 from euchre_env.engine.dealing import start_game, start_hand
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.moves import apply_action, legal_actions, next_hand
+from euchre_env.engine.soundness import is_one_safe_record
 from euchre_env.engine.table import Ints, Tables
 from euchre_env.engine.views import write_view
+
+UNSAFE = -2  # the answer about a record that is not fit for kernels
 
 
 @kernel
 def start_games(tables: Tables, seeds: Ints) -> None:
+    if len(seeds) != len(tables):
+        raise ValueError("Give one seed for each table.")
     for row in range(len(tables)):
         start_game(tables[row], seeds[row])
 
@@ -24,6 +33,12 @@ def restart_hand(tables: Tables, row: int, dealer: int) -> None:
 @kernel
 def legal_at(tables: Tables, row: int) -> int:
     return legal_actions(tables[row])
+
+
+@kernel
+def checked_legal(record: Tables) -> int:
+    """The legal actions of an array of one table or view, or UNSAFE."""
+    return legal_actions(record[0]) if is_one_safe_record(record) else UNSAFE
 
 
 @kernel
@@ -45,12 +60,27 @@ def try_action(tables: Tables, row: int, action: int) -> int:
 
 
 @kernel
+def checked_action(record: Tables, action: int) -> int:
+    """`try_action` on an array of one table, or UNSAFE."""
+    return try_action(record, 0, action) if is_one_safe_record(record) else UNSAFE
+
+
+@kernel
+def _check_row(row: int, count: int) -> None:
+    if not 0 <= row < count:
+        raise IndexError("A row is out of range.")
+
+
+@kernel
 def try_actions(tables: Tables, rows: Ints, actions: Ints) -> int:
     """Make one move at each of the distinct `rows`, and return NONE.
 
     If any move is illegal none is made, and the result is the index of the first such.
     """
+    if len(actions) != len(rows):
+        raise ValueError("Give one action for each row.")
     for index in range(len(rows)):
+        _check_row(rows[index], len(tables))
         action = actions[index]
         if not (0 <= action < NUM_ACTIONS and legal_actions(tables[rows[index]]) >> action & 1):
             return index
@@ -73,6 +103,7 @@ def view_at(tables: Tables, row: int, seat: int, views: Tables) -> None:
 @kernel
 def _write_mover_views(tables: Tables, rows: Ints, views: Tables) -> None:
     for index in range(len(rows)):
+        _check_row(rows[index], len(tables))
         table = tables[rows[index]]
         write_view(table, table.to_act, views, index)
 

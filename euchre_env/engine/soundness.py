@@ -33,9 +33,20 @@ def first_unfit(records: Tables, wanted: int) -> int:
             return row
         if wanted == MOVERS_VIEWS and record.viewer != record.to_act:
             return row
-        if _margins(record) < 0 or not (_fields_agree(record) and _cards_agree(record)):
+        if not (is_safe(record) and _cards_agree(record) and _score_agrees(record)):
             return row
     return NONE
+
+
+@kernel
+def is_safe(table: Table) -> bool:
+    """Whether the engine's own kernels stay within bounds on this table or view."""
+    return _margins(table) >= 0 and _fields_agree(table)
+
+
+@kernel
+def is_one_safe_record(record: Tables) -> bool:
+    return len(record) == 1 and is_safe(record[0])
 
 
 @kernel
@@ -86,10 +97,6 @@ def _fields_agree(table: Table) -> bool:
     rules, phase, called = table.rules, table.phase, table.maker != NONE
     over, on_lead = phase >= HAND_OVER, table.trick_size == 0
     tricks = table.tricks[0] + table.tricks[1]
-    if rules.hands:
-        finished = table.hands_played >= rules.hands
-    else:
-        finished = (table.score[0] >= rules.target_score) | (table.score[1] >= rules.target_score)
     return bool(
         ((table.to_act == NONE) == over)
         & ((table.trump != NONE) == called)
@@ -104,9 +111,19 @@ def _fields_agree(table: Table) -> bool:
         & ((table.led_suit == NONE) == on_lead)
         & ((table.winning_card == NONE) == on_lead)
         & ((table.winning_seat == NONE) == on_lead)
-        & ((phase == GAME_OVER) | (not finished))
         & ((rules.loner_euchre_points == 2) | (rules.loner_euchre_points == 4))
     )
+
+
+@kernel
+def _score_agrees(table: Table) -> bool:
+    """Whether a game that is still going on has not reached its end."""
+    rules = table.rules
+    if table.phase == GAME_OVER:
+        return True
+    if rules.hands:
+        return bool(table.hands_played < rules.hands)
+    return bool(table.score[0] < rules.target_score and table.score[1] < rules.target_score)
 
 
 @kernel

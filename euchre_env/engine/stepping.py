@@ -16,11 +16,13 @@ from euchre_env.engine.observation import (
     write_mask,
     write_observation,
 )
+from euchre_env.engine.soundness import is_one_safe_record
 from euchre_env.engine.spread import CACHE_LINE, finish_streams, stream
+from euchre_env.engine.suits import main_suit, rename_suits
 from euchre_env.engine.table import GAME_OVER, HAND_OVER, Ints, Table, Tables, winning_team
 
 _NEXT_GAME_STREAM, _TABLE_STREAM = 2, 3  # a seed's streams 0 and 1 choose the dealer and the cards
-_STREAM_FROM = 4096  # tables
+_STREAM_FROM = 4096  # tables; the observations of fewer fit in the processor's cache
 
 Flags = NDArray[np.bool_]
 
@@ -104,9 +106,23 @@ def observe_seat(tables: Tables, seat: int, observations: Floats, masks: Masks) 
 
 
 @kernel
-def observe_one(record: Tables, seat: int, observation: Floats, mask: Masks) -> None:
-    """`observe_seat` for one table and flat arrays, which spares Python a third of the work."""
+def observe_one(record: Tables, seat: int, observation: Floats, mask: Masks) -> bool:
+    """`observe_seat` for one table and flat arrays, which spares Python a third of the work.
+
+    Returns whether the record was safe to read.
+    """
+    if not is_one_safe_record(record):
+        return False
     observe_seat(record, seat, observation.reshape(1, -1), mask.reshape(1, -1))
+    return True
+
+
+@kernel
+def _trick_just_won(table: Table) -> int:
+    """The seat that took the last trick if no card has been played since, or else NONE."""
+    if table.trick_size or not table.num_plays:
+        return NONE
+    return int(table.trick_winners[table.tricks[0] + table.tricks[1] - 1])
 
 
 @kernel
@@ -114,6 +130,9 @@ def step_tables(
     tables: Tables,
     actions: Ints,
     win_only: bool,
+    relative: bool,
+    finished: Tables,
+    trick_winners: Ints,
     observations: Floats,
     masks: Masks,
     seats: Ints,
@@ -122,8 +141,13 @@ def step_tables(
     terminated: Flags,
     truncated: Flags,
     final_scores: NDArray[np.int16],
-) -> None:
-    """Make a legal move at every table (or none, for no `actions`), report, and deal on."""
+) -> int:
+    """Make a legal move at every table (or none, for no `actions`), report, and deal on.
+
+    The hands that end are copied to the start of `finished`, and their number is returned.
+    `finished` has one row more than `tables`, in which a table's suits are renamed.
+    """
+    hands_ended, spare = 0, len(tables)
     # Observations too large for the cache are put together in one row, and streamed from there.
     streamed = len(tables) >= _STREAM_FROM and observations.ctypes.data % CACHE_LINE == 0
     out = np.empty((1, OBSERVATION_SIZE), np.float32) if streamed else observations
@@ -133,9 +157,12 @@ def step_tables(
             apply_action(table, actions[row])
         reward = 0
         hand_over[row] = table.phase >= HAND_OVER
+        trick_winners[row] = _trick_just_won(table) if len(actions) or hand_over[row] else NONE
         terminated[row] = truncated[row] = False
         final_scores[row, 0] = final_scores[row, 1] = 0
         if table.phase >= HAND_OVER:
+            finished[hands_ended] = table
+            hands_ended += 1
             reward = team_reward(table, win_only)
             if table.phase == GAME_OVER:
                 terminated[row], truncated[row] = not table.truncated, table.truncated
@@ -147,11 +174,16 @@ def step_tables(
         rewards[row, 1] = rewards[row, 3] = -reward
         seats[row] = table.to_act
         seat = seats[row]
+        if relative:
+            finished[spare] = table
+            table = finished[spare]
+            rename_suits(table, main_suit(table))
         write_observation(table, seat, out, 0 if streamed else row)
         write_mask(seat_actions(table, seat), masks, row)
         if streamed:
             stream(out, observations, row, OBSERVATION_SIZE)
     finish_streams()
+    return hands_ended
 
 
 @kernel

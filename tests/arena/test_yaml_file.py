@@ -71,6 +71,12 @@ def test_encodings_and_line_ends_read_as_the_clean_file(encoding, line_end):
 @pytest.mark.parametrize(
     ("clean", "typed"),
     [
+        ("2000000", "!!float 2e6"),
+        ("2000000", "!!int '2000000'"),
+        ("0.0003", "!!float 3e-4"),
+        ("true", "!!bool yes"),
+        ("cpu", "!!str cpu"),
+        ("learning:", "learning: !!map"),
         *(
             ("2000000", typed)
             for typed in ("2e6", "2E+6", "2_000_000", "'2e6'", '" 2000000 "', "02000000")
@@ -131,6 +137,8 @@ def test_large_whole_numbers_keep_every_digit():
         ("cpu", '"C:\\Users"', "single quotes"),
         ("# Zoë’s run", "```yaml", "Markdown"),
         ("cpu", "\x07", "line 7: control character"),
+        ("0.0003", "!!float fast", "must be a number"),
+        ("0.0003", "!!float [1]", "line 5: YAML tags such as !!float"),
         ("cpu", "!!python/object/apply:os.getcwd []", "line 7: YAML tags"),
         ("cpu", "&loop [*loop]", "line 7: the alias *loop"),
         ("learning:", "---\nlearning:", "line 4: a second document"),

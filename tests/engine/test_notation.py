@@ -39,6 +39,8 @@ def test_action_ids():
         ("JH", "Jh"),
         ("j♥", "Jh"),
         ("J♥\ufe0f", "Jh"),
+        ("J\u2764\ufe0f", "Jh"),
+        ("call \u2764", "call h"),
         ("jack of hearts", "Jh"),
         ("10c", "Tc"),
         ("\ufeff 10 C\r\n", "Tc"),

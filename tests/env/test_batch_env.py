@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -175,3 +176,41 @@ def test_actions_may_come_in_any_integer_array():
     assert env.tables["passes"].tolist() == [4, 4]
     with pytest.raises(IllegalActionError):
         env.step(np.full(2, 2**63 + 24, np.uint64))
+
+
+def test_a_step_tells_who_took_a_trick_and_keeps_the_hands_that_it_ended():
+    env, chance = BatchEnv(6, "tournament", seed=range(6)), np.random.default_rng(0)
+    games, step, last_tricks = [Game("tournament", seed) for seed in range(6)], env.reset(), 0
+    assert (step.trick_winners == -1).all() and len(step) == 8
+
+    for _ in range(70):
+        actions = masked_choice(step.action_masks, chance)
+        step = env.step(actions)
+        finished = iter(step.finished_hands)
+        for row, game in enumerate(games):
+            before = len(game.trick_winners)
+            game.apply(actions[row])
+            hand = game.history[-1] if step.hand_over[row] else game
+            assert (step.trick_winners[row],) == (hand.trick_winners[before:] or (-1,))
+            if step.hand_over[row]:
+                assert next(finished) == hand.record[0]
+                last_tricks += step.trick_winners[row] >= 0
+            if game.is_over:
+                games[row] = Game("tournament", int(env.tables["seed"][row]))
+        assert next(finished, None) is None
+
+    assert last_tricks > 10
+    assert (pickle.loads(pickle.dumps(step)).trick_winners == step.trick_winners).all()
+
+
+def test_threads_that_share_an_environment_take_turns():
+    def pass_on(env, times):
+        for _ in range(times):
+            env.step(np.full(2048, 24))  # always legal under the basic rules
+
+    shared, alone = BatchEnv(2048, seed=0), BatchEnv(2048, seed=0)
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(pass_on, [shared] * 4, [75] * 4))
+    pass_on(alone, 300)
+
+    assert (shared.tables == alone.tables).all()

@@ -12,7 +12,7 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 from gymnasium.vector import AutoresetMode
 
 from euchre_agents import load_bot
-from euchre_env import DealError, EuchreError, IllegalActionError
+from euchre_env import BatchEnv, DealError, EuchreError, IllegalActionError, euchre_v0
 from playing import masked_choice
 
 ID = "euchre_env/Euchre-v0"
@@ -41,8 +41,7 @@ def play_on(env, seed=0):
 
 def test_importing_the_package_registers_it_and_loads_nothing_heavy():
     code = (
-        "import sys, euchre_env, gymnasium, pettingzoo;"
-        f"gymnasium.spec('{ID}'), pettingzoo.spec('aec', 'euchre_env/euchre-v0');"
+        f"import sys, euchre_env, gymnasium; gymnasium.spec('{ID}');"
         "print({'numba', 'torch', 'euchre_agents', 'PIL'} & set(sys.modules));"
         "euchre_env.euchre_v0.env(); import euchre_env.gym_env, euchre_env.vector_env;"
         "print({'torch', 'euchre_agents'} & set(sys.modules))"
@@ -125,6 +124,37 @@ def test_an_illegal_action_ends_the_episode_or_raises():
     assert not strict.step("pass")[2]
 
 
+class Counting:
+    """A bot with a memory, which notes each hand that it is shown."""
+
+    def __init__(self, log):
+        self.log, self.hands = log, 0
+
+    def for_game(self, game, seat):
+        return Counting(self.log)
+
+    def act(self, view):
+        assert self.hands == view.hands_played
+        return view.legal_actions()[-1]
+
+    def hand_over(self, view):
+        self.hands += 1
+        self.log.append(view.is_over)
+
+
+@pytest.mark.parametrize("mode", ["sync", "vector_entry_point"])
+def test_a_bot_with_a_memory_sees_every_hand_end_and_starts_each_game_afresh(mode):
+    log, games = [], 0
+    envs = gymnasium.make_vec(ID, 3, mode, rules={"hands": 2}, partner=Counting(log))
+    _, infos = envs.reset(seed=0)
+
+    for _ in range(40):
+        _, _, terminated, _, infos = envs.step(infos["action_mask"].argmax(axis=1))
+        games += terminated.sum()
+
+    assert sum(log) == games > 3
+
+
 def test_a_bots_illegal_move_is_an_error_and_not_the_learners_penalty():
     class Passer:
         def act(self, view):
@@ -176,6 +206,7 @@ def assert_alike(ours, theirs):
     "arguments",
     [
         {"rules": {"target_score": 3}},
+        {"rules": {"target_score": 2}, "max_episode_steps": 9, "suits": "relative"},
         {"rules": {"going_alone": True, "hands": 1}, "partner": "random", "reward": "win"},
     ],
 )
@@ -244,3 +275,32 @@ def test_the_vector_form_refuses_bad_input_and_changes_nothing():
 
     assert (env.action_masks() == masks).all()
     env.step(masks.argmax(axis=1))
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        euchre_v0.parallel_env,
+        lambda: gymnasium.make(ID),
+        lambda: gymnasium.make_vec(ID, 2),
+        lambda: BatchEnv(2),
+    ],
+)
+def test_copies_of_an_environment_that_was_never_reset_deal_different_games(make):
+    pickled = pickle.dumps(make())
+    copies = [pickle.loads(pickled) for _ in range(4)]
+
+    deals = {pickle.dumps([env.reset()[0] for _ in range(3)]) for env in copies}
+
+    assert len(deals) == 4
+
+
+def test_the_vector_form_has_what_gymnasiums_own_have():
+    envs = gymnasium.make_vec(ID, 2, autoreset_mode=AutoresetMode.SAME_STEP)
+    envs.reset(seed=7)
+
+    assert envs.autoreset_mode == AutoresetMode.SAME_STEP
+    assert envs.np_random_seed == 7
+    assert envs.np_random.random() == np.random.default_rng(7).random()
+    with pytest.raises(EuchreError, match="max_episode_steps must be a whole number"):
+        gymnasium.make_vec(ID, 2, max_episode_steps=0)

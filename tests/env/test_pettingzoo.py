@@ -3,6 +3,7 @@
 import copy
 import pickle
 from collections import Counter
+from operator import attrgetter, methodcaller
 
 import numpy as np
 import pettingzoo
@@ -59,6 +60,7 @@ def test_state():
     state_test(euchre_v0.env(), euchre_v0.parallel_env())
 
 
+@pytest.mark.skipif(not hasattr(pettingzoo, "make"), reason="this PettingZoo has no registry")
 def test_the_registry():
     env = pettingzoo.make("aec", "euchre_env/euchre_v0", rules="tournament")
 
@@ -265,3 +267,35 @@ def test_calls_out_of_order():
         euchre_v0.raw_env().step("pass")
     with pytest.raises(EuchreError, match="Unknown agent"):
         started().observe("north")
+
+
+def outcome(call, env):
+    try:
+        return repr(call(env))
+    except (AssertionError, AttributeError, KeyError) as error:
+        return type(error), str(error)
+
+
+ORDERED_CALLS = [
+    *map(attrgetter, ["agents", "agent_selection", "rewards", "terminations", "truncations"]),
+    *map(attrgetter, ["infos", "num_agents", "_cumulative_rewards", "possible_agents"]),
+    *map(methodcaller, ["last", "state", "render", "__str__"]),
+    methodcaller("last", observe=False),
+    methodcaller("observe", "player_0"),
+    lambda env: list(env.agent_iter(3)),  # with no step in the loop
+    lambda env: env.step(None if env.unwrapped.game.is_over else "pass"),
+]
+
+
+@pytest.mark.parametrize("stage", ["new", "reset", "over"])
+def test_the_checks_on_the_order_of_calls_are_pettingzoos(stage):
+    ours = euchre_v0.env(render_mode="ansi")
+    theirs = wrappers.OrderEnforcingWrapper(euchre_v0.raw_env(render_mode="ansi"))
+    for env in (ours, theirs):
+        if stage != "new":
+            env.reset(seed=0)
+        if stage == "over":
+            play_on(env)
+
+    for call in ORDERED_CALLS:
+        assert outcome(call, ours) == outcome(call, theirs)

@@ -1,5 +1,6 @@
 """Tables as text and as pictures."""
 
+import io
 import runpy
 import sys
 
@@ -19,6 +20,15 @@ def example(hands=HANDS, moves=MOVES, **changes):
     return play(
         deal(*hands, **{"upcard": "9h", "score": (3, 7), "going_alone": True} | changes), moves
     )
+
+
+def test_games_and_views_print_as_text_and_show_in_a_notebook_as_pictures():
+    game = example()
+
+    for position in (game, game.view(1)):
+        assert str(position) == render_text(position)
+        picture = Image.open(io.BytesIO(position._repr_png_()))
+        assert picture.format == "PNG" and (np.asarray(picture) == render_image(position)).all()
 
 
 def test_a_seats_view_as_text():

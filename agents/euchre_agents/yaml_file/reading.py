@@ -27,6 +27,12 @@ _ODD_SPACES = str.maketrans("\xa0\u2007\u2009\u202f\u3000", " " * 5, "\ufeff\u20
 _WHOLE = re.compile(r"[+-]?\d[\d_]{0,99}", re.ASCII)
 _FRACTION = re.compile(r"[+-]?(\d[\d_]{0,99}\.\d*|\.\d+|\d+)([eE][+-]?\d{1,2})?", re.ASCII)
 _CONSTANTS = {"": None, "~": None, "null": None, "true": True, "false": False}
+# Tags that only name a plain type. PyYAML needs `!!float 2e6`, and writes `!!python/tuple`.
+_TAGS = {
+    events.ScalarEvent: ("!!float", "!!int", "!!str", "!!bool", "!!null"),
+    events.SequenceStartEvent: ("!!seq", "!!python/tuple"),
+    events.MappingStartEvent: ("!!map",),
+}
 
 
 def read_yaml(path: str | os.PathLike[str]) -> Document:
@@ -145,9 +151,10 @@ class _Builder:
                 )
             return self._expanded(self.anchors[event.anchor], event, len(path))
         self._count(event, len(path))
-        if event.tag is not None:
+        tag = event.tag and str(event.tag).replace("tag:yaml.org,2002:", "!!")
+        if tag and tag not in _TAGS[type(event)]:
             raise self._error(
-                event, f"YAML tags such as {event.tag!s:.60} are not read. Write the plain value."
+                event, f"YAML tags such as {tag:.60} are not read here. Write the plain value."
             )
         value: Any
         if isinstance(event, events.MappingStartEvent):
@@ -157,8 +164,10 @@ class _Builder:
             while not isinstance(item := next(self.stream), events.SequenceEndEvent):
                 self.lines[(*path, len(value))] = item.start_mark.line + 1
                 value.append(self._value(item, (*path, len(value))))
+        elif tag == "!!str" or (event.style and not tag):
+            value = event.value
         else:
-            value = event.value if event.style else _plain_value(event.value)
+            value = _plain_value(event.value.strip())
         if event.anchor:
             self.anchors[event.anchor] = value
         return value

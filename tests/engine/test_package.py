@@ -1,0 +1,51 @@
+"""The names of `euchre_env`, and the exceptions of both packages."""
+
+import copy
+import inspect
+import pickle
+import pkgutil
+from importlib import import_module
+
+import euchre_agents
+import euchre_env
+
+
+def test_dir_lists_the_names_and_all_of_them_load():
+    lazy = {name for names in euchre_env._LAZY.values() for name in names}
+
+    assert lazy < set(euchre_env.__all__) < set(dir(euchre_env))
+    assert all(hasattr(euchre_env, name) for name in dir(euchre_env))
+
+
+def exception_classes():
+    for package in (euchre_env, euchre_agents):
+        for found in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+            if not found.name.endswith("__main__"):
+                for _, kind in inspect.getmembers(import_module(found.name), inspect.isclass):
+                    if issubclass(kind, BaseException) and kind.__module__ == found.name:
+                        yield kind
+
+
+def example(kind):
+    """An instance, with the name of each argument as its value, or a view where one is wanted."""
+    if not inspect.isfunction(kind.__init__):
+        return kind("a message")
+    parameters = list(inspect.signature(kind.__init__).parameters.values())[1:]
+    view = euchre_env.Game(seed=0).view(0)
+    needed = [each.name for each in parameters if each.default is each.empty]
+    return kind(**{name: view if name == "view" else name for name in needed})
+
+
+def survives(error):
+    try:
+        twins = pickle.loads(pickle.dumps(error)), copy.copy(error)
+    except TypeError:
+        return False
+    return all((type(t), str(t), vars(t)) == (type(error), str(error), vars(error)) for t in twins)
+
+
+def test_every_exception_survives_pickling():
+    kinds = list(exception_classes())
+
+    assert euchre_env.RecordError in kinds and len(kinds) > 15
+    assert [kind for kind in kinds if not survives(example(kind))] == []
