@@ -1,12 +1,14 @@
 """Scripted positions and seeded games for the tests of the bots and the search."""
 
+import hashlib
 import json
 from itertools import product
 
 import numpy as np
 
 from euchre_env import Game, Rules, action_name
-from euchre_env.engine.batch import mover_views, next_hands, start_games, try_actions
+from euchre_env.engine.batch import legal_masks, mover_views, next_hands, start_games, try_actions
+from euchre_env.engine.bits import members
 from euchre_env.engine.table import GAME_OVER, TABLE
 from euchre_env.notation import parse_card, parse_cards
 
@@ -57,6 +59,28 @@ def steps(bots, tables):
         yield rows, views, actions
         assert try_actions(tables, rows, actions) == -1, "a bot made an illegal move"
         next_hands(tables)
+
+
+class WildBot:
+    """Arbitrary moves that, unlike those of `random`, no later release can change."""
+
+    def act_batch(self, views):
+        lots = views["hands"].sum(axis=1) % 1009
+        legal = map(members, legal_masks(views))
+        return [moves[lot % len(moves)] for moves, lot in zip(legal, lots, strict=True)]
+
+
+def mixed_games(bot, count):
+    """Wild opponents go alone, and reach positions that the bot itself would avoid."""
+    yield from steps((bot, bot), new_tables(count))
+    yield from steps((bot, WildBot()), new_tables(count, seed=count))
+
+
+def play_checksum(bot):
+    digest = hashlib.sha256()
+    for _, views, _ in mixed_games(bot, 10 * len(HOUSE_RULES)):
+        digest.update(bot.act_batch(views).astype(np.uint8).tobytes())
+    return digest.hexdigest()[:16]
 
 
 def games_until(reached, bot, count, seed=0):

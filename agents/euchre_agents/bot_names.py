@@ -54,9 +54,7 @@ def read_name(name: str) -> BotName:
     if word.strip().lower() in RESERVED:
         return BotName("built-in", word.strip().lower(), options)
     # A path may hold any character, so the longest reading that names one wins.
-    body, colon, options = text.rpartition(":")
-    readings = [(name, ""), (text, ""), *[(body, options)] * bool(colon)]
-    for body, options in readings:
+    for body, _, options in ((name, "", ""), name.rpartition(":")):
         if (not options or _OPTION.match(options)) and (saved := _saved(body)):
             return BotName("saved", saved[0], options, saved[1])
         if match := _WITH_SEARCH.fullmatch(body):

@@ -2,7 +2,15 @@
 
 import pytest
 
-from bot_tools import HOUSE_RULES, missed_positions, move_of, new_tables, scripted, steps
+from bot_tools import (
+    HOUSE_RULES,
+    missed_positions,
+    move_of,
+    new_tables,
+    play_checksum,
+    scripted,
+    steps,
+)
 from euchre_agents.arena.match import play_match
 from euchre_agents.bots.club import ClubBot
 from euchre_agents.bots.random_bot import RandomBot
@@ -21,6 +29,15 @@ def move(*position, **options):
 def test_it_wins_seven_games_in_ten_against_the_rules_bot(rules):
     match = play_match(ClubBot(), RulesBot(), games=4000, rules=Rules.preset(rules), seed=11)
     assert match.win_rate_ci[0] > 0.70
+
+
+def test_its_play_never_changes():
+    assert play_checksum(ClubBot()) == "efcb092c13ae4dce", "published figures rest on this bot"
+
+
+def test_its_known_weakness_is_as_the_manual_says():
+    hands = {0: "Ac", 1: "Jh Jd Ah Kh 9h", 3: "9d"}
+    assert move(hands, "Th", "pass,call h alone,9d,Ac", "tournament") == "9h"
 
 
 def test_it_is_legal_under_every_house_rule():

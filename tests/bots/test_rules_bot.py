@@ -1,42 +1,36 @@
-import hashlib
-
 import numpy as np
 import pytest
 
-from bot_tools import HOUSE_RULES, new_tables, steps
+from bot_tools import HOUSE_RULES, mixed_games, play_checksum, scripted
 from euchre_agents.bots.base import BotError
 from euchre_agents.bots.rules_bot import RulesBot
-from euchre_env import Game, View
-from euchre_env.engine.batch import legal_masks
-from euchre_env.engine.bits import members
+from euchre_env import Game, Rules, View
 from euchre_env.engine.cards import CALL_ALONE
 
 
-class WildBot:
-    """Arbitrary moves that, unlike those of `random`, no later release can change."""
-
-    def act_batch(self, views):
-        lots = views["hands"].sum(axis=1) % 1009
-        legal = map(members, legal_masks(views))
-        return [moves[lot % len(moves)] for moves, lot in zip(legal, lots, strict=True)]
-
-
-def mixed_games(count):
-    """Wild opponents go alone, and reach positions that the bot itself would avoid."""
-    yield from steps((RulesBot(), RulesBot()), new_tables(count))
-    yield from steps((RulesBot(), WildBot()), new_tables(count, seed=count))
-
-
 def test_its_play_never_changes():
-    digest = hashlib.sha256()
-    for _, views, _ in mixed_games(10 * len(HOUSE_RULES)):
-        digest.update(RulesBot().act_batch(views).astype(np.uint8).tobytes())
-    assert digest.hexdigest()[:16] == "b827b5d64520bf3d", "every learning curve rests on this bot"
+    assert play_checksum(RulesBot()) == "b827b5d64520bf3d", "every learning curve rests on this bot"
+
+
+@pytest.mark.parametrize(
+    ("hands", "moves", "words"),
+    [
+        ({0: "Jh Ah 9c Tc Qc"}, "", "Call with two high trumps"),
+        ({0: "Jh Th 9c Tc Qc"}, "", "Pass without two high trumps"),
+        ({1: "Jh Ah 9c Tc Qc"}, "pass", "Pass rather than go alone"),
+        ({}, "call h", "Discard the lowest card"),
+        ({}, "pass," * 7, "When stuck, call the suit with the most high trumps"),
+    ],
+)
+def test_bids_and_discards_are_explained_in_words_that_fit_them(hands, moves, words):
+    game = scripted(hands, "9h", moves, Rules(True, True, canadian_loner=True))
+
+    assert RulesBot().explain(game.view(game.to_act))[1] == words
 
 
 def test_every_strategy_is_credited_and_it_never_goes_alone():
     credited = set()
-    for _, views, _ in mixed_games(len(HOUSE_RULES)):
+    for _, views, _ in mixed_games(RulesBot(), len(HOUSE_RULES)):
         actions, strategies = RulesBot().explain_batch(views)
         assert np.array_equal(actions, RulesBot().act_batch(views))
         assert actions.max() < CALL_ALONE
@@ -52,7 +46,7 @@ def test_it_refuses_to_explain_out_of_turn():
 
 def test_its_cards_match_a_plain_reading_of_the_strategies():
     checked = 0
-    for _, views, _ in mixed_games(len(HOUSE_RULES)):
+    for _, views, _ in mixed_games(RulesBot(), len(HOUSE_RULES)):
         views = views[::3].copy()
         for row, action in enumerate(RulesBot().act_batch(views)):
             view = View(views[row : row + 1])

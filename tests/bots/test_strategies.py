@@ -13,7 +13,9 @@ STUCK = ROUND_2 + "pass,pass,pass"
 def explained(game):
     action, name = RulesBot().explain(game.view(game.to_act))
     assert action_name(action) == move_of(RulesBot(), game)
-    return action_name(action), {title: number for number, title in STRATEGY_NAMES.items()}[name]
+    strategy = RulesBot().explain_batch(game.view(game.to_act).record.copy())[1][0]
+    assert game.phase != "play" or name == STRATEGY_NAMES[strategy]
+    return action_name(action), strategy
 
 
 def clubs(hands, plays="", maker=0, upcard="9d", alone=""):

@@ -13,7 +13,7 @@ from euchre_agents.bots.strategies import (
     throw_low_or_win_cheaply,
     watch_what_is_played,
 )
-from euchre_env.engine.cards import DECK, NONE
+from euchre_env.engine.cards import CALL_ALONE, DECK, NONE, PASS
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.table import PLAY, Ints, Table, Tables
 from euchre_env.view import View
@@ -36,13 +36,27 @@ class RulesBot(Bot):
         return _rules_moves(views, False)[0]
 
     def explain(self, view: View) -> tuple[int, str]:
-        """The move, and the name of the strategy that chose it."""
+        """The move, and the strategy that chose it, in words that fit that move."""
         actions, strategies = self.explain_batch(mover_record(view))
-        return int(actions[0]), STRATEGY_NAMES[int(strategies[0])]
+        action, strategy = int(actions[0]), int(strategies[0])
+        return action, STRATEGY_NAMES[strategy] if view.phase == "play" else _bidding(view, action)
 
     def explain_batch(self, views: Tables) -> tuple[Ints, Ints]:
         """The moves and their strategies' numbers. 7 marks a move that watching changed."""
         return _rules_moves(views, True)
+
+
+def _bidding(view: View, action: int) -> str:
+    """The part of strategy 3 that led to `action`."""
+    legal = view.legal_actions()
+    if view.phase == "discard":
+        return "Discard the lowest card"
+    if PASS not in legal:
+        return "When stuck, call the suit with the most high trumps"
+    if action != PASS:
+        return STRATEGY_NAMES[3]
+    must_go_alone = len(legal) > 1 and legal[1] >= CALL_ALONE
+    return "Pass rather than go alone" if must_go_alone else "Pass without two high trumps"
 
 
 @kernel
