@@ -6,8 +6,9 @@ from typing import Any, SupportsIndex
 from euchre_env.engine.bits import members
 from euchre_env.engine.cards import DECK, left_bower
 from euchre_env.engine.table import Tables
+from euchre_env.errors import DealError
 from euchre_env.notation import parse_card
-from euchre_env.position import Position, copied
+from euchre_env.position import Position, checked_views, copied
 from euchre_env.view_dict import view_dict, view_record
 
 _SUITS_IN = [tuple(members(bits)) for bits in range(16)]
@@ -18,7 +19,11 @@ class View(Position):
 
     def __init__(self, record: Tables) -> None:
         """Copy `record`, an array of one view such as `views[row : row + 1]`."""
-        record = copied(record)
+        record = copied(checked_views(record, movers=False))
+        if len(record) != 1:
+            raise DealError(
+                f"A View takes one record, not {len(record)}. Use views[row : row + 1]."
+            )
         record.flags.writeable = False
         object.__setattr__(self, "record", record)
 

@@ -16,6 +16,8 @@ from euchre_env.engine.table import (
     GAME_OVER,
     HAND_OVER,
     MAX_THROWN_IN,
+    NUM_SEATS,
+    NUM_TRICKS,
     PLAY,
     RULES,
     TABLE,
@@ -26,7 +28,6 @@ from euchre_env.notation import ACTION_NAMES, parse_action, parse_card, parse_ca
 from euchre_env.position import PHASE_NAMES
 from euchre_env.rules import MAX_GAME_LENGTH, Rules
 
-_HAND_SIZE = 5
 _MAX_SCORE = 5 * MAX_GAME_LENGTH  # a start of 1,000, then 1,000 lone marches
 _MAX_HANDS = 2 * MAX_GAME_LENGTH * MAX_THROWN_IN
 
@@ -34,7 +35,7 @@ _MAX_HANDS = 2 * MAX_GAME_LENGTH * MAX_THROWN_IN
 def view_dict(view: Any) -> dict[str, Any]:
     """The attributes of `view` by name. This runs for each move of a bot in another language."""
     alone, discard, plays = view.alone, view.discard, view.plays
-    size = 3 if alone else 4
+    size = NUM_SEATS - alone
     finished = len(plays) - len(plays) % size
     return {
         "seat": view.seat,
@@ -87,18 +88,21 @@ def _replayed(data: Mapping[str, Any]) -> Tables:
     discard = [] if data["discard"] is None else [parse_card(data["discard"])]
     bids = [parse_action(bid["action"]) for bid in data["bids"]]
     plays = [(checked_seat(play["seat"]), parse_card(play["action"])) for play in data["plays"]]
-    held = [[card for player, card in plays if player == each] for each in range(4)]
+    held = [[card for player, card in plays if player == each] for each in range(NUM_SEATS)]
     held[seat] += hand + discard
     dealt = _mask(held[seat]) & ~(1 << upcard)
     cards = [card for each in held for card in each]
-    if len(set(cards)) < len(cards) or dealt.bit_count() != _HAND_SIZE:
+    if len(set(cards)) < len(cards) or dealt.bit_count() != NUM_TRICKS:
         raise DealError("The view's cards are not those of one deal: five a seat, and each once.")
 
     table = np.zeros(1, TABLE)
     table["rules"], table["viewer"] = Rules.of(data["rules"]).packed(), NONE
     restart_hand(table, 0, dealer)
     # Until the play, the other seats may hold anything. In it, they hold what they will play.
-    table["upcard"], table["hands"] = upcard, [dealt if s == seat else DECK for s in range(4)]
+    table["upcard"], table["hands"] = (
+        upcard,
+        [dealt if s == seat else DECK for s in range(NUM_SEATS)],
+    )
     _apply(table, bids)
     was_ordered_up = table["phase"][0] == DISCARD
     if upcard in cards and not (was_ordered_up and upcard in held[dealer]):
@@ -106,7 +110,9 @@ def _replayed(data: Mapping[str, Any]) -> Tables:
     if was_ordered_up and data["phase"] != PHASE_NAMES[DISCARD]:
         _apply(table, discard if seat == dealer else [(upcard + 1) % NUM_CARDS])
     if table["phase"][0] == PLAY:
-        table["hands"][0, np.arange(4) != seat] = [_mask(held[s]) for s in range(4) if s != seat]
+        table["hands"][0, np.arange(NUM_SEATS) != seat] = [
+            _mask(held[s]) for s in range(NUM_SEATS) if s != seat
+        ]
     _apply(table, [card for _, card in plays])
 
     table["score"] = [_count("score", points, _MAX_SCORE) for points in data["score"]]

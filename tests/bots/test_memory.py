@@ -109,3 +109,15 @@ def test_a_factory_gets_its_options_typed_as_it_declares_them(factory):
 def test_a_factorys_bad_option_is_refused(factory, options, message):
     with pytest.raises(EuchreError, match=message):
         load_bot(f"{factory}:{options}")
+
+
+@pytest.mark.parametrize("name", ["random", "rules", "club", "search", "observing", "mine"])
+def test_act_batch_takes_only_movers_views(name):
+    own = {"observing": ObservationBot(lambda *_: 24), "mine": as_bot(Scribes())}
+    bot, garbage = own.get(name) or load_bot(name), VIEW.record.copy()
+    garbage["upcard"] = 99
+
+    for views in (GAME.record, GAME.view(GAME.dealer).record, garbage, [VIEW], VIEW.record[0]):
+        with pytest.raises(EuchreError):
+            bot.act_batch(views)
+    assert bot.act_batch(VIEW.record).tolist() == [bot.act(VIEW)]

@@ -19,7 +19,7 @@ from euchre_agents.bots.games import Games
 from euchre_agents.bots.observing import ObservationBot
 from euchre_agents.bots.user import UserBot
 from euchre_env.engine.cards import NONE
-from euchre_env.engine.table import HAND_OVER, ROUND_1, TABLE, Ints, Tables
+from euchre_env.engine.table import HAND_OVER, NUM_SEATS, ROUND_1, TABLE, Ints, Tables
 from euchre_env.game import FinishedHand
 from euchre_env.position import copied
 from euchre_env.rules import Rules
@@ -65,7 +65,7 @@ class Chunk:
         self.players = [(side, index) for side in (0, 1) for index in range(len(teams[side].bots))]
         self.player_at = np.array(
             [
-                [self.players.index(seated(teams, game, seat)) for seat in range(4)]
+                [self.players.index(seated(teams, game, seat)) for seat in range(NUM_SEATS)]
                 for game in (0, 1)
             ],
             np.int64,
@@ -109,7 +109,7 @@ class Chunk:
                 if bot.remembers:
                     actions = self.memories[player].act_batch(views, self.numbers[rows].tolist())
                 else:
-                    actions = bot.act_batch(views)
+                    actions = bot.act_unchecked(views)
                 self.timing.seconds[self.players[player]] += clock() - began
         except MoveError as error:
             raise self._failure(player, rows[error.index], error) from error.__cause__

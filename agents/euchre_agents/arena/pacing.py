@@ -42,7 +42,7 @@ def pairs_a_chunk(bot: Bot, rules: Rules) -> int:
 
 def _seconds(bot: Bot, views: Tables) -> float:
     clock, processor = time.perf_counter(), time.thread_time()
-    bot.act_batch(views)
+    bot.act_unchecked(views)
     # The first clock runs on while others have the core, and the second is coarse on Windows.
     return min(time.perf_counter() - clock, time.thread_time() - processor)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from euchre_agents.arena.chunk import Played, seated
 from euchre_agents.arena.teams import Team
 from euchre_agents.outputs import printable
+from euchre_env.engine.table import NUM_SEATS
 from euchre_env.records import RecordError, write_egn
 
 
@@ -35,7 +36,7 @@ class Recorder:
     def add(self, played: Played) -> None:
         teams, match = self.matches[played.match], played.match + 1
         for game, hands in enumerate(played.records, 2 * played.pairs.first):
-            seats = (seated(teams, game, seat) for seat in range(4))
+            seats = (seated(teams, game, seat) for seat in range(NUM_SEATS))
             players = [printable(teams[side].bot_names[index]) for side, index in seats]
             name = f"match-{match:0{self._digits[0]}}-game-{game + 1:0{self._digits[1]}}.egn"
             write_egn(self.folder / name, hands, players)

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 
 from euchre_agents.bot_names import BotError as BotError
 from euchre_env.engine.table import Ints, Tables
-from euchre_env.position import copied
+from euchre_env.position import checked_views, copied
 from euchre_env.view import View
 
 _game_numbers = itertools.count(1_000_000_000)  # clear of a match's, which start at 0
@@ -25,6 +25,10 @@ class Bot(ABC):
     def act_batch(self, views: Tables) -> Ints:
         """One action id for each view. Every view must be that of the seat to act."""
 
+    def act_unchecked(self, views: Tables) -> Ints:
+        """`act_batch` for our inner loops, whose views come straight from the engine."""
+        return self.act_batch(views)
+
     def act(self, view: View) -> int:
         """The action id for one view."""
         return int(self.act_batch(mover_record(view))[0])
@@ -38,6 +42,16 @@ class Bot(ABC):
 
     def close(self) -> None:  # noqa: B027
         """End any program that the bot has started. A later move starts it again."""
+
+
+class CheckingBot(Bot):
+    """A bot whose `act_batch` refuses all but movers' views, as kernels check nothing."""
+
+    def act_batch(self, views: Tables) -> Ints:
+        return self.act_unchecked(checked_views(views))
+
+    @abstractmethod
+    def act_unchecked(self, views: Tables) -> Ints: ...
 
 
 def new_game_number() -> int:

@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from euchre_agents.bots.base import Bot
+from euchre_agents.bots.base import CheckingBot
 from euchre_agents.bots.club_bidding import best_discard, club_bid
 from euchre_agents.bots.club_play import club_card
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.table import DISCARD, PLAY, Ints, Table, Tables
 
 
-class ClubBot(Bot):
+class ClubBot(CheckingBot):
     """Counts points to bid and counts cards to play. It is deterministic and never searches."""
 
-    def act_batch(self, views: Tables) -> Ints:
+    def act_unchecked(self, views: Tables) -> Ints:
         return _club_moves(views)
 
 
@@ -31,5 +31,5 @@ def club_move(view: Table) -> int:
         return club_card(view)
     if view.phase == DISCARD:
         dealt = view.hands[view.viewer] & ~(1 << view.upcard)
-        return best_discard(dealt, view.upcard + 0, int(view.sitting_out == view.viewer ^ 2))
+        return best_discard(dealt, view.upcard, int(view.sitting_out == view.viewer ^ 2))
     return club_bid(view)

@@ -5,7 +5,7 @@ The points were fitted to hands played against `club` itself and against `rules`
 
 import numpy as np
 
-from euchre_agents.bots.card_sense import ACES, NINES, lowest
+from euchre_agents.bots.card_sense import ACES, LONE_MARCH, NINES, NUM_SUITS, lowest
 from euchre_env.engine.bits import count, first
 from euchre_env.engine.cards import (
     CALL,
@@ -22,7 +22,7 @@ from euchre_env.engine.cards import (
 )
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.moves import legal_actions
-from euchre_env.engine.table import Table
+from euchre_env.engine.table import NUM_SEATS, Table
 
 # Every table has two rows: for a call with the partner, and for going alone. A card counts for
 # what it adds to calling over passing, so one that would defend as well, such as an ace, is cheap.
@@ -51,7 +51,7 @@ _COSTLY_EUCHRE = 3  # more is needed when a euchred loner costs four
 
 @kernel
 def club_bid(view: Table) -> int:
-    legal, hand = legal_actions(view), view.hands[view.viewer] + 0
+    legal, hand = legal_actions(view), view.hands[view.viewer]
     suit, spare = best_suit(view, hand, legal)
     if spare < 0 and legal >> PASS & 1:
         return PASS
@@ -68,7 +68,7 @@ def club_bid(view: Table) -> int:
 def best_suit(table: Table, hand: int, legal: int) -> tuple[int, int]:
     """Of the suits in the `legal` bids, the one with the largest surplus, and that surplus."""
     chosen, best = NONE, -1000
-    for suit in range(4):
+    for suit in range(NUM_SUITS):
         if legal >> suit & (1 << CALL | 1 << CALL_ALONE):
             spare = surplus(table, hand, suit, _WITH_PARTNER)
             if spare > best:
@@ -79,9 +79,9 @@ def best_suit(table: Table, hand: int, legal: int) -> tuple[int, int]:
 @kernel
 def surplus(table: Table, hand: int, trump: int, alone: int) -> int:
     """By how many points `hand` is worth more than the seat to act needs for this call."""
-    seat, upcard = table.passes & 3, table.upcard + 0
-    worth = -_COSTLY_EUCHRE if alone and table.rules.loner_euchre_points == 4 else 0
-    if table.passes >= 4:
+    seat, upcard = table.passes & 3, table.upcard
+    worth = -_COSTLY_EUCHRE if alone and table.rules.loner_euchre_points == LONE_MARCH else 0
+    if table.passes >= NUM_SEATS:
         is_next = trump == upcard // 6 ^ 3
         if is_next and upcard % 6 == JACK:
             worth += _TURNED_JACK[alone]
@@ -99,7 +99,7 @@ def surplus(table: Table, hand: int, trump: int, alone: int) -> int:
 
 @kernel
 def _gives_opponents_the_bower(table: Table) -> bool:
-    return bool(table.passes < 4 and table.passes & 1 == 0 and table.upcard % 6 == JACK)
+    return bool(table.passes < NUM_SEATS and table.passes & 1 == 0 and table.upcard % 6 == JACK)
 
 
 @kernel
@@ -110,7 +110,7 @@ def hand_worth(hand: int, trump: int, alone: int) -> int:
     while trumps:
         worth += _TRUMP[alone, power(first(trumps), trump) - LOWEST_TRUMP]
         trumps &= trumps - 1
-    for step in range(1, 4):
+    for step in range(1, NUM_SUITS):
         held, is_next = hand & suit_cards(trump ^ step, trump), int(step == 3)
         has_ace = int(held & ACES != 0)
         worth += has_ace * _ACE[alone, is_next]
@@ -131,7 +131,7 @@ def best_discard(hand: int, upcard: int, alone: int) -> int:
     if not plain & ~ACES:
         return lowest(plain or hand, trump)
     best_card, least = 0, 1000
-    for step in range(1, 4):
+    for step in range(1, NUM_SUITS):
         held = plain & printed_cards(trump ^ step)
         if held & ~ACES:
             card = first(held)
@@ -154,5 +154,5 @@ def loner_can_help(table: Table) -> bool:
     if not table.rules.hands:
         return bool(table.score[team] + 2 < table.rules.target_score)
     lead = table.score[team] - table.score[1 - team]
-    reach = 4 * (table.rules.hands - table.hands_played - 1)  # of the hands after this one
-    return bool(lead + 2 <= reach and lead + 4 >= -reach)
+    reach = LONE_MARCH * (table.rules.hands - table.hands_played - 1)  # of the hands after this one
+    return bool(lead + 2 <= reach and lead + LONE_MARCH >= -reach)

@@ -1,11 +1,19 @@
 """How a club player plays the cards, counting what is gone and who has shown out."""
 
-from euchre_agents.bots.card_sense import ACES, bowers, highest, lowest, masters, opponent_behind
+from euchre_agents.bots.card_sense import (
+    ACES,
+    NUM_SUITS,
+    bowers,
+    highest,
+    lowest,
+    masters,
+    opponent_behind,
+)
 from euchre_env.engine.bits import count, first
 from euchre_env.engine.cards import NONE, cards_above, cards_beating, suit_cards
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.moves import legal_actions
-from euchre_env.engine.table import Table, all_played, is_alone, was_ordered_up
+from euchre_env.engine.table import Table, all_played, is_alone, trick_length, was_ordered_up
 from euchre_env.engine.views import unseen_cards
 
 
@@ -30,7 +38,7 @@ def may_hold(view: Table, seat: int) -> int:
     cards = unseen_cards(view)
     if seat == view.dealer and was_ordered_up(view):
         cards |= 1 << view.upcard & ~all_played(view)
-    for suit in range(4):
+    for suit in range(NUM_SUITS):
         if view.voids[seat] >> suit & 1:
             cards &= ~suit_cards(suit, view.trump)
     return cards
@@ -39,7 +47,7 @@ def may_hold(view: Table, seat: int) -> int:
 @kernel
 def _trump_lead(view: Table, hand: int, theirs: int) -> int:
     """The trump to lead, or NONE if a plain card is better."""
-    trump = view.trump + 0
+    trump = view.trump
     all_trumps = suit_cards(trump, trump)
     trumps, plain = hand & all_trumps, hand & ~all_trumps
     if not trumps:
@@ -75,7 +83,7 @@ def _trump_lead(view: Table, hand: int, theirs: int) -> int:
 @kernel
 def _trump_was_led(view: Table) -> bool:
     trumps = suit_cards(view.trump, view.trump)
-    for index in range(0, view.num_plays, 3 if is_alone(view) else 4):
+    for index in range(0, view.num_plays, trick_length(view)):
         if trumps >> view.plays[index] & 1:
             return True
     return False
@@ -84,11 +92,11 @@ def _trump_was_led(view: Table) -> bool:
 @kernel
 def _plain_lead(view: Table, hand: int, theirs: int) -> int:
     """Cash a winner that may stand up; failing that, lead for a ruff by us and not by them."""
-    trump, left = view.trump + 0, (view.viewer + 1) & 3
+    trump, left = view.trump, (view.viewer + 1) & 3
     all_trumps, partners = suit_cards(trump, trump), may_hold(view, view.viewer ^ 2)
     against_loner = is_alone(view) and (view.maker ^ view.viewer) & 1
     best_card, best = NONE, -1000
-    for step in range(1, 4):
+    for step in range(1, NUM_SUITS):
         suit = suit_cards(trump ^ step, trump)
         held = hand & suit
         if not held:
@@ -115,7 +123,7 @@ def _plain_lead(view: Table, hand: int, theirs: int) -> int:
 
 @kernel
 def _follow(view: Table, legal: int, theirs: int) -> int:
-    trump, opponent = view.trump + 0, opponent_behind(view)
+    trump, opponent = view.trump, opponent_behind(view)
     led = suit_cards(view.led_suit, trump)
     behind = 0 if opponent == NONE else may_hold(view, opponent)
     # An opponent who may still follow suit is trusted to.
@@ -141,13 +149,13 @@ def _follow(view: Table, legal: int, theirs: int) -> int:
 @kernel
 def _throw(view: Table, legal: int, theirs: int) -> int:
     """The card that is least likely to take a trick, or whose loss makes a void."""
-    trump = view.trump + 0
+    trump = view.trump
     all_trumps = suit_cards(trump, trump)
     if legal & suit_cards(view.led_suit, trump) or not legal & ~all_trumps:
         return lowest(legal, trump)
     against_loner = is_alone(view) and (view.maker ^ view.viewer) & 1
     best_card, least = NONE, 1000
-    for step in range(1, 4):
+    for step in range(1, NUM_SUITS):
         suit = suit_cards(trump ^ step, trump)
         held = legal & suit
         if not held:

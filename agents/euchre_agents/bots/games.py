@@ -18,13 +18,13 @@ class Games:
         self._seated: dict[int, dict[int, Bot]] = {}
 
     def act_batch(self, views: Tables, games: Sequence[int]) -> Ints:
-        """The move at each of `views`, which are from the games numbered `games`."""
+        """The move at each of `views`, which come from the engine and the games so numbered."""
         if not self.bot.remembers:
-            return self.bot.act_batch(views)
+            return self.bot.act_unchecked(views)
         actions = np.empty(len(views), np.int64)
         for index, place in enumerate(zip(games, views["viewer"].tolist(), strict=True)):
             try:
-                actions[index] = self._at(*place).act_batch(views[index : index + 1])[0]
+                actions[index] = self._at(*place).act_unchecked(views[index : index + 1])[0]
             except MoveError as error:
                 error.index = index
                 raise

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from euchre_agents.bots.base import Bot
+from euchre_agents.bots.base import CheckingBot
 from euchre_env.deals import checked_seed
 from euchre_env.engine.bits import count, nth
 from euchre_env.engine.chance import below
@@ -12,11 +12,11 @@ from euchre_env.engine.table import Ints, Tables
 from euchre_env.engine.views import view_key
 
 
-class RandomBot(Bot):
+class RandomBot(CheckingBot):
     def __init__(self, seed: int | None = 0) -> None:
         self.seed = checked_seed(seed)
 
-    def act_batch(self, views: Tables) -> Ints:
+    def act_unchecked(self, views: Tables) -> Ints:
         return _random_moves(views, self.seed)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from euchre_agents.bots.base import Bot, mover_record
+from euchre_agents.bots.base import CheckingBot, mover_record
 from euchre_agents.bots.card_sense import opponent_behind
 from euchre_agents.bots.strategies import (
     call_with_two_high_trumps,
@@ -16,6 +16,7 @@ from euchre_agents.bots.strategies import (
 from euchre_env.engine.cards import CALL_ALONE, DECK, NONE, PASS
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.table import PLAY, Ints, Table, Tables
+from euchre_env.position import checked_views
 from euchre_env.view import View
 
 STRATEGY_NAMES = {
@@ -29,10 +30,10 @@ STRATEGY_NAMES = {
 }
 
 
-class RulesBot(Bot):
+class RulesBot(CheckingBot):
     """The yardstick. It is deterministic, and its play is the same in every release."""
 
-    def act_batch(self, views: Tables) -> Ints:
+    def act_unchecked(self, views: Tables) -> Ints:
         return _rules_moves(views, False)[0]
 
     def explain(self, view: View) -> tuple[int, str]:
@@ -43,7 +44,7 @@ class RulesBot(Bot):
 
     def explain_batch(self, views: Tables) -> tuple[Ints, Ints]:
         """The moves and their strategies' numbers. 7 marks a move that watching changed."""
-        return _rules_moves(views, True)
+        return _rules_moves(checked_views(views), True)
 
 
 def _bidding(view: View, action: int) -> str:

@@ -4,7 +4,15 @@ They are the yardstick of every learning curve: their play must never change. A 
 mask of cards that the opponents in question may still hold, as strategy 7 sees it.
 """
 
-from euchre_agents.bots.card_sense import ACES, bowers, cards_out, highest, lowest, masters
+from euchre_agents.bots.card_sense import (
+    ACES,
+    NUM_SUITS,
+    bowers,
+    cards_out,
+    highest,
+    lowest,
+    masters,
+)
 from euchre_env.engine.bits import count
 from euchre_env.engine.cards import (
     ACE,
@@ -45,11 +53,11 @@ def call_with_two_high_trumps(view: Table) -> int:
     legal = legal_actions(view)
     if view.phase == DISCARD:
         return lowest(legal, view.trump)
-    hand = view.hands[view.viewer] + 0
+    hand = view.hands[view.viewer]
     if view.phase == ROUND_1 and view.viewer == view.dealer:
         hand |= 1 << view.upcard
     best_bid, most_high, most_trumps = PASS, -1, -1
-    for suit in range(4):
+    for suit in range(NUM_SUITS):
         if legal >> (CALL + suit) & 1:
             high = count(hand & (bowers(suit) | (1 << ACE | 1 << KING) << 6 * suit))
             trumps = count(hand & suit_cards(suit, suit))
@@ -91,7 +99,7 @@ def throw_low_or_win_cheaply(view: Table, threat: int) -> int:
 def watch_what_is_played(view: Table, seat: int) -> int:
     """7. Mask of the cards out that `seat` may hold, judging by what it has played."""
     trump, possible = view.trump, cards_out(view)
-    for suit in range(4):
+    for suit in range(NUM_SUITS):
         if view.voids[seat] >> suit & 1:
             possible &= ~suit_cards(suit, trump)
     for index in range(view.num_plays):

@@ -7,7 +7,7 @@ from typing import Any, Protocol, SupportsIndex
 
 import numpy as np
 
-from euchre_agents.bots.base import Bot, BotError, new_game_number
+from euchre_agents.bots.base import Bot, BotError, CheckingBot, new_game_number
 from euchre_agents.bots.faults import Fault, MoveError
 from euchre_agents.bots.observing import ObservationBot
 from euchre_agents.bots.program import Program
@@ -65,7 +65,7 @@ def prefers_batches(player: object) -> bool:
     return False
 
 
-class UserBot(Bot):
+class UserBot(CheckingBot):
     """A `Player` as a `Bot`. Unless `any_thread`, one thread at a time takes its `turn`."""
 
     def __init__(
@@ -91,7 +91,7 @@ class UserBot(Bot):
     def turn(self) -> AbstractContextManager[object]:
         return nullcontext() if self.any_thread else self._lock
 
-    def act_batch(self, views: Tables) -> Ints:
+    def act_unchecked(self, views: Tables) -> Ints:
         with self.turn:
             if self.in_batches and len(views):
                 return self._batch(views)

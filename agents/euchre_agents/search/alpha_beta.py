@@ -11,23 +11,24 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from euchre_agents.bots.card_sense import NUM_SUITS
 from euchre_env.engine.bits import count, first
 from euchre_env.engine.cards import NUM_CARDS, cards_above, cards_beating, suit_cards, suit_of
 from euchre_env.engine.jit import kernel
-from euchre_env.engine.table import TABLE, Table, next_active, trick_length
+from euchre_env.engine.table import MAX_PLAYS, NUM_SEATS, TABLE, Table, next_active, trick_length
 
 # One record holds all working memory: unlike arrays, it costs nothing to pass between kernels.
 SOLVER = np.dtype(
     [
-        ("slots", np.int64, (4 * NUM_CARDS,)),  # by trump and card: its bit in the search
+        ("slots", np.int64, (NUM_SUITS * NUM_CARDS,)),  # by trump and card: its bit in the search
         ("same_suit", np.int64, (32,)),  # by slot
         ("beating", np.int64, (32,)),  # by slot
-        ("hands", np.int64, (4,)),
-        ("next_seat", np.int64, (4,)),
-        ("left", np.int64, (21,)),  # the stack, by ply: cards not yet played,
-        ("moves", np.int64, (21,)),  # those not yet tried,
-        ("promising", np.int64, (21,)),  # those to try first,
-        ("state", np.int64, (21,)),  # and the small numbers, a byte each
+        ("hands", np.int64, (NUM_SEATS,)),
+        ("next_seat", np.int64, (NUM_SEATS,)),
+        ("left", np.int64, (MAX_PLAYS + 1,)),  # the stack, by ply: cards not yet played,
+        ("moves", np.int64, (MAX_PLAYS + 1,)),  # those not yet tried,
+        ("promising", np.int64, (MAX_PLAYS + 1,)),  # those to try first,
+        ("state", np.int64, (MAX_PLAYS + 1,)),  # and the small numbers, a byte each
         ("bidding", TABLE),  # tables on which callers try moves out
         ("contract", TABLE),
         ("discarding", TABLE),
@@ -65,7 +66,7 @@ def new_solvers() -> Solvers:
 @kernel
 def _copy_card_order(solvers: Solvers) -> None:
     solver = solvers[0]
-    for trump in range(4):
+    for trump in range(NUM_SUITS):
         for card in range(NUM_CARDS):
             suit = suit_of(card, trump)
             below = count(suit_cards(suit, trump) & ~cards_above(card, trump)) - 1
@@ -80,9 +81,9 @@ def _copy_card_order(solvers: Solvers) -> None:
 @kernel
 def can_take(solver: Solver, table: Table, target: int) -> bool:
     """Whether the makers can be sure of `target` tricks in all. The cards must be in play."""
-    trump, makers, length = table.trump + 0, table.maker & 1, trick_length(table)
+    trump, makers, length = table.trump, table.maker & 1, trick_length(table)
     left = 0
-    for seat in range(4):
+    for seat in range(NUM_SEATS):
         hand = 0 if seat == table.sitting_out else table.hands[seat]
         solver.hands[seat] = _to_slots(solver, hand, trump)
         solver.next_seat[seat] = next_active(seat, table.sitting_out)
@@ -91,7 +92,7 @@ def can_take(solver: Solver, table: Table, target: int) -> bool:
     needed, fatal = target - table.tricks[makers], 6 - target - table.tricks[1 - makers]
     if needed <= 0 or fatal <= 0:
         return bool(needed <= 0)
-    seat, size, led, best, winner = table.to_act + 0, table.trick_size + 0, 0, 0, 0
+    seat, size, led, best, winner = table.to_act, table.trick_size, 0, 0, 0
     if size:
         led = solver.slots[NUM_CARDS * trump + table.plays[table.num_plays - size]]
         best, winner = solver.slots[NUM_CARDS * trump + table.winning_card], table.winning_seat
@@ -161,7 +162,7 @@ def _verdict(solver: Solver, left: int, leader: int, makers: int, needed: int, f
             return int(cashed >= needed)
         return -int(cashed >= fatal)
     best, winner = first(hands[leader] & left), leader  # the last trick plays itself
-    for seat in range(4):
+    for seat in range(NUM_SEATS):
         if hands[seat] & left & solver.beating[best]:
             best, winner = first(hands[seat] & left), seat
     return 1 if winner & 1 == makers else -1
@@ -183,7 +184,7 @@ def _cashing_tricks(solver: Solver, left: int, leader: int) -> int:
     outranked |= outranked >> 2 & 0x3F3F3F3F
     outranked |= outranked >> 4 & 0x0F0F0F0F
     masters, rounds = hand & ~outranked, 0
-    for step in range(1, 4):
+    for step in range(1, NUM_SEATS):
         rounds = max(rounds, count((solver.hands[leader ^ step] & left) >> _TRUMP_SHIFT))
     if count(masters >> _TRUMP_SHIFT) < rounds:
         return 0

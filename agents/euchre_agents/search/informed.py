@@ -8,6 +8,7 @@ who see only their own cards, and each open-hand value is blended with blind pla
 import numpy as np
 from numpy.typing import NDArray
 
+from euchre_agents.bots.card_sense import LONE_MARCH, NUM_SUITS
 from euchre_agents.bots.club import club_move
 from euchre_agents.bots.club_bidding import best_suit, loner_can_help, surplus
 from euchre_agents.search.alpha_beta import Solver
@@ -50,7 +51,7 @@ def informed_move(
     for row in range(len(pool)):
         if not draw_world(view, ways, mix(key, row), pool, row):
             return club_move(view)  # an impossible view
-        weights[row] = likelihood(pool[row], view.viewer + 0, scratch)
+        weights[row] = likelihood(pool[row], view.viewer, scratch)
 
     worlds, offset = len(pool) // DRAWS_PER_WORLD, uniform(mix(key, len(pool)))
     open_share = _OPEN_SHARE[is_bid]
@@ -70,10 +71,10 @@ def informed_move(
             _play_blind(table, PLAY, scratch)
             if solved[row]:
                 points = open_points(solver, table, team)
-                values[move] += open_share * solved[row] * utility[4 + points]
+                values[move] += open_share * solved[row] * utility[LONE_MARCH + points]
             _play_blind(table, HAND_OVER, scratch)
             points = table.points[team] - table.points[1 - team]
-            values[move] += (1 - open_share) * played[row] * utility[4 + points]
+            values[move] += (1 - open_share) * played[row] * utility[LONE_MARCH + points]
     return best_move(values, moves)
 
 
@@ -89,10 +90,10 @@ def best_move(values: NDArray[np.float64], moves: int) -> int:
 @kernel
 def _sensible_bids(view: Table) -> int:
     """The legal bids without the hopeless ones, and without loners that cannot help."""
-    legal, hand = legal_actions(view), view.hands[view.viewer] + 0
+    legal, hand = legal_actions(view), view.hands[view.viewer]
     bids = legal & 1 << PASS
     best = best_suit(view, hand, legal)[1]
-    for suit in range(4):
+    for suit in range(NUM_SUITS):
         if surplus(view, hand, suit, 0) + _HOPELESS < (max(best, 0) if bids & 1 << PASS else best):
             continue
         bids |= legal & 1 << (CALL + suit)
@@ -116,12 +117,15 @@ def _shares(weights: NDArray[np.float64], draws: int, offset: float) -> NDArray[
 @kernel
 def _utilities(view: Table, chances: Chances) -> NDArray[np.float64]:
     """What netting -4 to +4 points does for the chance of winning, on about the scale of points."""
-    team, utility = view.viewer & 1, np.empty(9)
-    for index in range(9):
-        utility[index] = chance_after(chances, view, team, index - 4)
-    middle, per_point = utility[4], (utility[6] - utility[2]) / 4 + 1e-6
-    for index in range(9):
-        utility[index] = (utility[index] - middle) / per_point + _POINTS_SHARE * (index - 4)
+    team, utility = view.viewer & 1, np.empty(2 * LONE_MARCH + 1)
+    for index in range(len(utility)):
+        utility[index] = chance_after(chances, view, team, index - LONE_MARCH)
+    euchred, middle, marched = utility[LONE_MARCH - 2], utility[LONE_MARCH], utility[LONE_MARCH + 2]
+    per_point = (marched - euchred) / 4 + 1e-6  # they lie four points apart
+    for index in range(len(utility)):
+        utility[index] = (utility[index] - middle) / per_point + _POINTS_SHARE * (
+            index - LONE_MARCH
+        )
     return utility
 
 

@@ -6,7 +6,7 @@ best average. The textbook method is here; `informed` holds the stronger default
 
 import numpy as np
 
-from euchre_agents.bots.base import Bot
+from euchre_agents.bots.base import CheckingBot
 from euchre_agents.search.alpha_beta import Solver, Solvers, new_solvers
 from euchre_agents.search.informed import DRAWS_PER_WORLD, best_move, informed_move
 from euchre_agents.search.open_hand import points_after
@@ -26,7 +26,7 @@ MAX_BOT_WORLDS = 100_000
 _WORLDS_PER_CALL = 5000
 
 
-class SearchBot(Bot):
+class SearchBot(CheckingBot):
     """Solves `worlds` deals for each move. `plain=True` is the method with nothing added."""
 
     def __init__(self, seed: int | None = 0, worlds: int = 50, plain: bool = False) -> None:
@@ -37,7 +37,7 @@ class SearchBot(Bot):
         self.plain = plain
         self._chances = fit_chances(TYPICAL_HANDS)
 
-    def act_batch(self, views: Tables) -> Ints:
+    def act_unchecked(self, views: Tables) -> Ints:
         # Working memory is made afresh, so that threads can share the bot.
         solvers, scratch = new_solvers(), np.zeros(2, TABLE)
         pool = np.zeros(self.worlds * (1 if self.plain else DRAWS_PER_WORLD), TABLE)

@@ -10,8 +10,10 @@ from euchre_agents.search.sampler import SearchError
 from euchre_env.engine.cards import NONE, NUM_ACTIONS
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.moves import legal_actions
+from euchre_env.engine.soundness import TABLES
 from euchre_env.engine.table import TABLE, Ints, Tables
 from euchre_env.game import OpenPosition
+from euchre_env.position import checked_records
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ def solve(game: OpenPosition) -> Solution:
         )
     if game.to_act is None:
         raise SearchError("This hand is over. Solve a position in which someone is to move.")
-    points, tricks = _solve_moves(new_solvers(), game.record)
+    points, tricks = _solve_moves(new_solvers(), checked_records(game.record, TABLES))
     move_points = {action: int(points[action]) for action in game.legal_actions()}
     return Solution(max(move_points.values()), move_points, None if tricks == NONE else tricks)
 
@@ -46,7 +48,7 @@ def solve_tables(tables: Tables) -> Ints:
     is_batch = isinstance(tables, np.ndarray) and tables.dtype == TABLE and tables.ndim == 1
     if not is_batch or (tables["viewer"] != NONE).any():
         raise SearchError("Pass an array of full tables, such as game.record or sampled worlds.")
-    return _solve_tables(new_solvers(), np.require(tables, requirements=["C", "W"]))
+    return _solve_tables(new_solvers(), checked_records(tables, TABLES))
 
 
 @kernel
