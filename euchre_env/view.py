@@ -1,17 +1,22 @@
 """What one seat knows."""
 
+import json
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, SupportsIndex
 
+import numpy as np
+
 from euchre_env.engine.bits import members
-from euchre_env.engine.cards import DECK, left_bower
-from euchre_env.engine.table import Tables
+from euchre_env.engine.cards import DECK, NONE, left_bower
+from euchre_env.engine.table import TABLE, Tables
 from euchre_env.errors import DealError
 from euchre_env.notation import parse_card
-from euchre_env.position import Position, checked_views, copied
-from euchre_env.view_dict import view_dict, view_record
+from euchre_env.position import Position, checked_views
+from euchre_env.view_dict import view_json, view_record
 
-_SUITS_IN = [tuple(members(bits)) for bits in range(16)]
+_NAMES = TABLE.names or ()
+_ARRAYS = [name for name in _NAMES if TABLE[name].shape]
 
 
 class View(Position):
@@ -19,13 +24,27 @@ class View(Position):
 
     def __init__(self, record: Tables) -> None:
         """Copy `record`, an array of one view such as `views[row : row + 1]`."""
-        record = copied(checked_views(record, movers=False))
+        record = checked_views(record, movers=False)
         if len(record) != 1:
             raise DealError(
                 f"A View takes one record, not {len(record)}. Use views[row : row + 1]."
             )
-        record.flags.writeable = False
-        object.__setattr__(self, "record", record)
+        vars(self)["record"] = np.frombuffer(record.tobytes(), TABLE)  # which cannot be written to
+
+    @cached_property
+    def _fields(self) -> dict[str, Any]:
+        """Reading every field at once costs no more than reading a few one by one."""
+        fields = dict(zip(_NAMES, self.record.item(), strict=True))
+        for name in _ARRAYS:
+            fields[name] = fields[name].tolist()
+        return fields
+
+    def _field(self, name: str) -> Any:
+        return self._fields[name]
+
+    def _optional(self, name: str) -> int | None:
+        value: int = self._fields[name]
+        return None if value == NONE else value
 
     @property
     def seat(self) -> int:
@@ -44,15 +63,18 @@ class View(Position):
     @property
     def unseen(self) -> tuple[int, ...]:
         """The cards that the seat has not held, seen played or seen as the upcard."""
-        seen = sum(self._field("hands")) | sum(self._field("played")) | 1 << self.upcard
-        if (discard := self.discard) is not None:
-            seen |= 1 << discard
-        return tuple(members(DECK & ~seen))
+        return tuple(members(self._unseen))
+
+    @property
+    def _unseen(self) -> int:
+        field = self._fields
+        seen = sum(field["hands"]) | sum(field["played"]) | 1 << field["upcard"]
+        return int(DECK & ~(seen if field["discard"] == NONE else seen | 1 << field["discard"]))
 
     @property
     def voids(self) -> tuple[tuple[int, ...], ...]:
         """By seat, the suits that it has failed to follow in this hand."""
-        return tuple([_SUITS_IN[bits] for bits in self._field("voids")])
+        return tuple(tuple(members(suits)) for suits in self._field("voids"))
 
     @property
     def points(self) -> tuple[int, int]:
@@ -71,7 +93,7 @@ class View(Position):
 
     def to_dict(self) -> dict[str, Any]:
         """The attributes by name, ready for JSON, with cards and actions as words."""
-        return view_dict(self)
+        return dict(json.loads(view_json(self)))
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "View":

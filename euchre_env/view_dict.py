@@ -1,16 +1,18 @@
 """A view as plain data for JSON, and back."""
 
+import json
 import reprlib
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 
 from euchre_env.deals import checked_seat
-from euchre_env.engine.batch import restart_hand, try_action, view_at
-from euchre_env.engine.cards import DECK, NONE, NUM_CARDS
+from euchre_env.engine.batch import legal_at, restart_hand, try_action, view_at
+from euchre_env.engine.bits import members
+from euchre_env.engine.cards import CALL, CALL_ALONE, DECK, NONE, NUM_CARDS, PASS
 from euchre_env.engine.table import (
     DISCARD,
     GAME_OVER,
@@ -30,42 +32,47 @@ from euchre_env.rules import MAX_GAME_LENGTH, Rules
 
 _MAX_SCORE = 5 * MAX_GAME_LENGTH  # a start of 1,000, then 1,000 lone marches
 _MAX_HANDS = 2 * MAX_GAME_LENGTH * MAX_THROWN_IN
+_MASK_BYTES = 5  # hold a bit for each action
+
+# Pieces of JSON. NONE is -1, and so picks the last of a list.
+_WORDS = [*(f'"{name}"' for name in ACTION_NAMES), "null"]
+_NUMBERS = [*map(str, range(NUM_SEATS)), "null"]
+_TRUTHS = ("false", "true")
+_MOVES = [[f'{{"seat":{seat},"action":{word}}}' for word in _WORDS] for seat in range(NUM_SEATS)]
+_VOIDS = [str(members(suits)) for suits in range(16)]
 
 
-def view_dict(view: Any) -> dict[str, Any]:
-    """The attributes of `view` by name. This runs for each move of a bot in another language."""
-    alone, discard, plays = view.alone, view.discard, view.plays
-    size = NUM_SEATS - alone
-    finished = len(plays) - len(plays) % size
-    return {
-        "seat": view.seat,
-        "hand": _words(view.hand),
-        "legal_actions": _words(view.legal_actions()),
-        "phase": view.phase,
-        "to_act": view.to_act,
-        "dealer": view.dealer,
-        "upcard": ACTION_NAMES[view.upcard],
-        "discard": None if discard is None else ACTION_NAMES[discard],
-        "bids": _moves(view.bids),
-        "trump": view.trump,
-        "maker": view.maker,
-        "ordered_up": view.ordered_up,
-        "alone": alone,
-        "sitting_out": view.sitting_out,
-        "plays": _moves(plays),
-        "trick": _moves(plays[finished:]),
-        "tricks": [_moves(plays[start : start + size]) for start in range(0, finished, size)],
-        "trick_winners": list(view.trick_winners),
-        "tricks_won": list(view.tricks_won),
-        "voids": [list(suits) for suits in view.voids],
-        "unseen": _words(view.unseen),
-        "points": list(view.points),
-        "score": list(view.score),
-        "hands_played": view.hands_played,
-        "thrown_in_run": view.thrown_in_run,
-        "is_over": view.is_over,
-        "rules": dict(_rules_dict(view.record["rules"].tobytes())),
-    }
+def view_json(view: Any) -> str:
+    """The attributes of `view` by name, as a JSON object.
+
+    This runs for each move of a bot in another language, so it joins ready-made pieces of text.
+    """
+    field = view._fields
+    seat, dealer, maker, trump = field["viewer"], field["dealer"], field["maker"], field["trump"]
+    passes, alone = field["passes"], field["sitting_out"] != NONE
+    bids = [_MOVES[(dealer + 1 + turn) % NUM_SEATS][PASS] for turn in range(passes)]
+    if maker != NONE:
+        bids.append(_MOVES[maker][(CALL_ALONE if alone else CALL) + trump])
+    played = zip(field["players"], field["plays"][: field["num_plays"]], strict=False)
+    plays, size = [_MOVES[player][card] for player, card in played], NUM_SEATS - alone
+    finished = len(plays) - field["trick_size"]
+    tricks = [f"[{','.join(plays[start : start + size])}]" for start in range(0, finished, size)]
+    return (
+        f'{{"seat":{seat},"hand":[{_words(field["hands"][seat])}],'
+        f'"legal_actions":[{_words(legal_at(view.record, 0))}],'
+        f'"phase":"{PHASE_NAMES[field["phase"]]}","to_act":{_NUMBERS[field["to_act"]]},'
+        f'"dealer":{dealer},"upcard":{_WORDS[field["upcard"]]},'
+        f'"discard":{_WORDS[field["discard"]]},"bids":[{",".join(bids)}],'
+        f'"trump":{_NUMBERS[trump]},"maker":{_NUMBERS[maker]},'
+        f'"ordered_up":{_TRUTHS[maker != NONE and passes < NUM_SEATS]},'
+        f'"alone":{_TRUTHS[alone]},"sitting_out":{_NUMBERS[field["sitting_out"]]},'
+        f'"plays":[{",".join(plays)}],"trick":[{",".join(plays[finished:])}],'
+        f'"tricks":[{",".join(tricks)}],"trick_winners":{field["trick_winners"][: len(tricks)]},'
+        f'"tricks_won":{field["tricks"]},"voids":[{",".join([_VOIDS[v] for v in field["voids"]])}],'
+        f'"unseen":[{_words(view._unseen)}],"points":{field["points"]},"score":{field["score"]},'
+        f'"hands_played":{field["hands_played"]},"thrown_in_run":{field["thrown_in_run"]},'
+        f'"is_over":{_TRUTHS[field["phase"] == GAME_OVER]},"rules":{_rules(field["rules"])}}}'
+    )
 
 
 def view_record(data: Mapping[str, Any]) -> Tables:
@@ -146,14 +153,18 @@ def _mask(cards: Iterable[int]) -> int:
     return sum(1 << card for card in set(cards))
 
 
-def _words(actions: Iterable[int]) -> list[str]:
-    return [ACTION_NAMES[action] for action in actions]
+def _words(actions: int) -> str:
+    """The words for a mask of actions, with commas between."""
+    return "".join(map(_byte_words, range(_MASK_BYTES), actions.to_bytes(_MASK_BYTES, "little")))[
+        1:
+    ]
 
 
-def _moves(moves: Iterable[tuple[int, int]]) -> list[dict[str, Any]]:
-    return [{"seat": seat, "action": ACTION_NAMES[action]} for seat, action in moves]
+@cache
+def _byte_words(place: int, byte: int) -> str:
+    return "".join(f",{_WORDS[8 * place + bit]}" for bit in members(byte))
 
 
 @lru_cache(64)
-def _rules_dict(packed: bytes) -> dict[str, Any]:
-    return asdict(Rules.unpacked(np.frombuffer(packed, RULES)[0]))
+def _rules(packed: tuple[int, ...]) -> str:
+    return json.dumps(asdict(Rules.unpacked(np.array([packed], RULES)[0])))

@@ -4,6 +4,7 @@ import random
 import pytest
 
 from euchre_env import EuchreError, Game, Rules, View, action_name
+from euchre_env.position import Move
 
 HOUSE = Rules(True, True, True, True, True, "loner", 4, hands=3)
 
@@ -17,20 +18,33 @@ def views_of_a_game(rules, seed):
     yield from (hand.view(seat) for hand in game.history for seat in range(4))
 
 
+def plainly(name, view):
+    """An attribute as the dictionary should have it."""
+
+    def plain(value):
+        if isinstance(value, Move):
+            return {"seat": value.seat, "action": action_name(value.action)}
+        if isinstance(value, tuple | list):
+            return list(map(plain, value))
+        if value is not None and name in ("hand", "legal_actions", "unseen", "upcard", "discard"):
+            return action_name(value)
+        return vars(value) if name == "rules" else value
+
+    return plain(view.legal_actions() if name == "legal_actions" else getattr(view, name))
+
+
 @pytest.mark.parametrize("rules", ["basic", "tournament", HOUSE])
 def test_every_view_comes_back_from_json_unchanged(rules):
     for view in (view for seed in range(3) for view in views_of_a_game(rules, seed)):
         data = json.loads(json.dumps(view.to_dict()))
 
         assert View.from_dict(data) == view
-        assert [[move["action"] for move in trick] for trick in data["tricks"]] == [
-            [action_name(move.action) for move in trick] for trick in view.tricks
-        ]
-        assert len(data["trick"]) == len(view.trick)
+        assert data == {name: plainly(name, view) for name in data}
 
 
 def test_the_dictionary_has_every_attribute():
-    attributes = {name for name in dir(View) if isinstance(getattr(View, name), property)}
+    public = (name for name in dir(View) if not name.startswith("_"))
+    attributes = {name for name in public if isinstance(getattr(View, name), property)}
 
     assert {*Game().view(0).to_dict()} == attributes - {"record"} | {"legal_actions"}
 

@@ -9,7 +9,7 @@ import pytest
 from euchre_agents import load_bot
 from euchre_agents.arena.match import play_match
 from euchre_agents.bots.observing import ObservationBot
-from euchre_env import OBSERVATION_SIZE, EuchreError, euchre_v0
+from euchre_env import OBSERVATION_SIZE, EuchreError, Game, action_name, euchre_v0
 
 WEIGHTS = np.random.default_rng(0).integers(-9, 9, (OBSERVATION_SIZE, 33))
 
@@ -61,3 +61,21 @@ def test_the_policy_is_never_called_from_two_threads_at_once():
 def test_a_faulty_policy_stops_the_match_with_the_cause(policy, batched, message):
     with pytest.raises(EuchreError, match=message):
         play_match(ObservationBot(policy, batched), load_bot("random"), 4, threads=1)
+
+
+@pytest.mark.parametrize("batched", [False, True])
+def test_with_relative_suits_it_plays_alike_whatever_the_suits_are_called(batched):
+    bot = copy.deepcopy(ObservationBot(linear, batched, suits="relative"))
+    hands = ["Jh Ah Kh As 9c", "Jd Ac Kc Td 9s", "Th Qc Ad Kd Ts", "Qh Jc Qd Ks Qs"]
+    swap = str.maketrans("cdhs", "hscd")  # the upcard's suit becomes clubs, and colours stay paired
+    hearts = Game.from_deal(hands, "9h", 3, rules="tournament")
+    clubs = Game.from_deal([hand.translate(swap) for hand in hands], "9c", 3, rules="tournament")
+    hearts.apply("call h")
+    clubs.apply("call c")
+
+    while not hearts.history:
+        plain = ObservationBot(linear).act(clubs.view(clubs.to_act))
+        move = bot.act(hearts.view(hearts.to_act))
+        assert action_name(move).translate(swap) == action_name(plain)
+        hearts.apply(move)
+        clubs.apply(plain)

@@ -18,7 +18,6 @@ from euchre_agents.bots.faults import MoveError
 from euchre_agents.bots.games import Games
 from euchre_agents.bots.observing import ObservationBot
 from euchre_agents.bots.user import UserBot
-from euchre_env.engine.cards import NONE
 from euchre_env.engine.table import HAND_OVER, NUM_SEATS, ROUND_1, TABLE, Ints, Tables
 from euchre_env.game import FinishedHand
 from euchre_env.position import copied
@@ -118,7 +117,7 @@ class Chunk:
         self._advance(rows, actions)
 
     def _advance(self, rows: Ints, actions: Ints) -> None:
-        illegal = advance(
+        ended = advance(
             self.tables,
             rows,
             actions,
@@ -130,8 +129,7 @@ class Chunk:
             self.endings,
             self.finished,
         )
-        assert illegal == NONE, "our bots play legally, and as_bot checks all others"
-        if len(self.finished):
+        if ended and len(self.finished):
             # Every hand has a choice in it, so no game ends two hands in one step.
             phases = self.finished["phase"]
             for row in (phases >= HAND_OVER).nonzero()[0].tolist():

@@ -41,26 +41,27 @@ def advance(
     endings: NDArray[np.int32],
     finished: Tables,
 ) -> int:
-    """Make each row's move, if `actions` has any, and queue the game for its next decision.
+    """Make each row's legal move, if `actions` has any, and queue the game for its next mover.
 
     Each player has a queue: its length, its rows and its stretch of `views`. `rows` may be an
     emptied queue's own array, which is never written ahead of where it is read. Forced moves
     are made here, unless the player is `asked_always`. Hands that end are counted in `endings`,
     by pair, and copied to the rows that `finished` has.
-    Returns the first illegal move's index, or NONE.
+    Returns the number of hands that ended.
     """
+    ended = 0
     for index in range(len(rows)):
         row = rows[index]
         table = tables[row]
         action = NONE
         if len(actions):
             action = actions[index]
-            if not (0 <= action < NUM_ACTIONS and legal_actions(table) >> action & 1):
-                return index
+            assert 0 <= action < NUM_ACTIONS and legal_actions(table) >> action & 1
         while True:
             if action != NONE:
                 apply_action(table, action)
             if table.phase >= HAND_OVER:
+                ended += 1
                 tricks = 0 if table.maker == NONE else table.tricks[table.maker & 1]
                 dealers = (table.dealer ^ row) & 1
                 endings[row // 2, dealers, table.passes, int(is_alone(table)), tricks] += 1
@@ -77,4 +78,4 @@ def advance(
                 write_view(table, table.to_act, views, player * len(tables) + place)
                 break
             action = first(legal)
-    return NONE
+    return ended

@@ -13,13 +13,13 @@ from euchre_agents.bots.base import BotError
 from euchre_agents.bots.children import Child
 from euchre_agents.bots.faults import Fault
 from euchre_env.view import View
+from euchre_env.view_dict import view_json
 
 PROTOCOL = 1
 MOVE_TIMEOUT = 60.0  # seconds
 MAX_LINE = 1 << 20  # bytes
 
 _LEAST_TO_START = 10.0  # seconds, as a virtual machine may take longer to start than to move
-_encode = json.JSONEncoder(check_circular=False).encode
 
 
 class Program:
@@ -28,7 +28,6 @@ class Program:
     def __init__(self, command: str, move_timeout: float | None = None) -> None:
         self.command, self.words = command, command_words(command)
         self.move_timeout = move_timeout or MOVE_TIMEOUT
-        self.name = ""  # what it calls itself
         self._child: Child | None = None
         self._waiting: dict[Hashable, float] = {}
 
@@ -44,8 +43,9 @@ class Program:
                 "Name a program on the PATH, or give its path, as in exec:./my_bot."
             ) from None
         weakref.finalize(self, child.close)
-        hello = {"type": "hello", "protocol": PROTOCOL}
-        self.name = str(self._tell(hello, "name", max(self.move_timeout, _LEAST_TO_START)))
+        self._tell(
+            "hello", f'"protocol":{PROTOCOL}', "name", max(self.move_timeout, _LEAST_TO_START)
+        )
         return child
 
     def for_game(self, game: int, seat: int) -> "_Game":
@@ -53,8 +53,9 @@ class Program:
 
     def tell(self, kind: str, game: int, view: View, wanted: str | None = None) -> Any:
         """Send a message, and return what the answer holds under `wanted`, if one is due."""
-        message = {"type": kind, "game": game, "view": view.to_dict()}
-        return self._tell(message, wanted, self.move_timeout)
+        return self._tell(
+            kind, f'"game":{game},"view":{view_json(view)}', wanted, self.move_timeout
+        )
 
     def close(self) -> None:
         """Safe on any thread, even while another waits for a move."""
@@ -67,12 +68,12 @@ class Program:
     def __reduce__(self) -> tuple[Any, ...]:
         return Program, (self.command, self.move_timeout)  # a copy starts a child of its own
 
-    def _tell(self, message: dict[str, Any], wanted: str | None, seconds: float) -> Any:
+    def _tell(self, kind: str, contents: str, wanted: str | None, seconds: float) -> Any:
         child, call, line = self.start(), object(), b""
         self._waiting[call] = seconds
         try:
             with suppress(OSError, ValueError):  # it has gone, and the lack of a line will show it
-                child.stdin.write(_encode(message).encode() + b"\n")
+                child.stdin.write(f'{{"type":"{kind}",{contents}}}\n'.encode())
                 child.stdin.flush()
                 if wanted is None:
                     return None
@@ -81,11 +82,11 @@ class Program:
                         break
             if child.overdue:
                 raise Fault(
-                    f"was silent for {seconds:g} s after {message['type']!r}. It must end each "
+                    f"was silent for {seconds:g} s after {kind!r}. It must end each "
                     "answer with a newline and flush its output. --move-timeout allows longer."
                 )
             if not line or wanted is None:
-                raise Fault(f"{child.fate()} at {message['type']!r}.")
+                raise Fault(f"{child.fate()} at {kind!r}.")
             return _read(line, wanted)
         except BaseException as error:  # Ctrl-C too, lest a late answer pass for the next
             self._child = None

@@ -13,13 +13,16 @@ from euchre_agents.bots.observing import ObservationBot
 from euchre_agents.bots.program import Program
 from euchre_agents.user_code import describe_exception
 from euchre_agents.user_code.isolation import take_back_names
+from euchre_env.engine.batch import legal_at
 from euchre_env.engine.cards import NUM_ACTIONS
 from euchre_env.engine.stepping import are_legal
 from euchre_env.engine.table import Ints, Tables
-from euchre_env.notation import parse_action
+from euchre_env.notation import ACTION_NAMES, parse_action
 from euchre_env.position import copied
 from euchre_env.refusals import illegal_action
 from euchre_env.view import View
+
+_ACTION_IDS = {name: action for action, name in enumerate(ACTION_NAMES)}  # quicker than parsing
 
 
 class Player(Protocol):
@@ -126,10 +129,12 @@ class UserBot(CheckingBot):
             player = _Seated(player, new_game_number(), view.seat)
         answer = self._call(player.act, view, view, index)
         try:
-            action = parse_action(answer)
+            action = parse_action(
+                _ACTION_IDS.get(answer, answer) if type(answer) is str else answer
+            )
         except ValueError as error:
             raise self._error(f"gave an answer that is not a move. {error}", view, index) from None
-        if action not in view.legal_actions():
+        if not legal_at(view.record, 0) >> action & 1:
             raise self._illegal(action, view, index)
         return action
 
