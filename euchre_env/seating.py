@@ -82,9 +82,6 @@ class SeatedBot:
         return actions
 
 
-seat_bots = Seating
-
-
 def _checked(bot: Any, trust_code: bool) -> Any:
     if isinstance(bot, str | os.PathLike):
         return _agents("loading").load_bot(os.fspath(bot), trust_code=trust_code)

@@ -3,6 +3,7 @@
 import sys
 
 import gymnasium
+import numpy as np
 import pytest
 
 from euchre_agents import ObservationBot, evaluate, load_bot
@@ -11,6 +12,7 @@ from euchre_agents.bots.faults import MoveError
 from euchre_agents.bots.user import as_bot
 from euchre_env import EuchreError, Game
 
+ID = "euchre_env/Euchre-v0"
 GAME = Game(seed=1)
 VIEW = GAME.view(GAME.to_act)
 
@@ -66,13 +68,29 @@ def test_a_fault_in_hand_over_is_named():
         evaluate(Sore(), "rules", games=2)
 
 
+@pytest.mark.parametrize("tables", [None, 3])
+def test_gymnasium_serves_memory_too(tables):
+    scribes = Scribes()
+    options = {"partner": scribes, "opponents": scribes, "rules": {"hands": 2}}
+    env = gymnasium.make_vec(ID, tables, **options) if tables else gymnasium.make(ID, **options)
+
+    for _ in range(2):
+        _, info = env.reset()
+        ended = False
+        while not np.any(ended):
+            *_, ended, _, info = env.step(info["action_mask"].argmax(axis=-1))
+        finished = [scribe for scribe in scribes.made.values() if len(scribe.hands) == 2]
+        assert len(finished) == 3 * np.sum(ended)
+        scribes.made.clear()
+
+
 def test_gymnasium_honours_an_overridden_act():
     class Timid(ClubBot):
         def act(self, view):
             raise RuntimeError("asked")
 
     with pytest.raises(MoveError, match="Timid raised RuntimeError: asked"):
-        gymnasium.make("euchre_env/Euchre-v0", opponents=Timid()).reset(options={"dealer": 0})
+        gymnasium.make(ID, opponents=Timid()).reset(options={"dealer": 0})
 
 
 @pytest.mark.parametrize(

@@ -36,9 +36,7 @@ def report_html(evaluation: Evaluation, command: str | None = None, timing: bool
         else:
             colours = " Colour marks an established difference."
             sections.append(table_section(table, colours * table.title.startswith("Cross")))
-    sections.append(table_section(tables.play_table(evaluation)))
-    if timing:
-        sections.append(table_section(tables.timing_table(evaluation)))
+    sections += map(table_section, tables.detail_tables(evaluation, timing))
     sections.append(section("To reproduce", _provenance(evaluation, command), _METHOD))
     return page(_title(evaluation), tables.summary(evaluation), sections)
 

@@ -38,9 +38,6 @@ class Unsaved(OutputError):
         super().__init__(message)
         self.evaluation = evaluation
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Unsaved, (str(self), self.evaluation)
-
 
 def evaluate(
     *bots: Entrant | list[Entrant] | Mapping[str, Entrant],

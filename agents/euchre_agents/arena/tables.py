@@ -49,6 +49,12 @@ def result_tables(evaluation: Evaluation) -> list[Table]:
     return [*ratings, *crossed, matches_table(evaluation)]
 
 
+def detail_tables(evaluation: Evaluation, timing: bool) -> list[Table]:
+    """The tables that say why. Cross-play has too many teams for a column each."""
+    play = [] if evaluation.crossplay else [play_table(evaluation)]
+    return play + [timing_table(evaluation)] * timing
+
+
 def ranking(evaluation: Evaluation) -> list[int]:
     """The indices of the bots, strongest first. Two bots stay in the order given."""
     order = list(range(len(evaluation.bots)))

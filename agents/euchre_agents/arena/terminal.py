@@ -58,7 +58,7 @@ def print_evaluation(evaluation: Evaluation, timing: bool = False) -> None:
     console = Console(**_LITERAL)
     if not console.is_terminal:
         console.width = 1000  # a file or a pipe has no margin to squeeze the tables into
-    details = [tables.play_table(evaluation)] + [tables.timing_table(evaluation)] * timing
+    details = tables.detail_tables(evaluation, timing)
     _print(console, evaluation, tables.result_tables(evaluation) + details)
 
 

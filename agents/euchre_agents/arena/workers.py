@@ -3,6 +3,7 @@
 Each worker loads every bot, and then plays the jobs that it is sent. Both ends are here.
 """
 
+import math
 import mmap
 import os
 import pickle
@@ -11,6 +12,7 @@ import struct
 import sys
 import tempfile
 import threading
+import time
 import traceback
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -31,8 +33,10 @@ from euchre_agents.arena.failures import match_error
 from euchre_agents.arena.referee import Referee
 from euchre_agents.bots.base import BotError
 from euchre_agents.bots.children import Child
+from euchre_agents.bots.program import MOVE_TIMEOUT
 from euchre_agents.bots.user import UserBot
 from euchre_agents.cores import usable_cores
+from euchre_agents.outputs import say
 from euchre_env.engine.table import TABLE, Tables
 from euchre_env.errors import EuchreError
 from euchre_env.rules import Rules
@@ -106,6 +110,8 @@ class _Worker:
     def __init__(self, entered: Field, environment: dict[str, str] | None) -> None:
         self.entered = entered
         self._asked: dict[Hashable, Future[Any]] = {}
+        self._names = [name for name, _ in entered.members.values()]
+        self._began: dict[tuple[int, int], float] = {}
         self._failure: Exception | None = None
         self._sending = threading.Lock()
         descriptor, self._calls_file = tempfile.mkstemp(prefix="euchre-calls-")
@@ -154,9 +160,19 @@ class _Worker:
         return {(bot, call): (views, view) for bot, (call, views, view) in calls if call}
 
     def _limits(self) -> dict[Hashable, float]:
-        seconds = self.entered.move_timeout
-        calls = self._in_progress() if seconds else {}
-        return {call: (seconds or 0) * views for call, (views, _) in calls.items()}
+        calls, seconds = self._in_progress(), self.entered.move_timeout
+        if seconds:
+            return {call: seconds * views for call, (views, _) in calls.items()}
+        now = time.monotonic()
+        self._began = {call: self._began.get(call, now) for call in calls}
+        for call, began in self._began.items():
+            if now - began > MOVE_TIMEOUT:
+                self._began[call] = math.inf  # said once
+                say(
+                    f"warning: {self._names[call[0]]} has spent {MOVE_TIMEOUT:g} s on one move. "
+                    "--move-timeout would end the match and show the position."
+                )
+        return {}
 
     def _explain(self) -> EuchreError:
         fate, calls, overdue = self.child.fate(), self._in_progress(), self.child.overdue
@@ -166,13 +182,12 @@ class _Worker:
                 f"took more than {self.entered.move_timeout:g} s over a move. "
                 f"--move-timeout allows longer.{self.child.last_errors()}"
             )
-        names = [name for name, _ in self.entered.members.values()]
         jobs = [key.pairs for key in list(self._asked) if isinstance(key, Job)]
         for call, (_, record) in calls.items():
             if jobs and overdue in (None, call):
                 view, last = View(np.frombuffer(record, TABLE)), max(jobs, key=lambda j: j.stop)
-                return match_error(names[call[0]], fault, view, self.entered.seed, last)
-        return BotError(f"One of the bots {', '.join(names)} {fault}")
+                return match_error(self._names[call[0]], fault, view, self.entered.seed, last)
+        return BotError(f"One of the bots {', '.join(self._names)} {fault}")
 
 
 def serve() -> None:

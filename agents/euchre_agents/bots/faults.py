@@ -1,7 +1,6 @@
 """Telling a bot's author what it did, and in which position."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from euchre_agents.bots.base import BotError
 from euchre_env.notation import ACTION_NAMES, SUIT_NAMES
@@ -22,9 +21,6 @@ class MoveError(BotError):
     def __init__(self, bot: str, fault: str, view: View, index: int = 0) -> None:
         super().__init__(f"The bot {bot} {fault}{position_lines(view)}")
         self.bot, self.fault, self.view, self.index = bot, fault, view, index
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return MoveError, (self.bot, self.fault, self.view, self.index)
 
 
 def position_lines(view: View, game: str = "", **more: str) -> str:
