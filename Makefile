@@ -1,6 +1,12 @@
 PYTHON ?= python3
 CONFIG ?= configs/quick.yaml
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+
+# $(call require,PYTHON,ADVICE) stops unless that Python is one that pyproject.toml allows.
+require = @$(1) -c "import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 14))" \
+	|| { echo "Python 3.11 to 3.14 is needed, but $(1) is: $$($(1) -V 2>&1). $(2)" >&2; exit 1; }
+ADVICE := Run make with another, as in: make PYTHON=python3.13
+CHECK_VENV := $(call require,$(BIN)/python,Delete the .venv folder. $(ADVICE))
 INSTALL := $(BIN)/python -m pip install -c constraints.txt
 
 .PHONY: train play test check
@@ -22,13 +28,16 @@ check: .venv/.installed-dev
 	$(BIN)/lint-imports
 
 .venv/pyvenv.cfg:
-	$(PYTHON) -m venv .venv
+	$(call require,$(PYTHON),$(ADVICE))
+	$(PYTHON) -m venv .venv || { rm -f $@; exit 1; }
 
 .venv/.installed: pyproject.toml constraints.txt | .venv/pyvenv.cfg
+	$(CHECK_VENV)
 	$(INSTALL) -e .
 	touch $@
 
 .venv/.installed-%: pyproject.toml constraints.txt | .venv/pyvenv.cfg
+	$(CHECK_VENV)
 	$(INSTALL) -e ".[$*]"
 	touch $@
 
