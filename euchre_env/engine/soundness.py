@@ -1,5 +1,12 @@
 """Whether records from outside are fit for kernels, which check no bounds."""
 
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
 from euchre_env.engine.bits import count
 from euchre_env.engine.cards import DECK, NONE, NUM_CARDS
 from euchre_env.engine.jit import kernel
@@ -13,15 +20,59 @@ from euchre_env.engine.table import (
     NUM_TRICKS,
     PLAY,
     ROUND_2,
+    RULES,
+    TABLE,
     Table,
     Tables,
+    all_played,
     trick_length,
+    was_ordered_up,
 )
 
 TABLES, VIEWS, MOVERS_VIEWS = range(3)  # the kinds of record that a caller may want
 
-_LAST_CARD, _LAST_SEAT, _LAST_SUIT = NUM_CARDS - 1, NUM_SEATS - 1, 3
 _MAX_GAME_LENGTH = 1000  # as `Rules` has it
+_SEAT_OR_SUIT, _CARD = range(NONE, NUM_SEATS), range(NONE, NUM_CARDS)  # or NONE
+# The values that each one-byte field may hold.
+_RANGES = {
+    **dict.fromkeys(("plays", "winning_card", "discard"), _CARD),
+    **dict.fromkeys(("players", "trick_winners", "winning_seat", "to_act"), _SEAT_OR_SUIT),
+    **dict.fromkeys(("maker", "sitting_out", "viewer", "led_suit", "trump"), _SEAT_OR_SUIT),
+    "voids": range(0b1111 + 1),
+    "tricks": range(NUM_TRICKS + 1),
+    "points": range(4 + 1),  # a lone march
+    "num_plays": range(MAX_PLAYS + 1),
+    "trick_size": range(NUM_SEATS),
+    "phase": range(GAME_OVER + 1),
+    "dealer": range(NUM_SEATS),
+    "upcard": range(NUM_CARDS),
+    "passes": range(2 * NUM_SEATS + 1),
+    "truncated": range(2),
+    "thrown_in_run": range(MAX_THROWN_IN + 1),
+}
+
+
+def _byte_limits(end: int, widest: int) -> NDArray[np.int8]:
+    """For each byte of a record, that end of its range."""
+    limits = np.full(TABLE.itemsize, widest, np.int8)
+    for name, values in _RANGES.items():
+        limits.view(TABLE)[name] = values[end]
+    for name in RULES.names or ():
+        if RULES[name] == np.bool_:
+            limits.view(TABLE)["rules"][name] = (False, True)[end]
+    return limits
+
+
+_LOWEST, _HIGHEST = _byte_limits(0, -128), _byte_limits(-1, 127)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _byte(typing_context: Any, record: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        start = builder.bitcast(arguments[0], context.get_value_type(types.int8).as_pointer())
+        return builder.load(builder.gep(start, [arguments[1]]))
+
+    return types.int8(record, types.intp), generate
 
 
 @kernel
@@ -33,7 +84,9 @@ def first_unfit(records: Tables, wanted: int) -> int:
             return row
         if wanted == MOVERS_VIEWS and record.viewer != record.to_act:
             return row
-        if not (is_safe(record) and _cards_agree(record) and _score_agrees(record)):
+        if not (is_safe(record) and _score_agrees(record)):
+            return row
+        if not (_cards_agree(record) and _plays_agree(record)):
             return row
     return NONE
 
@@ -41,7 +94,7 @@ def first_unfit(records: Tables, wanted: int) -> int:
 @kernel
 def is_safe(table: Table) -> bool:
     """Whether the engine's own kernels stay within bounds on this table or view."""
-    return _margins(table) >= 0 and _fields_agree(table)
+    return _in_range(table) and _fields_agree(table)
 
 
 @kernel
@@ -50,51 +103,26 @@ def is_one_safe_record(record: Tables) -> bool:
 
 
 @kernel
-def _margin(value: int, lowest: int, highest: int) -> int:
-    """Negative if `value` is out of range. Margins are joined with `|`, which needs no branch."""
-    return (value - lowest) | (highest - value)
-
-
-@kernel
-def _margins(table: Table) -> int:
-    """Negative if any field is out of its range."""
-    rules = table.rules
-    margin = (
-        _margin(table.phase, 0, GAME_OVER)
-        | _margin(table.dealer, 0, _LAST_SEAT)
-        | _margin(table.viewer, NONE, _LAST_SEAT)
-        | _margin(table.to_act, NONE, _LAST_SEAT)
-        | _margin(table.maker, NONE, _LAST_SEAT)
-        | _margin(table.winning_seat, NONE, _LAST_SEAT)
-        | _margin(table.trump, NONE, _LAST_SUIT)
-        | _margin(table.led_suit, NONE, _LAST_SUIT)
-        | _margin(table.upcard, 0, _LAST_CARD)
-        | _margin(table.discard, NONE, _LAST_CARD)
-        | _margin(table.winning_card, NONE, _LAST_CARD)
-        | _margin(table.passes, 0, 2 * NUM_SEATS - (table.phase < HAND_OVER))
-        | _margin(table.trick_size, 0, trick_length(table) - 1)
-        | _margin(table.thrown_in_run, 0, MAX_THROWN_IN)
-        | _margin(rules.target_score, 1, _MAX_GAME_LENGTH)
-        | _margin(rules.hands, 0, _MAX_GAME_LENGTH)
-        | table.hands_played
-    )
-    for team in range(2):
-        margin |= table.score[team] | table.tricks[team] | _margin(table.points[team], 0, 4)
+def _in_range(table: Table) -> bool:
+    """Here and below, `&` in place of `and` spares branches, and lets loops be vectorised."""
+    rules, inside = table.rules, True
+    for index in range(len(_LOWEST)):
+        inside &= (_LOWEST[index] <= _byte(table, index)) & (_byte(table, index) <= _HIGHEST[index])
     for seat in range(NUM_SEATS):
-        margin |= _margin(table.voids[seat], 0, 0b1111)
-        margin |= _margin(table.hands[seat] | table.played[seat], 0, DECK)
-    for trick in range(NUM_TRICKS):
-        margin |= _margin(table.trick_winners[trick], NONE, _LAST_SEAT)
-    for index in range(MAX_PLAYS):
-        unplayed = index >= table.num_plays  # then both are NONE
-        margin |= _margin(table.plays[index], -unplayed, _LAST_CARD | -unplayed)
-        margin |= _margin(table.players[index], -unplayed, _LAST_SEAT | -unplayed)
-    return int(margin)
+        inside &= (table.hands[seat] | table.played[seat]) & ~DECK == 0
+    return bool(
+        inside
+        & ((table.score[0] | table.score[1] | table.hands_played) >= 0)
+        & (1 <= rules.target_score <= _MAX_GAME_LENGTH)
+        & (0 <= rules.hands <= _MAX_GAME_LENGTH)
+        & (rules.canadian_loner <= rules.going_alone)
+        & ((rules.loner_euchre_points == 2) | (rules.loner_euchre_points == 4))
+    )
 
 
 @kernel
 def _fields_agree(table: Table) -> bool:
-    rules, phase, called = table.rules, table.phase, table.maker != NONE
+    phase, called = table.phase, table.maker != NONE
     over, on_lead = phase >= HAND_OVER, table.trick_size == 0
     tricks = table.tricks[0] + table.tricks[1]
     return bool(
@@ -107,11 +135,13 @@ def _fields_agree(table: Table) -> bool:
         & ((phase != PLAY) | (table.to_act != table.sitting_out))
         & ((phase >= PLAY) | (table.num_plays == 0))
         & (table.num_plays == tricks * trick_length(table) + table.trick_size)
+        & (table.trick_size < trick_length(table))
+        & (over | (table.passes < 2 * NUM_SEATS))
+        & (over | (table.points[0] | table.points[1] | table.truncated == 0))
         & (tricks < NUM_TRICKS + (over & on_lead))
         & ((table.led_suit == NONE) == on_lead)
         & ((table.winning_card == NONE) == on_lead)
         & ((table.winning_seat == NONE) == on_lead)
-        & ((rules.loner_euchre_points == 2) | (rules.loner_euchre_points == 4))
     )
 
 
@@ -129,19 +159,29 @@ def _score_agrees(table: Table) -> bool:
 @kernel
 def _cards_agree(table: Table) -> bool:
     """Whether each seat has as many cards as it should, and no card is in two places."""
-    tricks = table.tricks[0] + table.tricks[1]
-    agree, held, played, listed = True, 0, 0, 0
+    tricks, ordered_up = table.tricks[0] + table.tricks[1], was_ordered_up(table)
+    discard = 1 << (table.discard + 1) >> 1  # no bit for NONE
+    agree, placed = not discard or (ordered_up & (table.phase > DISCARD)), discard
     for seat in range(NUM_SEATS):
-        hand, gone = table.hands[seat], count(table.played[seat])
+        hand, played, is_dealer = table.hands[seat], table.played[seat], seat == table.dealer
         known = (table.viewer == NONE) | (table.viewer == seat)
-        size = NUM_TRICKS - gone + ((table.phase == DISCARD) & (seat == table.dealer))
-        due = tricks * (seat != table.sitting_out)
-        agree &= (count(hand) == size * known) & (hand & held == 0)
-        agree &= _margin(gone, due, due + (seat != table.to_act)) >= 0
-        held |= hand
-        played |= table.played[seat]
+        size = NUM_TRICKS - count(played) + (is_dealer & (table.phase == DISCARD))
+        ahead = count(played) - tricks * (seat != table.sitting_out)  # 1 once it is in this trick
+        agree &= (count(hand) == size * known) & (ahead >= 0) & (ahead <= (seat != table.to_act))
+        agree &= (hand & played | (hand | played) & placed) == 0
+        agree &= (hand | played) >> table.upcard & 1 <= (ordered_up & is_dealer)
+        placed |= hand | played
+    return bool(agree)
+
+
+@kernel
+def _plays_agree(table: Table) -> bool:
+    """Whether the list of plays holds just the cards that each seat has played."""
+    agree, listed = True, 0
     for index in range(MAX_PLAYS):
-        listed |= 1 << (table.plays[index] + 1) >> 1
-    return bool(
-        agree & (listed == played) & (count(played) == table.num_plays) & (held & played == 0)
-    )
+        agree &= (table.plays[index] & table.players[index] == NONE) | (index < table.num_plays)
+    for index in range(table.num_plays):
+        card, seat = table.plays[index], table.players[index]
+        agree &= (card | seat) >= 0
+        listed |= table.played[seat & 3] & 1 << (card & 31)
+    return bool(agree & (listed == all_played(table)) & (count(listed) == table.num_plays))

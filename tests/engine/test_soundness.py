@@ -15,7 +15,7 @@ OUT_OF_RANGE = {
     "trick_winners": 4, "voids": 16, "tricks": 6, "points": 5, "num_plays": 20, "trick_size": 4,
     "led_suit": 4, "winning_card": 24, "winning_seat": 4, "phase": 6, "to_act": 100, "dealer": -1,
     "upcard": -1, "discard": 24, "passes": 9, "trump": -1, "maker": 4, "sitting_out": 1,
-    "thrown_in_run": 51, "viewer": -2, "rules": 0,
+    "thrown_in_run": 51, "viewer": -2, "rules": 0, "truncated": True,
 }  # fmt: skip
 
 
@@ -59,8 +59,8 @@ def test_what_is_not_the_movers_view_is_named(game):
             checked_views(given)
 
 
-def test_every_field_has_a_range_but_those_that_need_none(game):
-    assert set(game.record.dtype.names) - set(OUT_OF_RANGE) == {"seed", "truncated"}
+def test_every_field_has_a_range_but_the_seed(game):
+    assert set(game.record.dtype.names) - set(OUT_OF_RANGE) == {"seed"}
 
 
 @pytest.mark.parametrize(("field", "value"), OUT_OF_RANGE.items())
@@ -89,7 +89,15 @@ def test_a_field_out_of_range_is_refused_at_every_door(game, field, value):
 
 @pytest.mark.parametrize(
     ("field", "value"),
-    [("hands", [0, 0, 0, 0]), ("hands", [0, 0b1111, 0, 0]), ("score", [10, 0]), ("played", 0)],
+    [
+        ("hands", [0, 0, 0, 0]),
+        ("hands", [0, 0b1111, 0, 0]),  # with the 9c that it has played
+        ("score", [10, 0]),
+        ("played", 0),
+        ("players", [0, 2, 1, 3, 0] + [-1] * 15),
+        ("upcard", 1),  # which seat 1 holds
+        ("discard", 1),
+    ],
 )
 def test_cards_and_scores_that_disagree_are_refused(game, field, value):
     view = game.view(1).record.copy()
