@@ -5,9 +5,10 @@ from euchre_env import View, action_name
 
 
 class ThreeTrumps:
-    """Calls any suit of which it holds three, and leaves the rest to the rule-based bot."""
+    """Calls any suit of which it holds three (or `trumps`), and leaves the rest to `rules`."""
 
-    def __init__(self) -> None:
+    def __init__(self, trumps: int = 3) -> None:
+        self.trumps = trumps
         self.fallback = load_bot("rules")
 
     def act(self, view: View) -> int | str:
@@ -15,10 +16,11 @@ class ThreeTrumps:
         legal = [action_name(action) for action in view.legal_actions()]
         suits = [action_name(card)[1] for card in view.hand]
         for suit in "cdhs":
-            if f"call {suit}" in legal and suits.count(suit) >= 3:
+            if f"call {suit}" in legal and suits.count(suit) >= self.trumps:
                 return f"call {suit}"
         return self.fallback.act(view)
 
 
-def make() -> ThreeTrumps:
-    return ThreeTrumps()
+def make(trumps: int = 3) -> ThreeTrumps:
+    """`examples/my_bot.py:make:trumps=4` sets the option."""
+    return ThreeTrumps(trumps)

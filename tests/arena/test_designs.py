@@ -8,9 +8,11 @@ import shutil
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 from euchre_agents import evaluate, load_bot
 from euchre_agents.arena.failures import MatchError
+from euchre_agents.arena.report import report_html
 from euchre_agents.arena.round_robin import Interrupted, Unsaved
 from euchre_agents.bots.faults import MoveError
 from euchre_env import Game
@@ -127,3 +129,20 @@ def test_any_folder_works_in_every_form_of_name(run_folder, folder):
     evaluation = evaluate(*teams, games=2, rules={"hands": 1}, saved=2)
     assert evaluation.members[:3] == [(run, "club"), ("club", f"{run}@best"), (run, f"{run}@100")]
     assert evaluation.bots[3:] == [f"{run}@0", f"{run}@30000"]
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not on PATH")
+def test_no_figure_of_the_report_is_cut_off_on_a_phone():
+    bots = {"runs/a-long-name-for-a-run@2000000": "club", "rules": "rules", "random": "random"}
+    html = report_html(evaluate(bots, games=20), timing=True)
+    edges = "[...document.querySelectorAll('td')].map(cell => cell.getBoundingClientRect().right)"
+
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"),
+            args=["--disable-background-networking", "--disable-component-update"],
+        ).new_page()
+        page.set_viewport_size({"width": 360, "height": 640})
+        page.set_content(html)
+
+        assert max(page.evaluate(edges)) < page.evaluate("document.body.scrollWidth") == 360

@@ -14,6 +14,7 @@ from euchre_agents.arena.pacing import pairs_a_chunk
 from euchre_agents.arena.round_robin import Interrupted
 from euchre_agents.bots.base import Bot
 from euchre_agents.bots.rules_bot import RulesBot
+from euchre_agents.bots.user import as_bot
 from euchre_env import EuchreError, Game, Rules
 from euchre_env.engine.batch import legal_masks
 from euchre_env.engine.table import PLAY
@@ -183,7 +184,7 @@ def test_one_slow_call_does_not_make_a_fast_bot_play_in_small_chunks():
                 self.compiled = Slow().act_batch(views) is not None
             return np.argmax(legal_masks(views)[:, None] >> np.arange(33) & 1, axis=1)
 
-    assert pairs_a_chunk(Slow(), Rules()) == 1 < pairs_a_chunk(Compiling(), Rules())
+    assert pairs_a_chunk(Slow(), Rules()) == 1 < pairs_a_chunk(as_bot(Compiling()), Rules())
 
 
 def test_ctrl_c_keeps_the_finished_pairs_and_stops_the_threads():

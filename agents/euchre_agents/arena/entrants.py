@@ -83,7 +83,8 @@ class Field:
             else:
                 bots[key] = as_bot(member)
             for kind, digest in hashes_of(bots[key], _read(member)).items():
-                self.hashes.setdefault(kind, {})[name] = digest
+                known = self.hashes.setdefault(kind, {})  # objects of one class share a name
+                known[name] = f"{known[name]} {digest}" if name in known else digest
         self.teams = [
             replace(team, bots=tuple(bots[key] for key in lineup))
             for team, lineup in zip(self.teams, self._lineups, strict=True)

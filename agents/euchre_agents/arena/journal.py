@@ -23,6 +23,7 @@ from euchre_agents.arena.chunk import Played
 from euchre_agents.arena.entrants import Field
 from euchre_agents.arena.kernels import ENDINGS_SHAPE
 from euchre_agents.arena.pairs import Pairs
+from euchre_agents.bot_names import read_name
 from euchre_agents.outputs import OutputError
 from euchre_env import __version__
 from euchre_env.errors import EuchreError
@@ -178,7 +179,8 @@ class Journal:
 
 def _header(entered: Field, rules: Rules) -> dict[str, Any]:
     bots = [entered.sources(team) for team in range(len(entered.teams))]
-    searches = any("search" in name for team in bots for name in team)
+    names = [read_name(name) for team in bots for name in team]
+    searches = any(name.search or name.target == "search" for name in names)
     return {
         "format": FORMAT,
         "format_version": FORMAT_VERSION,

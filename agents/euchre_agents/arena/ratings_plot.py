@@ -10,7 +10,7 @@ from euchre_agents.arena.ratings import Rating
 from euchre_agents.outputs import printable
 
 _GREEN, _GREY = "#17694a", "#5d6b66"
-_MAX_LABEL = 30
+_MAX_LABEL = 22
 _STYLE = {
     "svg.fonttype": "none",  # names stay text, drawn in the reader's fonts
     "svg.hashsalt": "ratings",  # the same ratings give the same bytes
@@ -30,14 +30,14 @@ def ratings_svg(ratings: list[Rating]) -> str:
     margin = 0.06 * (right - left) + 1
     with rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = Figure(figsize=(7, 0.8 + 0.42 * len(ratings)), layout="constrained")
+        figure = Figure(figsize=(5.2, 0.8 + 0.36 * len(ratings)), layout="constrained")
         axes = figure.subplots()
         axes.axvline(0, color=_GREY, linewidth=0.8, linestyle=":")
         axes.hlines(rows, lows, highs, color=_GREEN, alpha=0.35, linewidth=9)
         axes.plot(elos, rows, "o", color=_GREEN, markersize=5)
         axes.set_yticks(rows, [_label(rating.bot) for rating in ratings])
         axes.set(xlim=(left - margin, right + margin), ylim=(-0.6, len(ratings) - 0.4))
-        axes.locator_params(axis="x", nbins=6)
+        axes.locator_params(axis="x", nbins=4)
         axes.set_xlabel("Elo, with 95% intervals", color=_GREY)
         axes.spines[["top", "right", "left"]].set_visible(False)
         axes.spines["bottom"].set_color(_GREY)

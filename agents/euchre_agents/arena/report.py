@@ -125,9 +125,9 @@ def section(title: str, body: str, note: str = "") -> str:
 
 def _table(table: Table, interval: str = "<small>{}</small>") -> str:
     header = "".join(f'<th scope="col">{text(name)}</th>' for name in table.header)
-    rows = []
+    rows, columns = [], table.names or table.header[1:]
     for label, *cells in table.rows:
-        figures = (_cell(*each, interval) for each in zip(cells, table.header[1:], strict=True))
+        figures = (_cell(*each, interval) for each in zip(cells, columns, strict=True))
         rows.append(f'<tr><th scope="row">{text(label.text)}</th>{"".join(figures)}</tr>\n')
     # Where the columns cannot all fit, the style sheet stacks each row's cells under its label.
     width = next(name for name, most in _WIDTHS.items() if len(table.header) <= most)

@@ -21,6 +21,7 @@ class Table:
     header: list[str]
     rows: list[list[Cell]] = field(default_factory=list)
     note: str = ""
+    names: list[str] = field(default_factory=list)  # in full, if the header only numbers them
 
 
 def summary(evaluation: Evaluation) -> str:
@@ -112,8 +113,8 @@ def cross_table(evaluation: Evaluation) -> Table:
         [Cell(f"{rank}. {evaluation.bots[a]}"), *(cells.get((a, b), Cell("-")) for b in order)]
         for rank, a in enumerate(order, 1)
     ]
-    note = "The win rate of the row's bot against the column's."
-    return Table("Cross table", ["", *_column_names(_ranked(evaluation))], rows, note)
+    names, note = _ranked(evaluation), "The win rate of the row's bot against the column's."
+    return Table("Cross table", ["", *_column_names(names)], rows, note, names)
 
 
 def crossplay_table(evaluation: Evaluation) -> Table:
@@ -125,7 +126,9 @@ def crossplay_table(evaluation: Evaluation) -> Table:
     note = (
         f"The win rate of the row's bot and the column's as partners, against {evaluation.against}."
     )
-    return Table("Cross-play", ["", *_column_names(evaluation.crossplay)], rows, note)
+    return Table(
+        "Cross-play", ["", *_column_names(evaluation.crossplay)], rows, note, evaluation.crossplay
+    )
 
 
 def play_table(evaluation: Evaluation) -> Table:
@@ -165,7 +168,7 @@ def play_table(evaluation: Evaluation) -> Table:
     names = _ranked(evaluation)
     if (columns := _column_names(names)) != names:
         note += f" Columns: {'; '.join(map(' '.join, zip(columns, names, strict=True)))}."
-    return Table("How they play", ["", *columns], rows, note)
+    return Table("How they play", ["", *columns], rows, note, names)
 
 
 def timing_table(evaluation: Evaluation) -> Table:
