@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from euchre_agents.cli.coaching import TrustCode
 from euchre_env.errors import EuchreError
 
 
@@ -52,11 +53,9 @@ def play(
     ] = None,
     move_timeout: Annotated[
         float,
-        typer.Option(metavar="SECONDS", help="How long a bot of your own may think."),
+        typer.Option(metavar="S", help="Seconds that a bot of your own may take over a move."),
     ] = 60,
-    trust_code: Annotated[
-        bool, typer.Option("--trust-code", help="Allow code that is kept with a run or a policy.")
-    ] = False,
+    trust_code: TrustCode = False,
 ) -> None:
     """Play a game with bots, or watch them, in the browser or at the prompt."""
     if not terminal and not all(map(find_spec, ("fastapi", "uvicorn"))):
