@@ -7,6 +7,7 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import BeforeValidator, Field
 
+from euchre_env.engine.table import NUM_SEATS
 from euchre_env.errors import nearest_hint
 from euchre_env.records.decoding import decode
 from euchre_env.records.errors import RecordError
@@ -95,7 +96,7 @@ class _Metadata(Part):
 
 class _Game(Part):
     game_index: Count
-    players: Annotated[list[Name], Field(min_length=4, max_length=4)]
+    players: Annotated[list[Name], Field(min_length=NUM_SEATS, max_length=NUM_SEATS)]
     game_data: dict[str, Any]
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
+from euchre_env.engine.table import NUM_SEATS
 from euchre_env.records.decoding import MAX_BYTES, PACKED_ADVICE, decode
 from euchre_env.records.errors import RecordError
 from euchre_env.records.replay import Deal, replay_deal
@@ -60,7 +61,7 @@ def replayed(document: dict[str, Any], names: Sequence[str] = ()) -> Record:
     metadata = document["metadata"]
     rules = rules_of(metadata.get("ruleset", {}), metadata.get("description", ""))
     given = [who if isinstance(who, str) else who["name"] for who in names or metadata["players"]]
-    given += [""] * (4 - len(given))
+    given += [""] * (NUM_SEATS - len(given))
     players = tuple(name.strip() or SEAT_NAMES[seat] for seat, name in enumerate(given))
     score, deals = tuple(metadata["initialScore"]), []
     for entry in document["deals"]:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from euchre_env.engine.bits import members
 from euchre_env.engine.cards import DECK, printed_cards, suit_cards
+from euchre_env.engine.table import NUM_SEATS
 from euchre_env.records.tracing import Trace
 
 
@@ -17,8 +18,8 @@ class Rebuilt(NamedTuple):
 
 def rebuild(trace: Trace) -> Rebuilt:
     game, dealer = trace.game, trace.game.dealer
-    allowed = [DECK & ~_void_cards(trace, seat) for seat in range(4)]
-    slots = [seat for seat in range(4) for _ in range(5 - len(trace.dealt[seat]))]
+    allowed = [DECK & ~_void_cards(trace, seat) for seat in range(NUM_SEATS)]
+    slots = [seat for seat in range(NUM_SEATS) for _ in range(5 - len(trace.dealt[seat]))]
     wants = [allowed[seat] for seat in slots]
     discard, discard_known, discard_slot = trace.discard, True, None
     if game.ordered_up and discard is None:

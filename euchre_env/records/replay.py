@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from euchre_env.engine.cards import NONE
+from euchre_env.engine.cards import NONE, NUM_CARDS
+from euchre_env.engine.table import NUM_SEATS
 from euchre_env.errors import IllegalActionError
 from euchre_env.game import Game, OpenPosition
 from euchre_env.records.rebuilding import Rebuilt, rebuild
@@ -56,9 +57,9 @@ def replay_deal(
         return game
 
     upcard = CARD_IDS[start["upCard"]]
-    others = [card for card in range(24) if card != upcard]
+    others = [card for card in range(NUM_CARDS) if card != upcard]
     names = [f"{name} (seat {seat})" for seat, name in enumerate(players)]
-    trace = Trace(new_game([others[5 * seat : 5 * seat + 5] for seat in range(4)]), names)
+    trace = Trace(new_game([others[5 * seat : 5 * seat + 5] for seat in range(NUM_SEATS)]), names)
     trace.follow(entry)
     rebuilt = rebuild(trace)
     game = new_game(rebuilt.hands)

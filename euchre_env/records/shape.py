@@ -16,6 +16,7 @@ from pydantic import (
 )
 from pydantic.alias_generators import to_camel
 
+from euchre_env.engine.table import NUM_SEATS
 from euchre_env.errors import nearest_hint
 from euchre_env.records.decoding import MAX_NESTING, PACKED_ADVICE
 from euchre_env.records.errors import RecordError
@@ -37,15 +38,15 @@ _DISPLAY = {"timings", "views", "viewSwitches", "videoUrl", "layouts", "screens"
 
 
 def _seat(seat: int) -> int:
-    if seat > 3:
+    if seat >= NUM_SEATS:
         raise unsupported(f"seat {seat}, at a table of more than four,")
     return seat
 
 
 def _four_at_most(items: list[Any]) -> list[Any]:
-    if any(items[4:]):
+    if any(items[NUM_SEATS:]):
         raise unsupported("a table of more than four players")
-    return items[:4]
+    return items[:NUM_SEATS]
 
 
 def _named(player: object) -> object:

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from euchre_env.engine.batch import try_action
-from euchre_env.engine.cards import CALL, CALL_ALONE, DECK, NONE, PASS
+from euchre_env.engine.cards import CALL, CALL_ALONE, DECK, NONE, NUM_CARDS, PASS
+from euchre_env.engine.table import NUM_SEATS
 from euchre_env.game import Game
 from euchre_env.notation import ACTION_NAMES, SUIT_LETTERS
 from euchre_env.records.words import CARD_IDS, UNKNOWN_CALL
@@ -39,7 +40,7 @@ class Trace:
 
     game: Game  # where the moves lead; its hands mean nothing
     names: list[str]
-    dealt: list[set[int]] = field(default_factory=lambda: [set() for _ in range(4)])
+    dealt: list[set[int]] = field(default_factory=lambda: [set() for _ in range(NUM_SEATS)])
     bids: list[int] = field(default_factory=list)
     discard: int | None = None
     plays: list[int] = field(default_factory=list)
@@ -71,18 +72,18 @@ class Trace:
 
     def _bid(self, calls: list[str], alone: bool) -> None:
         for turn, call in enumerate(calls):
-            seat = (self.game.dealer + 1 + turn) % 4
+            seat = (self.game.dealer + 1 + turn) % NUM_SEATS
             if self.game.phase not in ("round_1", "round_2"):
                 raise StopError("illegal", f"{self.names[seat]} bids after the bidding ends.", seat)
             if call == UNKNOWN_CALL:
                 raise StopError("unfinished", f"The call of {self.names[seat]} is unknown.", seat)
-            bid = PASS
+            bid, in_round_1 = PASS, self.game.phase == "round_1"
             if call != "Pass":
-                if (call == "Order") != (turn < 4):
-                    allowed = "'Order'" if turn < 4 else "a suit"
+                if (call == "Order") != in_round_1:
+                    allowed = "'Order'" if in_round_1 else "a suit"
                     reason = f"{self.names[seat]} calls {call!r}, where a call must be {allowed}."
                     raise StopError("illegal", reason, seat)
-                suit = self.game.upcard // 6 if turn < 4 else SUIT_LETTERS.index(call)
+                suit = self.game.upcard // 6 if in_round_1 else SUIT_LETTERS.index(call)
                 bid = (CALL_ALONE if alone else CALL) + suit
             self.bids.append(bid)
             if not self._move(bid, DECK):  # the second pass will give the engine's reason
@@ -97,13 +98,13 @@ class Trace:
             self._claim(card, dealer, "discards", None)
             self.discard = card
         if self.game.ordered_up:
-            any_other = (self.game.upcard + 1) % 24
+            any_other = (self.game.upcard + 1) % NUM_CARDS
             self._move(any_other, 1 << any_other)
 
     def _play(self, tricks: list[list[str]]) -> None:
         while tricks and not tricks[-1]:
             tricks = tricks[:-1]
-        size = 3 if self.game.alone else 4
+        size = NUM_SEATS - self.game.alone
         for number, words in enumerate(tricks, 1):
             if self.game.phase != "play":
                 reason = "A hand has five tricks." if number > 1 else "No one has made trump."
@@ -122,7 +123,7 @@ class Trace:
 
     def _claim(self, card: int, seat: int, verb: str, trick: int | None) -> None:
         """Note that `seat` held `card`, unless it cannot have."""
-        holders = [other for other in range(4) if card in self.dealt[other]]
+        holders = [other for other in range(NUM_SEATS) if card in self.dealt[other]]
         fault = ""
         if card in self.plays:
             fault = "has been played already"

@@ -3,13 +3,14 @@
 import re
 import reprlib
 
+from euchre_env.engine.cards import NUM_CARDS
 from euchre_env.errors import UnreadableActionError
 from euchre_env.notation import ACTION_NAMES, SUIT_LETTERS, parse_card
 from euchre_env.records.errors import RecordError
 from euchre_env.records.rulesets import unsupported
 
 UNKNOWN_CALL = "x"
-CARD_IDS = {name: card for card, name in enumerate(ACTION_NAMES[:24])}
+CARD_IDS = {name: card for card, name in enumerate(ACTION_NAMES[:NUM_CARDS])}
 
 
 def tidy_card(text: str) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from euchre_env.engine.cards import PASS
+from euchre_env.engine.table import NUM_SEATS
 from euchre_env.files import write_atomically
 from euchre_env.game import FinishedHand, Game, OpenPosition
 from euchre_env.notation import ACTION_NAMES, SUIT_LETTERS
@@ -115,7 +116,7 @@ def _document(
 def _names(players: Sequence[str] | None) -> list[str]:
     if players is None:
         return list(SEAT_NAMES)
-    if isinstance(players, str) or not hasattr(players, "__len__") or len(players) != 4:
+    if isinstance(players, str) or not hasattr(players, "__len__") or len(players) != NUM_SEATS:
         raise RecordError("players must be a list of four names, for seats 0 to 3.")
     names = map(str, players)
     return [name if len(name) <= MAX_NAME else name[: MAX_NAME - 1] + "…" for name in names]

@@ -32,6 +32,7 @@ STAND_IN = "champion"
 
 _Z = NormalDist().inv_cdf(0.975)
 _WORLDS_AT_ONCE = 2000  # bounds the memory: up to 24 deals are drawn for each one kept
+_DIGITS = 9  # figures that agree to this many places differ only by rounding
 _MOST_DRAWS = 8
 _ENOUGH = 0.8  # effective worlds, as a share of those asked for
 
@@ -57,7 +58,7 @@ class Outlook(NamedTuple):
 
     @property
     def thrown_in(self) -> float:
-        return max(round(1 - sum(self.we_call) - sum(self.they_call), 9), 0.0)
+        return max(round(1 - sum(self.we_call) - sum(self.they_call), _DIGITS), 0.0)
 
     def to_dict(self) -> dict[str, Any]:
         calls = {side: endings._asdict() for side, endings in self._asdict().items()}
@@ -94,7 +95,7 @@ class Simulation:
         return sorted(self.nets, key=self.merit, reverse=True)
 
     def merit(self, move: int) -> tuple[float, float]:
-        return round(self.win_chance(move).value, 9), round(self.points(move).value, 9)
+        return round(self.win_chance(move).value, _DIGITS), round(self.points(move).value, _DIGITS)
 
     def points(self, move: int, minus: int | None = None) -> Mean:
         """The move's net points, or its lead over the move `minus`, world by world."""

@@ -5,7 +5,8 @@ import reprlib
 from dataclasses import dataclass, field
 from typing import Any
 
-from euchre_env.engine.cards import CALL, NUM_CARDS, PASS
+from euchre_env.engine.cards import CALL, CALL_ALONE, NUM_CARDS, PASS
+from euchre_env.engine.table import NUM_SEATS
 from euchre_env.errors import DealError, UnreadableActionError
 from euchre_env.game import Game
 from euchre_env.notation import (
@@ -58,7 +59,7 @@ def read_question(
     `hand` is the five cards as dealt, or those left. Without `moves`, the earlier seats passed.
     """
     rules, me, turned = rules or Rules(), _read_seat(seat), parse_card(upcard)
-    made = _read_moves(moves if moves.strip() else "pass " * ((me - 1) % 4), turned)
+    made = _read_moves(moves if moves.strip() else "pass " * ((me - 1) % NUM_SEATS), turned)
     ordered = "Order" in made.calls
     if made.discard is not None and me != 0:
         raise DealError("Only the dealer knows the discard. Leave it out of the moves.")
@@ -156,13 +157,13 @@ def _add_move(moves: _Moves, text: str, upcard: int) -> bool:
         calls = ["Pass"]
     elif _ORDER.fullmatch(text):
         calls = ["Order"]
-    elif (call := _action(f"call {text.removeprefix('call ')}")) and call < CALL + 4:
+    elif (call := _action(f"call {text.removeprefix('call ')}")) and call < CALL_ALONE:
         calls = [_call_word(call - CALL, len(moves.calls), upcard)]
     else:
         return False
     if moves.cards:
         raise DealError(f"{text!r} comes after a card. Give the bids first, then the cards.")
-    if calls == ["Order"] and len(moves.calls) >= 4 and not called:
+    if calls == ["Order"] and len(moves.calls) >= NUM_SEATS and not called:
         raise DealError("After four passes the upcard is turned down. Name the suit called.")
     moves.calls += calls
     return True
@@ -177,7 +178,7 @@ def _action(text: str) -> int | None:
 
 
 def _call_word(suit: int, turn: int, upcard: int) -> str:
-    if turn >= 4:
+    if turn >= NUM_SEATS:
         return SUIT_LETTERS[suit]
     if suit != upcard // 6:
         raise DealError(
@@ -189,8 +190,8 @@ def _call_word(suit: int, turn: int, upcard: int) -> str:
 
 def _as_record(moves: _Moves, held: list[int], upcard: int, seat: int) -> dict[str, Any]:
     """The question as an unfinished deal of a record, whose replay checks every move."""
-    cards, size = [ACTION_NAMES[card] for card in moves.cards], 3 if moves.alone else 4
-    hands = [[ACTION_NAMES[card] for card in held if other == seat] for other in range(4)]
+    cards, size = [ACTION_NAMES[card] for card in moves.cards], NUM_SEATS - moves.alone
+    hands = [[ACTION_NAMES[card] for card in held if other == seat] for other in range(NUM_SEATS)]
     bidding = {"type": BIDDING, "calls": moves.calls, "isAlone": moves.alone}
     if moves.discard is not None:
         bidding["discard"] = ACTION_NAMES[moves.discard]

@@ -10,6 +10,7 @@ from functools import cached_property
 
 from euchre_agents.coach.estimate import MAX_WORLDS, Adviser, Mean, Outlook, lowest_equal
 from euchre_agents.search.sampler import checked_worlds
+from euchre_env.engine.table import NUM_SEATS
 from euchre_env.records import MatchRecord, Record
 from euchre_env.view import View
 
@@ -101,7 +102,7 @@ def review_record(
     records = source.games if isinstance(source, MatchRecord) else (source,)
     games, done, total = [], 0, sum(len(record.deals) for record in records)
     for game, record in enumerate(records, 1):
-        judged, agreed, unjudged, mistakes = [0] * 4, [0] * 4, 0, []
+        judged, agreed, unjudged, mistakes = [0] * NUM_SEATS, [0] * NUM_SEATS, 0, []
         for number, deal in enumerate(record.deals, 1):
             progress(done, total)
             done += 1

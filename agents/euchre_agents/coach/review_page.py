@@ -11,6 +11,7 @@ from euchre_agents.coach.annotating import others_notes
 from euchre_agents.coach.review import GameReview, Mistake, Review
 from euchre_agents.coach.review_text import GRADE_NAMES
 from euchre_env.engine.cards import PASS
+from euchre_env.engine.table import NUM_SEATS
 from euchre_env.game import OpenPosition
 from euchre_env.notation import RANK_LETTERS, RANK_NAMES, SUIT_NAMES, SUIT_SYMBOLS
 from euchre_env.position import Position
@@ -169,12 +170,12 @@ def _grid(record: Record, deal: Deal, hand: OpenPosition, mistakes: list[Mistake
     bid_flags = {len(m.view.bids): GRADE_NAMES[m.grade] for m in mistakes if m.played >= PASS}
     tricks = [trick for trick in (*hand.tricks, hand.trick) if trick]
     rows = []
-    for seat in ((hand.dealer + turn) % 4 for turn in range(1, 5)):
+    for seat in ((hand.dealer + 1 + turn) % NUM_SEATS for turn in range(NUM_SEATS)):
         shown = [card for card in hand.dealt[seat] if card not in deal.made_up]
         bids = []
         for turn, bid in enumerate(hand.bids):
             if bid.seat == seat:
-                call = "order up" if turn < 4 else SUIT_NAMES[hand.trump or 0]
+                call = "order up" if hand.ordered_up else SUIT_NAMES[hand.trump or 0]
                 words = "pass" if bid.action == PASS else call + " alone" * hand.alone
                 bids.append(f'<span class="bid {bid_flags.get(turn, "")}">{words}</span>')
         if seat == hand.dealer and hand.discard is not None and deal.discard_known:

@@ -10,6 +10,7 @@ from euchre_agents.coach.people import people_figures
 from euchre_agents.coach.printing import Printer
 from euchre_agents.coach.question import SEAT_NAMES
 from euchre_agents.coach.review import GameReview, Mistake, Review
+from euchre_env.engine.table import NUM_SEATS
 from euchre_env.notation import SUIT_NAMES
 from euchre_env.records.reading import Record
 from euchre_env.records.replay import Deal
@@ -61,7 +62,7 @@ def place_words(review: Review, mistake: Mistake) -> str:
     """Where a flagged move was made, and by whom: "Deal 3, trick 2: Ann, first seat"."""
     view, names = mistake.view, review.players(mistake)
     deal = deal_words(review, mistake.game, mistake.deal)
-    seat = SEAT_NAMES[(view.seat - view.dealer) % 4]
+    seat = SEAT_NAMES[(view.seat - view.dealer) % NUM_SEATS]
     return f"{deal}, {wording.moment_words(view)}: {names[view.seat]}, {seat}"
 
 

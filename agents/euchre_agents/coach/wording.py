@@ -17,10 +17,9 @@ def move_words(position: Position, action: int) -> str:
     if action == PASS:
         return "pass"
     if action > PASS:
-        call = (
-            "order up" if position.phase == "round_1" else f"call {SUIT_NAMES[(action - CALL) % 4]}"
-        )
-        return f"{call} alone" if action >= CALL_ALONE else call
+        alone = action >= CALL_ALONE
+        suit = SUIT_NAMES[action - (CALL_ALONE if alone else CALL)]
+        return ("order up" if position.phase == "round_1" else f"call {suit}") + " alone" * alone
     verb = "discard" if position.phase == "discard" else "play" if position.trick else "lead"
     return f"{verb} {ACTION_NAMES[action]}"
 

@@ -18,7 +18,7 @@ from euchre_env.engine.bits import first
 from euchre_env.engine.cards import NONE, NUM_CARDS
 from euchre_env.engine.chance import below, mix
 from euchre_env.engine.jit import kernel
-from euchre_env.engine.table import DISCARD, PLAY, Ints, Table, Tables, was_ordered_up
+from euchre_env.engine.table import DISCARD, NUM_SEATS, PLAY, Ints, Table, Tables, was_ordered_up
 
 # Every five cards, as masks in rising order.
 _HANDS = np.sort([sum(five) for five in combinations([1 << card for card in range(NUM_CARDS)], 5)])
@@ -44,7 +44,7 @@ class ExactBeliefs:
     @staticmethod
     def at_deal(upcard: int) -> list[Holdings]:
         hands = _HANDS[_HANDS >> upcard & 1 == 0]
-        return [Holdings(hands, hands)] * 4
+        return [Holdings(hands, hands)] * NUM_SEATS
 
     def after(self, seats: list[Holdings], view: Tables, move: int) -> list[Holdings]:
         """Each seat's holdings once the mover, whose `view` this is, has made `move`."""

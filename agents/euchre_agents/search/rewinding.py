@@ -7,7 +7,7 @@ from euchre_env.engine.cards import CALL, CALL_ALONE, NONE, PASS
 from euchre_env.engine.dealing import start_hand
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.moves import apply_action
-from euchre_env.engine.table import Table, Tables, is_alone, was_ordered_up
+from euchre_env.engine.table import NUM_SEATS, Table, Tables, is_alone, was_ordered_up
 
 
 @kernel
@@ -16,7 +16,7 @@ def rewind(world: Table, turn: int, tables: Tables, row: int) -> None:
     tables[row] = world
     table = tables[row]
     start_hand(table, world.dealer)
-    for seat in range(4):
+    for seat in range(NUM_SEATS):
         table.hands[seat] = dealt_hand(world, seat)
     for earlier in range(turn):
         apply_action(table, move_at(world, earlier))
