@@ -65,14 +65,14 @@ class ExactBeliefs:
 
     def _moves(self, view: Tables, own: Holdings) -> Ints:
         if view["phase"][0] == PLAY:
-            return np.array(self.bot.act_batch(_views_holding(view, *own)), np.int64)
+            return np.array(self.bot.act_unchecked(_views_holding(view, *own)), np.int64)
         key = tuple(
             view[name][0] for name in ("dealer", "upcard", "phase", "passes", "sitting_out")
         )
         known = self._openings.setdefault(key, np.full(len(_HANDS), NONE, np.int8))
         places = np.searchsorted(_HANDS, own.dealt)
         if (new := known[places] == NONE).any():
-            known[places[new]] = self.bot.act_batch(_views_holding(view, *own.where(new)))
+            known[places[new]] = self.bot.act_unchecked(_views_holding(view, *own.where(new)))
         return known[places].astype(np.int64)
 
 

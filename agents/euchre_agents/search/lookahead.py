@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from euchre_agents.bots.base import Bot
+from euchre_agents.bots.base import Bot, CheckingBot
 from euchre_agents.search.beliefs import Floats, Worlds, likely_worlds
 from euchre_agents.search.player_model import RoughModel, move_probabilities
 from euchre_agents.search.rollouts import win_chances
@@ -19,7 +19,6 @@ from euchre_env.deals import checked_seed
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.table import DISCARD, Ints, Tables
 from euchre_env.engine.views import view_key
-from euchre_env.position import checked_views
 
 DEFAULT_BUDGET = 512
 MAX_BUDGET = 100_000
@@ -38,7 +37,7 @@ _LEAST_STAKE = 1e-9
 _WORLD_COST = 8e-5  # the chance of winning that a world must promise, at a budget of 1
 
 
-class LookaheadBot(Bot):
+class LookaheadBot(CheckingBot):
     """`budget` is the most worlds that one move is tried in; most moves get far fewer."""
 
     needs_batches = True
@@ -48,9 +47,7 @@ class LookaheadBot(Bot):
         self.budget = checked_count("budget", budget, MAX_BUDGET)
         self._model = RoughModel(policy, opening_bits=23, sharpness=_SHARPNESS)
 
-    def act_batch(self, views: Tables) -> Ints:
-        views = checked_views(views)
-
+    def act_unchecked(self, views: Tables) -> Ints:
         def draw(rows: Ints, size: int, keys: Ints) -> Worlds:
             return likely_worlds(views.take(rows), self._model, np.full(len(rows), size), keys)
 

@@ -45,7 +45,7 @@ class PlayerModel:
     def moves(self, views: Tables, opening: bool = False) -> Ints:
         """The bot's move in each view. `opening` says that none of them is a card to play."""
         keys = _keys(views, np.full(len(views), NUM_ACTIONS, np.int64))
-        return self._recall(keys, opening, lambda rows: self.bot.act_batch(views.take(rows)))
+        return self._recall(keys, opening, lambda rows: self.bot.act_unchecked(views.take(rows)))
 
     def discards(self, views: Tables) -> Ints:
         """What the dealer is believed to have put away, in each of these views of the discard."""
@@ -108,7 +108,7 @@ def move_probabilities(bot: Bot, views: Tables) -> NDArray[np.float32]:
             return shares.reshape(len(views), NUM_ACTIONS)
     if hasattr(bot, "probabilities"):
         return np.asarray(bot.probabilities(views), np.float32)
-    return np.eye(NUM_ACTIONS, dtype=np.float32)[bot.act_batch(views)]
+    return np.eye(NUM_ACTIONS, dtype=np.float32)[bot.act_unchecked(views)]
 
 
 @kernel
