@@ -15,14 +15,15 @@ from euchre_agents.bots.observing import ObservationBot
 
 
 def main(steps: int, games: int, opponent: str) -> MatchResult:
-    env = gymnasium.make("euchre_env/Euchre-v0")
+    env = gymnasium.make("euchre_env/Euchre-v0", suits="relative")  # counted from trump
     model = MaskablePPO("MlpPolicy", env, learning_rate=1e-3, gamma=0.9, seed=0, verbose=1)
     model.learn(steps)
 
     def policy(observations, masks):
         return model.predict(observations, action_masks=masks, deterministic=True)[0]
 
-    return play_match(ObservationBot(policy, batched=True), load_bot(opponent), games)
+    bot = ObservationBot(policy, batched=True, suits="relative")
+    return play_match(bot, load_bot(opponent), games)
 
 
 if __name__ == "__main__":
