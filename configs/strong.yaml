@@ -1,5 +1,7 @@
 # The champion's training run. docs/champion.md gives its cost and its results.
+advantages: replays
 total_steps: 500e6
+threads: auto
 rules: [
   tournament, tournament, tournament, tournament, tournament, tournament,
   basic, basic, basic, basic, basic, basic,

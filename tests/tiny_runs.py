@@ -4,8 +4,15 @@ import subprocess
 import sys
 import time
 
+import torch
+
 from euchre_agents.ppo.config_file import load_config
 from euchre_agents.ppo.curves import read_points
+from euchre_agents.ppo.errors import StopTraining
+from euchre_agents.ppo.ranks import Ranks
+from euchre_agents.ppo.training import train
+
+CPU = Ranks(torch.device("cpu"))
 
 # Uses every piece of state that a resume could forget.
 TINY = [
@@ -16,11 +23,28 @@ TINY = [
     "pool={bots: [snapshot, rules], opponent_share: 0.3, partner_share: 0.2, snapshot_every: 1500}",
     "evaluation={opponents: rules, games: 20, points: 6}",
     "checkpoints={every_seconds: 0}",
+    "advantages=critic",
+    "threads=2",
 ]
 
 
 def tiny(*settings):
     return load_config("smoke", [*TINY, *settings])
+
+
+def train_until(update, config, folder, resume=False, **options):
+    def watch(progress):
+        if progress.updates >= update:
+            raise StopTraining
+
+    return train(config, folder, resume, watch, **options)
+
+
+def assert_same_run(folder, unbroken):
+    assert weights(folder) == weights(unbroken)
+    assert weights(folder, "best") == weights(unbroken, "best")
+    assert curves(folder) == curves(unbroken)
+    assert not list(folder.rglob("*.partial"))
 
 
 def arguments(folder, *settings):

@@ -15,7 +15,7 @@ from euchre_agents.bots.faults import Fault
 from euchre_agents.bots.options import factory_options, read_options
 from euchre_agents.bots.program import Program
 from euchre_agents.bots.user import UserBot, as_bot, is_player
-from euchre_agents.typed_values import read_switch, read_whole
+from euchre_agents.typed_values import read_number, read_switch, read_whole
 from euchre_agents.user_code import UserCodeError, blamed, load_object
 from euchre_env.deals import checked_seed
 from euchre_env.errors import EuchreError, nearest_hint
@@ -101,20 +101,20 @@ def _policy(bot: BotName, seed: int, trust_code: bool) -> Bot:
 
     path = weights_path(bot)
     if not bot.search:
-        read_options(bot.target, bot.options, {})
-        return PolicyBot(path)
+        chosen = read_options(bot.target, bot.options, {"temperature": read_number})
+        return PolicyBot(path, seed=seed, trust_code=trust_code, **chosen)
     chosen = read_options(f"{bot.target}+search", bot.options, {"budget": _read_count})
     from euchre_agents.search.lookahead import LookaheadBot
 
-    return LookaheadBot(PolicyBot(path), seed=seed, **chosen)
+    return LookaheadBot(PolicyBot(path, trust_code=trust_code), seed=seed, **chosen)
 
 
 def weights_path(bot: BotName) -> Path:
     """The file or folder that `bot` stands for, `RUN@STEP` and `RUN@best` included."""
     if bot.kind == "built-in":
-        from euchre_agents.bots.policy import CHAMPION
+        from euchre_agents.bots.policy import CHAMPION, CHAMPION_1
 
-        return CHAMPION
+        return CHAMPION_1 if bot.target == "champion-1" else CHAMPION
     path = Path(os.path.expanduser(bot.target))
     if path.suffix.lower() == ".py" and not path.is_dir():
         raise BotError(f"Name the function that makes the bot too, as in {bot.target}:make.")

@@ -17,9 +17,10 @@ from euchre_env.engine.table import (
     was_ordered_up,
 )
 
+MOST_POINTS = 4  # that a team can net in one hand
 OPEN = 99  # in place of points: the hand is not decided
 _PROOF_TRICKS = 2  # with more left, proving that no play matters costs more than asking a network
-PROOF_DEPTH = 4 * _PROOF_TRICKS + 1
+PROOF_DEPTH = 4 * _PROOF_TRICKS + 1  # positions in a line of play: four cards a trick
 
 
 @kernel

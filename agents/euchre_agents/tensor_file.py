@@ -9,15 +9,16 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save
+from safetensors import SafetensorError
+from safetensors.numpy import load, save
 
 from euchre_env.errors import EuchreError
+from euchre_env.files import write_atomically
 
 Arrays: TypeAlias = dict[str, NDArray[Any]]
 
 MAX_BYTES = 2**31
-PARTIAL_SUFFIX = ".partial"
+_TORCH_FILES = b"PK\x03\x04", b"\x80"  # how a zip archive and a pickle begin
 _KEY = "euchre"  # one key only: safetensors writes several in a random order
 
 
@@ -25,43 +26,38 @@ class DamagedFileError(EuchreError):
     """A stored file that cannot be read, or whose contents do not match its checksum."""
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    """Replace `path` in one step, so that a kill or a full disk leaves the old file whole."""
-    partial = path.with_name(path.name + PARTIAL_SUFFIX)
-    try:
-        with partial.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(partial, path)
-    finally:
-        partial.unlink(missing_ok=True)
-
-
 def write_tensors(
     path: Path, kind: str, version: int, arrays: Arrays, info: Mapping[str, Any]
 ) -> None:
     arrays = {name: np.asarray(array, order="C") for name, array in arrays.items()}
     header = json.loads(json.dumps({"kind": kind, "version": version, "info": info}))
-    header["sha256"] = _checksum(arrays, header)
+    header["sha256"] = checksum(arrays, header)
     write_atomically(path, save(arrays, {_KEY: json.dumps(header)}))
 
 
 def read_tensors(path: Path, kind: str, newest: int) -> tuple[Arrays, dict[str, Any]]:
     """The arrays and the information in a file of `kind`, up to format version `newest`."""
+    return read_versioned(path, kind, newest)[:2]
+
+
+def read_versioned(path: Path, kind: str, newest: int) -> tuple[Arrays, dict[str, Any], int]:
+    """As `read_tensors`, and the file's format version too."""
+    content = read_bytes(path, kind)
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise EuchreError(f"{path} is over 2 GB, too large to be a {kind} file.")
-        with safe_open(path, "numpy") as file:
-            header = json.loads((file.metadata() or {})[_KEY])
-            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-        intact = header.pop("sha256") == _checksum(arrays, header)
+        if content.startswith(_TORCH_FILES) and not content.startswith(b'{"', 8):
+            raise EuchreError(
+                f"{path} is a pickle or an archive, such as torch.save writes. We read only the "
+                f".safetensors {kind} files that this trainer writes. To play your own torch "
+                "network, wrap it in ObservationBot and name it as file.py:factory."
+            )
+        arrays = load(content)
+        length = int.from_bytes(
+            content[:8], "little"
+        )  # of the JSON that a safetensors file opens with
+        header = json.loads(json.loads(content[8 : 8 + length])["__metadata__"][_KEY])
+        intact = header.pop("sha256") == checksum(arrays, header)
     except EuchreError:
         raise
-    except FileNotFoundError:
-        raise EuchreError(f"There is no file {path}. Check the path.") from None
-    except OSError as error:
-        raise DamagedFileError(f"Cannot read {path}: {error.strerror or error}.") from None
     except (SafetensorError, KeyError, ValueError, TypeError, AttributeError, RecursionError):
         raise DamagedFileError(
             f"{path} is damaged, or is not a {kind} file from this trainer. Use another copy."
@@ -78,10 +74,32 @@ def read_tensors(path: Path, kind: str, newest: int) -> tuple[Arrays, dict[str, 
             f"{path} has {kind} format {header['version']}, and this release reads up to "
             f"{newest}. Upgrade the package."
         )
-    return arrays, header["info"]
+    return arrays, header["info"], header["version"]
 
 
-def _checksum(arrays: Arrays, header: Mapping[str, Any]) -> str:
+def read_bytes(path: Path, kind: str) -> bytes:
+    try:
+        with path.open("rb") as file:  # not by safetensors, which cannot open every name
+            if (size := os.fstat(file.fileno()).st_size) > MAX_BYTES:
+                raise EuchreError(f"{path} is over 2 GB, too large to be a {kind} file.")
+            return file.read(size)
+    except FileNotFoundError:
+        raise EuchreError(f"There is no file {path}. Check the path.") from None
+    except OSError as error:
+        raise DamagedFileError(f"Cannot read {path}: {error.strerror or error}.") from None
+
+
+def section(arrays: Arrays, name: str) -> Arrays:
+    """The arrays filed under `name/`, with that prefix removed."""
+    prefix = f"{name}/"
+    return {key.removeprefix(prefix): arrays[key] for key in arrays if key.startswith(prefix)}
+
+
+def filed_under(name: str, arrays: Arrays) -> Arrays:
+    return {f"{name}/{key}": array for key, array in arrays.items()}
+
+
+def checksum(arrays: Arrays, header: Mapping[str, Any]) -> str:
     digest = hashlib.sha256(json.dumps(header, sort_keys=True).encode())
     for name, array in sorted(arrays.items()):
         digest.update(f"{name} {array.dtype} {array.shape}".encode())

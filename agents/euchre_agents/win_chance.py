@@ -5,6 +5,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from euchre_agents.outcome import MOST_POINTS
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.table import HAND_OVER, Table
 
@@ -26,14 +27,14 @@ def fit_chances(frequencies: NDArray[np.float64]) -> Chances:
     """
     chances = np.zeros((2, _REACH + 1, 2 * _REACH + 1, 2))
     shares = frequencies / frequencies.sum()
-    thrown_in = min(shares[4], 0.99)
+    thrown_in = min(shares[MOST_POINTS], 0.99)
     for ours in range(1, _REACH + 1):
         for theirs in range(1, _REACH + 1):
             dealing = waiting = 0.0
             for net in (-4, -2, -1, 1, 2, 4):
                 us, them = ours - max(net, 0), theirs - max(-net, 0)
-                dealing += shares[4 + net] * _to_target(chances, us, them, 0)
-                waiting += shares[4 - net] * _to_target(chances, us, them, 1)
+                dealing += shares[MOST_POINTS + net] * _to_target(chances, us, them, 0)
+                waiting += shares[MOST_POINTS - net] * _to_target(chances, us, them, 1)
             # A thrown-in hand leads to the same score with the other team dealing.
             both = 1 - thrown_in**2
             chances[_TO_TARGET, ours, theirs, 1] = (dealing + thrown_in * waiting) / both
@@ -41,9 +42,13 @@ def fit_chances(frequencies: NDArray[np.float64]) -> Chances:
     for left in range(1, _REACH + 1):
         for lead in range(-_REACH, _REACH + 1):
             here = chances[_FIXED_HANDS, left, lead + _REACH]
-            for net in range(-4, 5):
-                here[1] += shares[4 + net] * _fixed_hands(chances, left - 1, lead + net, 0)
-                here[0] += shares[4 - net] * _fixed_hands(chances, left - 1, lead + net, 1)
+            for net in range(-MOST_POINTS, MOST_POINTS + 1):
+                here[1] += shares[MOST_POINTS + net] * _fixed_hands(
+                    chances, left - 1, lead + net, 0
+                )
+                here[0] += shares[MOST_POINTS - net] * _fixed_hands(
+                    chances, left - 1, lead + net, 1
+                )
     return chances
 
 

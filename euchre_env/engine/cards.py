@@ -4,6 +4,9 @@ A card is `6 * suit + rank`, with suits c d h s and ranks 9 T J Q K A. Suit `sui
 other one of the same colour.
 """
 
+import numpy as np
+from numpy.typing import NDArray
+
 from euchre_env.engine.jit import kernel
 
 CLUBS, DIAMONDS, HEARTS, SPADES = range(4)
@@ -23,6 +26,33 @@ LEFT_BOWER = 12
 RIGHT_BOWER = 13
 
 
+def _suit_and_power(card: int, trump: int) -> tuple[int, int]:
+    suit, rank = divmod(card, 6)
+    if rank == JACK and trump in (suit, suit ^ 3):
+        return trump, RIGHT_BOWER if suit == trump else LEFT_BOWER
+    return suit, rank + LOWEST_TRUMP * (suit == trump)
+
+
+def _order_tables() -> NDArray[np.int64]:
+    tables = np.zeros((5, _TRUMP_MASK + 1, _CARD_MASK + 1), np.int64)
+    bits = 1 << np.arange(NUM_CARDS)
+    for trump in range(_TRUMP_MASK + 1):
+        suits, powers = np.array([_suit_and_power(card, trump) for card in range(NUM_CARDS)]).T
+        in_suit = suits == np.arange(NUM_CARDS)[:, None]
+        higher = (suits == suits[:, None]) & (powers > powers[:, None])
+        ruffs = (suits == trump) & (suits[:, None] != trump)
+        masks = [cards @ bits for cards in (in_suit, higher, higher | ruffs)]
+        tables[:, trump, :NUM_CARDS] = suits, powers, *masks
+    return tables
+
+
+# The order of the cards is looked up, by trump and then by card or suit: working it out takes
+# branches that a processor cannot predict. Masks cut each index to the tables' size, so that no
+# number reads outside them. The rows past the four suits, where NONE lands, have no trump.
+_TRUMP_MASK, _CARD_MASK = 7, 31
+_SUIT, _POWER, _SUIT_CARDS, _ABOVE, _BEATING = _order_tables()
+
+
 @kernel
 def printed_cards(suit: int) -> int:
     """Mask of the six cards printed in `suit`."""
@@ -37,43 +67,31 @@ def left_bower(trump: int) -> int:
 @kernel
 def suit_cards(suit: int, trump: int) -> int:
     """Mask of the cards that count as `suit`: the left bower goes with trump."""
-    bower = 1 << left_bower(trump)
-    return printed_cards(suit) | bower if suit == trump else printed_cards(suit) & ~bower
+    return int(_SUIT_CARDS[trump & _TRUMP_MASK, suit & _CARD_MASK])
 
 
 @kernel
 def suit_of(card: int, trump: int) -> int:
     """The suit that `card` counts as."""
-    return trump if card == left_bower(trump) else card // 6
+    return int(_SUIT[trump & _TRUMP_MASK, card & _CARD_MASK])
 
 
 @kernel
 def power(card: int, trump: int) -> int:
     """Orders cards: a plain card has its rank (0 to 5), and trumps run from 6 to 13."""
-    suit, rank = card // 6, card % 6
-    if suit == trump:
-        return RIGHT_BOWER if rank == JACK else LOWEST_TRUMP + rank
-    return LEFT_BOWER if card == left_bower(trump) else rank
+    return int(_POWER[trump & _TRUMP_MASK, card & _CARD_MASK])
 
 
 @kernel
 def cards_above(card: int, trump: int) -> int:
     """Mask of the higher cards of the suit that `card` counts as."""
-    right, left = 1 << (6 * trump + JACK), 1 << left_bower(trump)
-    if 1 << card == right:
-        return 0
-    if 1 << card == left:
-        return right
-    higher = printed_cards(card // 6) & -(2 << card)
-    return higher | right | left if card // 6 == trump else higher & ~left
+    return int(_ABOVE[trump & _TRUMP_MASK, card & _CARD_MASK])
 
 
 @kernel
 def cards_beating(winning_card: int, trump: int) -> int:
     """Mask of the cards that take a trick from `winning_card`."""
-    trumps = suit_cards(trump, trump)
-    higher = cards_above(winning_card, trump)
-    return higher if trumps >> winning_card & 1 else higher | trumps
+    return int(_BEATING[trump & _TRUMP_MASK, winning_card & _CARD_MASK])
 
 
 @kernel

@@ -1,5 +1,6 @@
 import pytest
 
+from euchre_agents.ppo.config import Config
 from euchre_agents.ppo.config_file import config_text, load_config
 from euchre_env import EuchreError, Rules
 
@@ -41,6 +42,15 @@ def test_a_config_as_people_type_it_reads_as_the_clean_one(tmp_path, typed):
         ("rules: turnament\n", "Did you mean 'tournament'"),
         ("rules: []\n", "rules"),
         ("pool: {opponent_share: 0.7, partner_share: 0.7}\n", "add up to more than 1"),
+        ("threads: many\n", "threads"),
+        ("threads: 0\n", "auto or from 1 to 256"),
+        ("reward: tricks\n", "'win', 'points' or file.py:function"),
+        ("network: {module: my_net.py}\n", "file.py:name"),
+        ("extends: sprnt\n", r"line 1.*Did you mean 'sprint'"),
+        ("extends: [sprint, quick]\n", "one packaged config or file"),
+        ("extends: mine.yaml\n", "loop"),
+        ("extends: sprint\nppo:\n  clip: 7\n", r"mine.yaml, line 3: ppo.clip must be at most 1"),
+        ("extends: sprint\nppo:\n  clp: 7\n", r"mine.yaml, line 3.*Did you mean 'clip'"),
         ("# nothing\n", "is empty"),
         ("version: 2\n", "version must be at most 1"),
         ("#" * 1_100_000, "1 MB"),
@@ -66,14 +76,69 @@ def test_a_bad_setting_is_named(tmp_path, setting):
         load(tmp_path, CLEAN, setting)
 
 
-@pytest.mark.parametrize("name", ["smoke", "quick", "strong"])
+@pytest.mark.parametrize("name", ["smoke", "sprint", "quick", "strong", "critic", "textbook"])
 def test_a_printed_config_reads_back_the_same(tmp_path, root, name):
     config = load_config(name)
 
     assert load(tmp_path, config_text(config)) == config
+    assert hash(load(tmp_path, config_text(config))) == hash(config)
+    assert config.warnings() == load(tmp_path, config_text(config)).warnings() == []
     assert load_config(root / "configs" / f"{name}.yaml") == config
 
 
 def test_a_missing_config_names_the_nearest_packaged_one():
     with pytest.raises(EuchreError, match=r"no config file configs/quik.yaml.*'quick'"):
         load_config("configs/quik.yaml")
+
+
+def test_a_config_builds_on_those_that_it_extends(tmp_path):
+    (tmp_path / "base.yaml").write_text("Extends: ' Sprint'\nrules: {hands: 8}\nPPO: {clip: 0.1}\n")
+    mine = "extends: base.yaml\nrules: {going_alone: yes}\nppo: {Epochs: 2}\nreplays:\n"
+
+    config = load(tmp_path, mine, "seed=4")
+
+    assert config == load_config(
+        "sprint", ["rules=standard", "ppo.clip=0.1", "ppo.epochs=2", "seed=4"]
+    )
+
+
+def test_a_loop_of_extends_is_refused_and_so_is_a_long_chain(tmp_path):
+    (tmp_path / "other.yaml").write_text("extends: ./mine.yaml\n")
+    for number in range(20):
+        (tmp_path / f"{number}.yaml").write_text(f"extends: {number + 1}.yaml\n")
+
+    with pytest.raises(EuchreError, match=r"loop: \S*mine.yaml -> \S*other.yaml -> \S*mine.yaml"):
+        load(tmp_path, "extends: other.yaml\n")
+    with pytest.raises(EuchreError, match="over 16 files"):
+        load(tmp_path, "extends: 0.yaml\n")
+
+
+@pytest.mark.parametrize(
+    ("content", "settings", "method"),
+    [
+        ("seed: 1", [], "critic"),
+        ("replays: {enabled: yes}", [], "replays"),
+        ("advantages: GAE\nreplays: {enabled: yes}", [], "gae"),
+        ("extends: quick", [], "replays"),
+        ("extends: quick", ["replays.enabled=no"], "critic"),
+        ("extends: critic\nreplays: {enabled: yes}", [], "replays"),
+        ("extends: quick\nadvantages: gae\nreplays: {enabled: no}", [], "gae"),
+        ("extends: quick", ["advantages=gae", "replays.enabled=no"], "gae"),
+    ],
+)
+def test_the_nearest_key_chooses_the_method(tmp_path, content, settings, method):
+    assert load(tmp_path, content, *settings).method == method
+
+
+def test_code_is_looked_for_beside_the_config_and_arguments_keep_their_spelling(tmp_path):
+    (tmp_path / "net.py").touch()
+    mine = "reward: away.py:pay\nnetwork: {module: 'net.py : make', arguments: {Width: 3}}"
+
+    config = load(tmp_path, mine, "network.arguments.numLayers=2")
+
+    assert config.code_names == (f"{tmp_path / 'net.py'}:make", "away.py:pay")
+    assert config.network.arguments == {"Width": 3, "numLayers": 2}
+
+
+def test_critic_is_the_recipe_of_the_defaults():
+    assert load_config("critic", ["threads=2", "advantages=null"]) == Config()

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from euchre_agents.network.inputs import encode_views
+from euchre_agents.network.inputs import NUM_INPUTS, encode_views
 from euchre_env import parse_action
 from playing import deal, play
 
@@ -15,7 +15,7 @@ def code_of(game):
 
 def clues(game):
     code = code_of(game)
-    return code["inputs"][: code["clues"]].tolist()
+    return [number for number in code["inputs"][: code["size"]].tolist() if number >= NUM_INPUTS]
 
 
 def traits(game, card):

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
@@ -5,48 +7,65 @@ import torch
 from euchre_agents import load_bot
 from euchre_agents.arena.match import play_match
 from euchre_agents.bots.base import Bot
-from euchre_agents.ppo import hands, self_play
+from euchre_agents.ppo import advantages
 from euchre_agents.ppo.config_file import load_config
 from euchre_agents.ppo.learner import Learner
-from euchre_agents.ppo.losses import lambda_returns
-from euchre_agents.ppo.machine import SecondThread
+from euchre_agents.ppo.losses import Targets, policy_loss
+from euchre_agents.ppo.machine import SecondThread, Workers
 from euchre_agents.ppo.muon import orthogonalised
-from euchre_agents.ppo.ranks import Ranks
-from euchre_agents.ppo.rollout import play_hands
+from euchre_agents.ppo.returns import lambda_returns
+from euchre_agents.ppo.rewards import Points, win_payoffs
+from euchre_agents.ppo.rollout import Episodes
+from euchre_agents.ppo.schedules import Schedule, schedule_at
+from euchre_agents.ppo.seating import LEARNER
+from euchre_agents.ppo.self_play import SelfPlay
 from euchre_agents.ppo.training import train
 from euchre_agents.win_chance import TYPICAL_HANDS, fit_chances
 from euchre_env import BatchEnv, Game
-from tiny_runs import tiny
+from tiny_runs import CPU, curves, tiny, weights
 
-CPU = Ranks(torch.device("cpu"))
 LEARNED = -0.15  # points a hand against `rules`; an untrained policy loses about 0.8
+CRITIC = "advantages=critic", "network={actor: [64, 32], critic: [64, 32]}"
 
 
 def points_after_training(folder, *settings):
-    settings = ["total_steps=250e3", "evaluation={games: 2, points: 1}", *settings]
+    settings = ["total_steps=250e3", "evaluation={games: 2, points: 1}", "threads=1", *settings]
     train(load_config("smoke", settings), folder)
     return play_match(load_bot(folder), load_bot("rules"), 1000, seed=1).points_per_hand
 
 
-def test_it_learns(tmp_path):
-    assert points_after_training(tmp_path) > LEARNED
-
-
-def test_it_learns_from_replays(tmp_path):
-    settings = "replays={enabled: yes, sharpness: 3}", "network.detailed=yes"
-
+@pytest.mark.parametrize(
+    "settings",
+    [
+        ("advantages=replays", "total_steps=100e3"),
+        CRITIC,
+        (*CRITIC, "network.critic_sees_hands=no", "total_steps=400e3"),
+        (*CRITIC, "advantages=gae", "total_steps=400e3"),
+    ],
+    ids=["replays", "critic", "own view", "gae"],
+)
+def test_it_learns(tmp_path, settings):
     assert points_after_training(tmp_path, *settings) > LEARNED
 
 
 def test_the_learning_test_fails_when_one_teams_reward_is_flipped(tmp_path, monkeypatch):
+    real = SelfPlay.play
+
     def flipped(*args):
-        decisions = play_hands(*args)
+        decisions = real(*args)
         decisions.sides[:] = 1  # team 1 is paid what team 0 earns
         return decisions
 
-    monkeypatch.setattr(self_play, "play_hands", flipped)
+    monkeypatch.setattr(SelfPlay, "play", flipped)
 
-    assert points_after_training(tmp_path) < LEARNED - 0.2
+    assert points_after_training(tmp_path, *CRITIC) < LEARNED - 0.2
+
+
+def after_an_update(*settings):
+    config = tiny("precision=float32", *settings)
+    learner, second = Learner(config, CPU), SecondThread()
+    learner.update(SelfPlay(config, CPU).collect(learner.policy(), 0, second), 0, second)
+    return learner.policy().weights["output.bias"]
 
 
 @pytest.mark.parametrize(
@@ -54,35 +73,109 @@ def test_the_learning_test_fails_when_one_teams_reward_is_flipped(tmp_path, monk
     [
         "precision=bfloat16",
         "ppo.action_values=no",
+        "ppo.surprise_weight=0.3",
         "ppo.epochs=2",
         "reward=points",
         "network.critic_sees_hands=no",
         "network.actor=8",
         "network.detailed=yes",
-        "replays.enabled=yes",
+        "advantages=replays",
+        "advantages=gae",
     ],
 )
 def test_each_option_changes_what_is_learned(setting):
-    def after_an_update(*settings):
-        config = tiny("precision=float32", *settings)
-        learner, second = Learner(config, CPU), SecondThread()
-        learner.update(
-            self_play.SelfPlay(config, CPU).collect(learner.policy(), 0, second), 0, second
-        )
-        return learner.policy().weights["output.bias"]
-
     assert (after_an_update(setting) != after_an_update()).any()
 
 
-def test_returns_follow_the_table_and_stop_at_the_end_of_a_hand():
-    values = np.float32([0.1, 0.4, 0.2, 0.3])
-    expected = np.float32([0.2, 0.5, 0.6, 0.0])
-    sides, rewards = np.float32([1, -1, 1, -1]), np.float32([2, 2, 2, 1])
+@pytest.mark.parametrize(
+    "method", ["advantages=replays", "advantages=critic", "advantages=gae", "ppo.action_values=no"]
+)
+def test_the_keys_that_get_a_warning_are_just_those_that_change_nothing(method):
+    usual = after_an_update(method)
+    settings = "ppo.surprise_weight=0.3 ppo.gae_lambda=1 ppo.discount=0.5 ppo.muon=no"
+    settings += " ppo.weight_decay=1 ppo.critic_learning_rate=0.1 network.critic_sees_hands=no"
+    settings += " replays.sharpness=16 replays.always_above=1 replays.stage_shares=[1,0,0,1,1,1]"
 
-    returns = lambda_returns(values, expected, sides, rewards, np.bool_([0, 0, 1, 1]), 0.5)
+    for setting in settings.split():
+        key = setting.partition("=")[0]
+        warned = any(key in warning for warning in tiny(method, setting).warnings())
+        # The critic's first steps reach the policy only in the next update of `gae`.
+        if (method, key) != ("advantages=gae", "ppo.critic_learning_rate"):
+            assert warned == (after_an_update(method, setting) == usual).all(), setting
+
+
+def test_a_new_method_is_one_file(tmp_path, monkeypatch):
+    (tmp_path / "reinforce.py").write_text(
+        "import numpy as np\n"
+        "from euchre_agents.ppo.estimator import Estimator, Minibatch\n"
+        "class ESTIMATOR(Estimator):\n"
+        "    def minibatches(self, rollout, schedule, workers):\n"
+        "        gains = np.eye(7)[rollout.chosen] * (rollout.sides * rollout.rewards)[:, None]\n"
+        "        self.figures.append({'mine': 3})\n"
+        "        yield Minibatch.of(rollout, np.arange(len(rollout)), gains)\n"
+    )
+    monkeypatch.setattr(advantages, "__path__", [*advantages.__path__, str(tmp_path)])
+
+    train(tiny("advantages=reinforce", "total_steps=1"), tmp_path / "run")
+
+    assert [value for tag, _, value in curves(tmp_path / "run") if tag == "mine"] == [3]
+
+
+def hand_of_decisions(seats, is_last):
+    sides = np.float32([1 - 2 * (seat % 2) for seat in seats])
+    positions = {"to_act": np.int8(seats)}
+    rewards = np.float32([2, 2, 2, 1])
+    return SimpleNamespace(positions=positions, sides=sides, rewards=rewards, is_last=is_last)
+
+
+def test_returns_follow_the_table_and_stop_at_the_end_of_a_hand():
+    values, expected = np.float32([0.1, 0.4, 0.2, 0.3]), np.float32([0.2, 0.5, 0.6, 0.0])
+    played = hand_of_decisions([0, 1, 2, 3], np.bool_([0, 0, 1, 1]))
+
+    returns = lambda_returns(played, values, expected, 0.5, by_seat=False)
 
     second = -(0.2 + 0.5 * (2 - 0.6))
     assert returns == pytest.approx([-(0.4 + 0.5 * (second - 0.5)), second, 2, -1])
+
+
+def test_a_critic_of_one_view_bootstraps_from_the_same_seats_next_decision():
+    values = np.float32([0.1, 0.4, 0.2, 0.3])
+    played = hand_of_decisions([0, 1, 0, 1], np.bool_([0, 0, 1, 1]))
+
+    returns = lambda_returns(played, values, values, 0.5, discount=0.9)
+
+    assert returns == pytest.approx([0.9 * (0.2 + 0.5 * (2 - 0.2)), -2, 2, -1])
+
+
+def test_gae_gives_one_normalised_advantage_to_the_move_that_was_made():
+    config = tiny("advantages=gae", "ppo.epochs=2")
+    learner = Learner(config, CPU)
+    played = SelfPlay(config, CPU).play(learner.player(), 0, Workers())
+
+    batches = list(learner.estimator.minibatches(played, schedule_at(0, config), Workers()))
+
+    assert sum(len(batch.features) for batch in batches) == 2 * len(played)
+    for gains in (batch.targets.advantages for batch in batches):
+        assert ((gains != 0).sum(0) == 1).all()
+        assert (gains.sum(0).mean(), gains.sum(0).std(correction=0)) == pytest.approx(
+            (0, 1), abs=1e-4
+        )
+    assert not learner.critic.hidden_hands
+    assert not any("muon" in name for name in learner.state())
+
+
+@pytest.mark.parametrize(
+    ("advantage", "ratio", "objective"),
+    [(2, 1.5, 2.4), (2, 0.5, 1), (-2, 1.5, -3), (-2, 0.5, -1.6)],
+)
+def test_the_objective_is_ppos_clipped_one(advantage, ratio, objective):
+    old, new = torch.tensor([[0.4], [0.6]]), torch.tensor([[0.4 * ratio], [1 - 0.4 * ratio]])
+    ones = torch.ones(2, 1)
+    targets = Targets(old, torch.tensor([[advantage], [0.0]]), ones, ones, ones, ones[0])
+
+    loss = policy_loss(new.log(), targets, 0.2, Schedule(0, 0, 0, 0, 0, False))
+
+    assert loss.total.item() == pytest.approx(-objective)
 
 
 @pytest.mark.parametrize(
@@ -91,7 +184,7 @@ def test_returns_follow_the_table_and_stop_at_the_end_of_a_hand():
 def test_a_lone_march_pays_extra_only_where_the_points_count(rules, score, pays_more):
     table = Game.from_deal(score=score, rules=rules).record
 
-    (rewards,) = hands.stakes(table, fit_chances(TYPICAL_HANDS), True)
+    (rewards,) = win_payoffs(table, fit_chances(TYPICAL_HANDS))
 
     assert (rewards[4 + 4] > rewards[4 + 2]) == pays_more
     assert rewards[4 + 2] - rewards[4 - 2] == pytest.approx(4)
@@ -120,27 +213,57 @@ class Watched(Bot):
         return load_bot("rules").act_batch(views)
 
 
-def test_strangers_keep_their_seats_and_their_moves_are_not_trained_on():
-    env, policy, stranger = BatchEnv(200, seed=0), Learner(tiny(), CPU).policy(), Watched()
-    seating = np.tile([hands.LEARNER, 0, hands.LEARNER, 0], (200, 1))
-    stakes = np.tile(np.arange(-4.0, 5), (200, 1))
+def test_the_pool_keeps_its_seats_and_its_moves_are_not_trained_on():
+    starts, policy, member = BatchEnv(200, seed=0).tables, Learner(tiny(), CPU).policy(), Watched()
+    seating = np.tile([LEARNER, 0, LEARNER, 0], (200, 1))
+    episodes = Episodes(starts, seating, policy, [member], Points().payoff(starts))
 
-    decisions = play_hands(env, policy, [stranger], seating, stakes)
+    decisions, _, nets, _ = episodes.play(Workers())
 
-    assert set(stranger.seats) == {1, 3}
+    assert set(member.seats) == {1, 3}
     assert (decisions.sides == 1).all()
     assert (decisions.codes["choices"] > 1).all()
-    assert (decisions.rewards[decisions.is_last] == hands.net_points(env.tables)).all()
+    assert (decisions.rewards[decisions.is_last] == nets).all()
     assert all(batch.is_last[-1] for batch in decisions.split(7))
 
 
 def test_the_pool_fills_its_shares_of_the_tables():
-    tables = self_play.SelfPlay(tiny("ppo.tables=20000"), CPU)
+    tables = SelfPlay(tiny("ppo.tables=20000"), CPU)
 
-    strangers = tables.seating(np.random.default_rng(0)) != hands.LEARNER
+    others = tables.seating(np.random.default_rng(0)) != LEARNER
 
-    assert strangers.mean(axis=0) == pytest.approx([0, 0.3, 0.2, 0.3], abs=0.015)
-    assert not (strangers[:, 1] & strangers[:, 2]).any()
+    assert others.mean(axis=0) == pytest.approx([0, 0.3, 0.2, 0.3], abs=0.015)
+    assert not (others[:, 1] & others[:, 2]).any()
+
+
+def test_partners_and_opponents_are_drawn_independently_from_their_own_lists():
+    pool = "partners: club, opponents: [rules, random, rules]"
+    config = tiny("ppo.tables=20000", f"pool={{{pool}, partner_share: 0.8, opponent_share: 0.5}}")
+
+    seating = SelfPlay(config, CPU).seating(np.random.default_rng(0))
+
+    names = np.array([*config.pool.members, "learner"])[seating]
+    assert [set(seat) - {"learner"} for seat in names.T[:3]] == [
+        set(),
+        {"rules", "random"},
+        {"club"},
+    ]
+    assert (names[:, 1] == names[:, 3]).all()
+    both = np.mean((names[:, 1] == "rules") & (names[:, 2] == "club"))
+    assert both == pytest.approx(0.8 * 0.5 * 2 / 3, abs=0.015)
+
+
+def test_the_curves_measure_the_team_with_the_named_partner(tmp_path):
+    for partner in ("random", "champion"):
+        settings = f"evaluation.partner={partner}", "evaluation.games=200", "total_steps=1"
+        train(tiny(*settings), tmp_path / partner)
+
+    weak, strong = (
+        [value for tag, _, value in curves(tmp_path / partner) if "points_per_hand" in tag][-1]
+        for partner in ("random", "champion")
+    )
+    assert strong > weak + 0.1
+    assert weights(tmp_path / "random") == weights(tmp_path / "champion")
 
 
 @pytest.mark.parametrize("shape", [(8, 30), (30, 8)])

@@ -2,26 +2,29 @@ import itertools
 import pickle
 import subprocess
 import sys
+import zlib
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 import torch
 
+from euchre_agents import load_bot
 from euchre_agents.bots.policy import PolicyBot
 from euchre_agents.bots.random_bot import RandomBot
 from euchre_agents.network.code import CODE, MAX_INPUTS
 from euchre_agents.network.inputs import NUM_DETAILED_INPUTS, NUM_INPUTS, encode_views
+from euchre_agents.network.layers import input_layer
 from euchre_agents.network.policy import FORMAT_VERSION, Policy
 from euchre_agents.network.traits import NUM_TRAITS
-from euchre_agents.ppo.critic_inputs import NUM_CRITIC_INPUTS
-from euchre_agents.ppo.hands import encode_decisions
-from euchre_agents.ppo.model import Network
-from euchre_agents.ppo.rounded_policy import RoundedPolicy
-from euchre_agents.ppo.sparse_layers import bagged_input, bagged_traits, first_layer, trait_layer
+from euchre_agents.ppo.machine import Workers
+from euchre_agents.ppo.model import Network, input_gradient
+from euchre_agents.ppo.networks.critic_inputs import NUM_CRITIC_INPUTS, _add_hidden
 from euchre_agents.tensor_file import write_tensors
 from euchre_env import BatchEnv, EuchreError, Game, Rules
 from euchre_env.engine.batch import legal_masks
 
+CHECKSUMS = [1510966167, 861492264, 733597091, 631073407, 2211361263]
 EVERY_MIX = [
     Rules(alone, stick, alone and canadian, must, may, lead, points, hands=hands)
     for alone, stick, canadian, must, may in itertools.product([False, True], repeat=5)
@@ -31,17 +34,18 @@ EVERY_MIX = [
 
 @pytest.fixture(scope="module")
 def positions():
-    """Views from random play under every mix of house rules, and the trainer's codes for them."""
-    env, views, codes = BatchEnv(4 * len(EVERY_MIX), 4 * EVERY_MIX, seed=0), [], []
+    """Views from random play under every mix of house rules, their codes, and a critic's."""
+    env, views, hidden = BatchEnv(4 * len(EVERY_MIX), 4 * EVERY_MIX, seed=0), [], []
     rows, seating = np.arange(env.num_tables), np.zeros((env.num_tables, 4), np.int64)
     env.reset()
     for _ in range(60):
         views.append(env.views())
-        codes.append(np.zeros(env.num_tables, CODE))
-        encode_decisions(env.tables, rows, seating, codes[-1])
+        hidden.append(encode_views(views[-1], detailed=False))
+        _add_hidden(env.tables, views[-1], seating, hidden[-1])
         passing = (legal_masks(views[-1]) >> 24 & 1) & (views[-1]["passes"] < rows % 9)
         env.step(np.where(passing, 24, RandomBot().act_batch(views[-1])))
-    return np.concatenate(views), np.concatenate(codes, dtype=CODE)
+    views = np.concatenate(views, dtype=views[0].dtype)
+    return views, encode_views(views), np.concatenate(hidden, dtype=CODE)
 
 
 either_kind = pytest.mark.parametrize("detailed", [False, True])
@@ -56,24 +60,32 @@ def random_network(sizes=(24, 10, 7), **options):
     return network
 
 
-def listed(codes, size):
-    return np.where(np.arange(MAX_INPUTS) < codes[size][:, None], codes["inputs"], 0)
+def listed(codes):
+    return np.where(np.arange(MAX_INPUTS) < codes["size"][:, None], codes["inputs"], 0)
 
 
-def test_inputs_stay_in_bounds_and_the_actor_gets_only_those_of_the_view(positions):
-    views, codes = positions
+def test_inputs_stay_in_bounds(positions):
+    views, codes, hidden = positions
 
-    assert codes["size"].max() <= MAX_INPUTS
-    past_the_clues = np.arange(MAX_INPUTS) >= codes["clues"][:, None]
-    assert listed(codes, "size")[past_the_clues].max() < NUM_CRITIC_INPUTS
-    assert listed(codes, "seen_size").max() < NUM_DETAILED_INPUTS
-    assert listed(encode_views(views, detailed=False), "size").max() < NUM_INPUTS
-    assert codes["traits"].max() < NUM_TRAITS
-    assert (listed(codes, "seen_size") == listed(encode_views(views), "size")).all()
+    assert max(codes["size"].max(), hidden["size"].max()) < MAX_INPUTS
+    assert NUM_INPUTS <= listed(hidden).max() < NUM_CRITIC_INPUTS
+    assert listed(codes).max() < NUM_DETAILED_INPUTS
+    assert listed(encode_views(views, detailed=False)).max() < NUM_INPUTS
+    assert codes["traits"][np.arange(7) < codes["choices"][:, None]].max() < NUM_TRAITS
+
+
+def test_the_encoders_that_stored_weights_name_never_change(positions):
+    views, codes, hidden = positions
+    traits = codes["traits"][np.arange(7) < codes["choices"][:, None]]
+
+    parts = listed(encode_views(views, False)), listed(codes), traits, codes["outputs"]
+    critics = np.sort(listed(hidden))
+
+    assert [zlib.crc32(part.tobytes()) for part in (*parts, critics)] == CHECKSUMS
 
 
 def test_the_choices_are_the_legal_moves_each_with_its_own_output(positions):
-    views, codes = positions
+    views, codes, _ = positions
 
     for code, legal in zip(codes[::7], legal_masks(views)[::7], strict=True):
         size = code["choices"]
@@ -93,34 +105,89 @@ def test_the_kernels_compute_what_torch_does(positions, detailed):
     assert Policy(network.arrays()).probabilities(codes) == pytest.approx(expected, abs=1e-5)
 
 
-def test_the_first_layer_for_a_gpu_has_the_same_gradient(positions):
-    codes, network = positions[1][:2000], random_network(critic=True, hidden_hands=True)
-    units = bagged_input(network.input, codes, True)
-    for layer in network.hidden:
-        units = layer(units).relu()
-    bagged = network.output(units) @ network.tie.T
+@pytest.mark.parametrize("sizes", [(24, 10, 7), (83,), (130, 64)])
+@pytest.mark.parametrize("kind", ["plain", "detailed", "critic"])
+def test_the_kernels_give_torchs_gradients_on_any_number_of_threads(positions, sizes, kind):
+    critic = kind == "critic"
+    network = random_network(sizes, detailed=kind == "detailed", critic=critic, hidden_hands=critic)
+    codes = positions[1 + critic][::5].copy()
+    targets = torch.randn(len(codes), 7 + critic)
 
-    ours, theirs = (
-        torch.autograd.grad(outputs.square().mean(), network.input)[0]
-        for outputs in (network(codes), bagged)
-    )
+    def gradients(outputs):
+        return torch.autograd.grad((outputs - targets).square().mean(), [*network.parameters()])
 
-    assert ours.abs().max() > 1e-3
-    assert torch.allclose(ours, theirs, atol=1e-5)
+    theirs = gradients(network.outputs_by_torch(codes))
+    ours = gradients(network.outputs(codes, Workers()))
+    with ThreadPoolExecutor(2) as pool:
+        threaded = gradients(network.outputs(codes, Workers(pool, 3)))
 
-
-def test_a_detailed_policys_layers_for_a_gpu_have_the_same_gradients(positions):
-    codes, network = positions[1][::9].copy(), random_network([24], detailed=True)
-
-    def gradients(first, last):
-        logits = last(network.traits, codes, first(network.input, codes, False))
-        return torch.autograd.grad(logits.square().mean(), [network.input, network.traits])
-
-    ours, theirs = gradients(first_layer, trait_layer), gradients(bagged_input, bagged_traits)
-
-    for our, their in zip(ours, theirs, strict=True):
+    for our, their, again in zip(ours, theirs, threaded, strict=True):
         assert our.abs().max() > 1e-3
-        assert torch.allclose(our, their, atol=1e-5)
+        assert (our - their).abs().max() < 1e-3 * their.abs().max()
+        assert torch.equal(our, again)
+
+
+def test_a_change_to_the_torch_module_is_never_silently_ignored(positions):
+    network = random_network()
+    network.hidden[0].register_forward_hook(lambda layer, _, sums: torch.nn.functional.gelu(sums))
+
+    with pytest.raises(EuchreError, match=r"network\.module"):
+        network.outputs(positions[1], Workers())
+
+
+def test_the_first_layer_and_its_gradient_can_be_run_alone(positions):
+    codes, weight = positions[2][:50], np.float32(np.random.default_rng(0).normal(size=(4000, 5)))
+    active = np.zeros((50, 4000), np.float32)
+    for row, code in enumerate(codes):
+        np.add.at(active[row], code["inputs"][: code["size"]], 1)
+    units, gradient = np.empty((50, 5), np.float32), np.zeros_like(weight)
+
+    input_layer(codes, True, weight, units)
+    input_gradient(codes, True, units, units, gradient)
+
+    assert units == pytest.approx(np.maximum(active @ weight, 0), abs=1e-4)
+    assert gradient == pytest.approx(active.T @ units, abs=1e-3)
+
+
+def test_what_is_not_a_code_is_refused_and_a_damaged_one_stays_in_bounds(positions):
+    policy = Policy(random_network(detailed=True).arrays())
+    noise = np.random.default_rng(0).integers(256, size=500 * CODE.itemsize, dtype=np.uint8)
+
+    with pytest.raises(EuchreError, match="PolicyBot"):
+        policy.probabilities(positions[0])
+    with pytest.raises(EuchreError, match="not the weights"):
+        Policy(policy.weights | {"output.bias": np.zeros(3, np.float32)})
+    assert np.isfinite(policy.probabilities(noise.view(CODE))).all()
+
+
+def test_probabilities_take_a_view_or_a_list_and_nothing_else():
+    bot, game = PolicyBot(), Game(seed=3)
+    view = game.view(game.to_act)
+
+    one, two = bot.probabilities(view), bot.probabilities([view, view])
+
+    assert np.flatnonzero(one).tolist() == list(view.legal_actions())
+    assert (two == one).all()
+    assert (two.shape, bot.probabilities([]).shape) == ((2, 33), (0, 33))
+    for wrong in (game, [game], "Jh", None, np.zeros(288), game.view((game.to_act + 1) % 4)):
+        with pytest.raises(EuchreError):
+            bot.probabilities(wrong)
+
+
+def test_a_temperature_draws_repeatably_by_the_probabilities(positions):
+    views = positions[0]
+    hot = load_bot("champion:temperature=3", seed=1)
+    shares, plain = hot.probabilities(views), PolicyBot().probabilities(views) ** (1 / 3)
+
+    moves = hot.act_batch(views)
+
+    assert shares == pytest.approx(plain / plain.sum(1, keepdims=True), abs=1e-5)
+    assert np.mean(moves == shares.argmax(1)) == pytest.approx(shares.max(1).mean(), abs=0.02)
+    assert (load_bot("champion:temperature=3", seed=1).act_batch(views[::-1]) == moves[::-1]).all()
+    assert (load_bot("champion:temperature=3", seed=2).act_batch(views) != moves).any()
+    assert (PolicyBot(temperature=1e-9).act_batch(views) == PolicyBot().act_batch(views)).all()
+    with pytest.raises(EuchreError, match="temperature"):
+        load_bot("champion:temperature=-1")
 
 
 def test_a_plain_policy_reads_past_the_clues(positions):
@@ -129,16 +196,6 @@ def test_a_plain_policy_reads_past_the_clues(positions):
     plain, detailed = (policy.probabilities(encode_views(views, kind)) for kind in (False, True))
 
     assert (plain == detailed).all()
-
-
-@either_kind
-@pytest.mark.parametrize("sizes", [(24, 10, 7), (5,)])
-def test_bfloat16_only_rounds_the_probabilities(positions, detailed, sizes):
-    codes, policy = positions[1][:3001], Policy(random_network(sizes, detailed=detailed).arrays())
-
-    rounded = RoundedPolicy(policy).probabilities(codes)
-
-    assert rounded == pytest.approx(policy.probabilities(codes), abs=0.02)
 
 
 @either_kind
@@ -179,6 +236,8 @@ def test_weights_that_are_not_ours_are_refused_by_name(tmp_path):
 
     assert "no file" in refusal()
     path.write_bytes(pickle.dumps(weights))
+    assert "is a pickle" in refusal()
+    path.write_text("weights")
     assert "is not a policy file" in refusal()
     Policy(weights).save(path)
     path.write_bytes(path.read_bytes()[:-1] + b"\x01")
@@ -196,6 +255,11 @@ def test_weights_that_are_not_ours_are_refused_by_name(tmp_path):
     del detailed["traits"]
     write_tensors(path, "policy", 2, detailed, {})
     assert "does not hold a policy network" in refusal()
+    write_tensors(path, "policy", 3, weights, {"design": {"encoder": "plane"}})
+    with pytest.raises(EuchreError, match="Did you mean 'plain'"):
+        Policy.load(path)
+    torch.save(random_network().state_dict(), path)
+    assert "We read only the .safetensors" in refusal()
 
 
 def test_the_champion_plays_without_torch():

@@ -17,7 +17,7 @@ from euchre_agents.ppo import training
 advance = training.advance
 def reporting(learner, tables, *rest):
     figures = advance(learner, tables, *rest)
-    dealt = tables.envs[0].tables["upcard"]
+    dealt = tables.starts["upcard"]
     numpy.savez({!r} + os.environ["RANK"], dealt=dealt, **learner.state())
     return figures
 training.advance = reporting

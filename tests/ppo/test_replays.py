@@ -1,27 +1,32 @@
 """Advantages by replay, against playing every move out in the plainest way."""
 
+import functools
+
 import numpy as np
 import pytest
 import torch
 
 from euchre_agents import load_bot
 from euchre_agents.bots.base import Bot
-from euchre_agents.bots.policy import PolicyBot
+from euchre_agents.network.inputs import PLAIN
 from euchre_agents.network.policy import Policy
 from euchre_agents.outcome import OPEN, PROOF_DEPTH, certain_points
-from euchre_agents.ppo import hands
-from euchre_agents.ppo.config import ReplayConfig
+from euchre_agents.ppo.advantages.replays import Replays, thinned
+from euchre_agents.ppo.machine import Workers
 from euchre_agents.ppo.model import Network
-from euchre_agents.ppo.replays import finish_hands, play_and_replay
-from euchre_env import BatchEnv, Game, IllegalActionError, Rules
+from euchre_agents.ppo.rewards import Points
+from euchre_agents.ppo.rollout import Episodes
+from euchre_agents.ppo.schedules import schedule_at
+from euchre_agents.ppo.seating import LEARNER
+from euchre_env import BatchEnv, IllegalActionError, Rules
 from euchre_env.engine.batch import legal_masks, mover_views, try_actions
 from euchre_env.engine.bits import members
-from euchre_env.engine.table import HAND_OVER, PLAY, TABLE
+from euchre_env.engine.table import DISCARD, HAND_OVER, PLAY, TABLE
 from playing import deal, play, positions
+from tiny_runs import CPU, tiny
 
 ONE_HAND = Rules(going_alone=True, hands=1)
 TABLES = 60
-POINTS = np.tile(np.arange(-4.0, 5), (TABLES, 1))
 
 
 @pytest.fixture(scope="module")
@@ -32,11 +37,22 @@ def policy():
     return Policy(network.arrays())
 
 
-def against_club(policy, lots=0, **settings):
-    seating = np.tile([hands.LEARNER, 0, hands.LEARNER, 0], (TABLES, 1))
-    config, random = ReplayConfig(**settings), np.random.default_rng(lots)
-    env = BatchEnv(TABLES, ONE_HAND, seed=0)
-    return play_and_replay(env, policy, [load_bot("club")], seating, POINTS, config, random)
+def episodes(policy, opponent=None, lots=0, sharpness=1, tables=TABLES):
+    starts = BatchEnv(tables, ONE_HAND, seed=0).tables
+    starts["seed"] += lots  # the cards are already dealt
+    seating = np.tile([LEARNER, 0 if opponent else LEARNER], (tables, 2))
+    members = [opponent] if opponent else []
+    return Episodes(starts, seating, policy, members, Points().payoff(starts), False, sharpness)
+
+
+def against_club(policy, lots=0, sharpness=1, always_above=0.1):
+    played = episodes(policy, load_bot("club"), lots, sharpness).play(Workers())[0]
+    return played, replays(always_above).advantages(played)
+
+
+@functools.cache
+def replays(always_above):
+    return Replays(tiny(f"replays.always_above={always_above}"), CPU)
 
 
 def test_averaged_over_the_lots_the_weights_are_those_of_trying_every_move(policy):
@@ -65,7 +81,7 @@ def test_averaged_over_the_lots_the_weights_are_those_of_trying_every_move(polic
         return against_club(unsure, lots, always_above=0.2, sharpness=16)
 
     unsure, club, expected = FirstChoice(policy.weights), load_bot("club"), []
-    played = weights(0)
+    played = weights(0)[0]
     lengths = np.diff(np.flatnonzero(played.is_last), prepend=-1)
     for row, length in enumerate(lengths):
         tables = BatchEnv(TABLES, ONE_HAND, seed=0).tables[row : row + 1].copy()
@@ -78,7 +94,7 @@ def test_averaged_over_the_lots_the_weights_are_those_of_trying_every_move(polic
     shares = played.probabilities
     expected = shares * (expected - (shares * expected).sum(axis=1, keepdims=True))
 
-    mean = np.mean([weights(lots).weights for lots in range(300)], axis=0)
+    mean = np.mean([weights(lots)[1] for lots in range(300)], axis=0)
 
     assert np.abs(expected).max() > 0.3
     assert mean == pytest.approx(expected, abs=0.1)
@@ -86,49 +102,58 @@ def test_averaged_over_the_lots_the_weights_are_those_of_trying_every_move(polic
 
 
 def test_replaying_the_move_that_was_made_gives_the_same_result(policy):
-    env, seating = BatchEnv(TABLES, ONE_HAND, seed=0), np.full((TABLES, 4), hands.LEARNER)
-    start = env.tables.copy()
-    config, random = ReplayConfig(sharpness=2), np.random.default_rng(0)
-    played = play_and_replay(env, policy, [], seating, POINTS, config, random)
-    firsts = np.flatnonzero(np.roll(played.is_last, 1))
-    moves = played.codes["actions"][firsts, played.chosen[firsts]].astype(np.int64)
+    played = episodes(policy, sharpness=2).play(Workers())[0]
+    moves = played.codes["actions"][np.arange(len(played)), played.chosen].astype(np.int64)
 
-    nets = finish_hands(start, moves, policy, [], seating, 2)
+    rewards = played.episodes.replay(played.numbers, played.positions.copy(), moves)
 
-    assert len(set(nets)) > 2
-    assert (nets == played.rewards[firsts]).all()
+    assert len(set(rewards)) > 2
+    assert (rewards == played.rewards).all()
 
 
 def test_thinning_keeps_every_telling_decision_and_the_count_of_the_rest(policy):
-    played = against_club(policy)
+    played, advantages = against_club(policy)
 
-    kept, counts = played.thinned()
+    kept = thinned(played, advantages, np.ones(len(played), bool)).targets
 
-    assert len(kept) < 0.7 * len(played)
-    assert np.abs(kept.weights).sum() == pytest.approx(np.abs(played.weights).sum())
-    assert (counts[kept.weights.any(axis=1)] == 1).all()
+    counts = kept.shares / kept.shares.min()
+    assert len(counts) < 0.7 * len(played)
+    assert kept.advantages.abs().sum() == pytest.approx(np.abs(advantages).sum())
+    assert (counts[kept.advantages.any(0)] == 1).all()
     assert counts.sum() == pytest.approx(len(played), rel=0.25)
 
 
+def test_a_stage_with_no_share_is_neither_replayed_nor_learned_from(policy):
+    config = tiny("advantages=replays", "replays.stage_shares=[0, 1, 0, 0, 0, 0]")
+    played = episodes(policy).play(Workers())[0]
+
+    batches = list(Replays(config, CPU).minibatches(played, schedule_at(0, config), Workers()))
+
+    assert set(np.concatenate([batch.phases for batch in batches])) == {DISCARD}
+
+
 def test_sharpness_draws_by_a_power_of_the_probabilities():
-    env = BatchEnv(20_000, seed=0)
-    shares = np.tile(np.float32([0.5, 0.25, 0.25, 0, 0, 0, 0]), (env.num_tables, 1))
+    class Fixed(Policy):
+        def __init__(self):
+            self.encoder = PLAIN
 
-    chosen = hands.sample_choices(env.tables, np.arange(env.num_tables), shares, 3)
+        def probabilities(self, codes):
+            shares = np.float32([2, 1, 1, 0, 0, 0, 0]) * (np.arange(7) < codes["choices"][:, None])
+            return shares / shares.sum(axis=1, keepdims=True)
 
+    played = episodes(Fixed(), sharpness=3, tables=3000).play(Workers())[0]
+
+    chosen = played.chosen[played.codes["choices"] >= 3]
     assert np.bincount(chosen) / len(chosen) == pytest.approx([0.8, 0.1, 0.1], abs=0.01)
 
 
-def test_a_strangers_illegal_move_in_a_replay_is_refused(policy):
+def test_an_illegal_move_from_the_pool_is_refused(policy):
     class Cheat(Bot):
         def act_batch(self, views):
             return np.full(len(views), 99)
 
-    tables = Game(seed=1).record.copy()
-    moves = PolicyBot(policy).act_batch(mover_views(tables, np.array([0])))
-
     with pytest.raises(IllegalActionError):
-        finish_hands(tables, moves, policy, [Cheat()], np.zeros((1, 4), np.int64), 1)
+        episodes(policy, Cheat()).play(Workers())
 
 
 def certain(game):

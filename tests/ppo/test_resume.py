@@ -1,5 +1,6 @@
 import errno
 import os
+import re
 import shutil
 import signal
 import threading
@@ -7,12 +8,14 @@ import threading
 import pytest
 import torch
 
+from euchre_agents import load_bot
 from euchre_agents.network.policy import Policy
-from euchre_agents.ppo import learner
+from euchre_agents.ppo import learner, recorder
 from euchre_agents.ppo.errors import TrainingStopped
-from euchre_agents.ppo.run_folder import RunFolderError
+from euchre_agents.ppo.ingredients import Ingredients
+from euchre_agents.ppo.run_folder import RunFolderError, stored_config
 from euchre_agents.ppo.training import train
-from tiny_runs import curves, start, tiny, wait_for_update, weights
+from tiny_runs import assert_same_run, curves, start, tiny, train_until, wait_for_update, weights
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 
@@ -29,18 +32,6 @@ def kill_or_replace(source, target):
     replace(source, target)
 os.replace = kill_or_replace
 """
-
-
-def train_until(update, config, folder, resume=False):
-    stop = threading.Event()
-    return train(config, folder, resume, lambda now: now.updates >= update and stop.set(), stop)
-
-
-def assert_same_run(folder, unbroken):
-    assert weights(folder) == weights(unbroken)
-    assert weights(folder, "best") == weights(unbroken, "best")
-    assert curves(folder) == curves(unbroken)
-    assert not list(folder.rglob("*.partial"))
 
 
 def checkpoints(folder):
@@ -94,13 +85,113 @@ def test_one_thread_learns_the_same_as_two(tmp_path, unbroken):
 
 @pytest.mark.parametrize("precision", ["float32", "bfloat16"])
 def test_a_run_of_replays_is_the_same_when_resumed_on_one_thread(tmp_path, precision):
-    settings = "replays.enabled=yes", "network.detailed=yes", f"precision={precision}"
+    settings = "advantages=replays", "network.detailed=yes", f"precision={precision}"
     train(tiny(*settings), tmp_path / "unbroken")
 
     train_until(5, tiny(*settings), tmp_path / "resumed")
     train(tiny(*settings, "threads=1"), tmp_path / "resumed", resume=True)
 
     assert_same_run(tmp_path / "resumed", tmp_path / "unbroken")
+
+
+@pytest.mark.parametrize("method", ["replays", "critic", "gae"])
+def test_any_number_of_threads_learns_the_same_weights(tmp_path, method):
+    # Large enough for every part of the work to be cut up, and unevenly.
+    settings = "ppo={tables: 1000, minibatch_hands: 500}", "total_steps=20000"
+    network = "network={actor: [96, 40], critic: [96, 40], detailed: yes}"
+
+    for threads in (1, 3, 7):
+        config = tiny(*settings, network, f"advantages={method}", f"threads={threads}")
+        train(config, tmp_path / str(threads))
+
+    assert_same_run(tmp_path / "3", tmp_path / "1")
+    assert_same_run(tmp_path / "7", tmp_path / "1")
+
+
+def test_a_stop_during_a_measurement_is_prompt_and_the_point_is_measured_on_resume(
+    tmp_path, unbroken, monkeypatch
+):
+    stop, real, matches = threading.Event(), recorder.play_match, []
+
+    def stopping(team, opponent, games, *rest, **options):
+        matches.append(games)
+        if len(matches) == 3:
+            threading.Timer(0.1, stop.set).start()
+            games = 10**9
+        return real(team, opponent, games, *rest, **options)
+
+    monkeypatch.setattr(recorder, "play_match", stopping)
+    stopped = train(tiny(), tmp_path, stop=stop)
+    train(tiny(), tmp_path, resume=True)
+
+    assert 0 < stopped.steps < tiny().total_steps
+    assert_same_run(tmp_path, unbroken)
+
+
+def test_what_lost_updates_left_is_gone_after_a_resume_with_a_new_length(tmp_path):
+    killed, straight = tmp_path / "killed", tmp_path / "straight"
+
+    def kill(progress):
+        if progress.updates == 12:
+            raise SystemExit
+
+    with pytest.raises(SystemExit):
+        train(tiny("checkpoints.every_seconds=1000"), killed, watch=kill)
+    for folder in (killed, straight):
+        train(tiny("total_steps=7000"), folder, resume=True)
+
+    assert_same_run(killed, straight)
+    assert len({tuple(sorted(os.listdir(run / "policies"))) for run in (killed, straight)}) == 1
+
+
+def test_watch_sees_the_curves_and_its_exception_saves_the_run(tmp_path, unbroken):
+    seen = {}
+
+    def prune(progress):
+        seen[progress.steps] = progress.metrics
+        if progress.updates == 5:
+            raise FileNotFoundError("the watcher's own")
+
+    with pytest.raises(FileNotFoundError, match="watcher"):
+        train(tiny("checkpoints.every_seconds=1000"), tmp_path, watch=prune)
+
+    assert Policy.load(tmp_path).info["steps"] == max(seen)
+    assert all(seen[step][tag] == pytest.approx(value) for tag, step, value in curves(tmp_path))
+    train(tiny(), tmp_path, resume=True)
+    assert_same_run(tmp_path, unbroken)
+
+
+def test_a_run_keeps_its_pool_when_that_changes_and_the_run_is_moved(
+    tmp_path, unbroken, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(unbroken, "rival")
+    config = tiny("pool.bots=rival", "evaluation.opponents=rival@best", "total_steps=5000")
+    train(config, tmp_path / "whole")
+    train_until(2, config, tmp_path / "broken")
+    train(tiny("total_steps=14000"), "rival", resume=True)
+
+    moved = shutil.move("broken", tmp_path / "moved")
+    monkeypatch.chdir(unbroken)
+    train(stored_config(moved), moved, resume=True)
+
+    assert_same_run(moved, tmp_path / "whole")
+    next(moved.glob("inputs/*/policy.safetensors")).write_bytes(weights(unbroken, "best") + b" ")
+    with pytest.raises(RunFolderError, match="copy of rival has changed"):
+        train(config, moved, resume=True)
+
+
+def test_champion_keeps_the_meaning_that_it_had_when_the_run_began(tmp_path):
+    config = tiny("pool.bots=champion")
+    train_until(1, config, tmp_path)
+
+    kept = Ingredients.of_run(tmp_path, config, {}, False).meanings["champion"].target
+    shutil.rmtree(tmp_path / "inputs")  # as in a released run
+    released = Ingredients.of_run(tmp_path, config, {}, False).meanings["champion"].target
+
+    assert re.fullmatch(r"champion-\d+", kept)
+    assert load_bot(kept).policy.sha256 == load_bot("champion").policy.sha256
+    assert released == "champion-1"
 
 
 def test_another_seed_learns_other_weights(tmp_path, unbroken):
@@ -151,15 +242,15 @@ def test_a_full_disk_stops_the_run_with_its_checkpoints_whole(tmp_path, unbroken
 
 
 def test_a_loss_that_is_not_finite_stops_the_run_unsaved(tmp_path, unbroken, monkeypatch):
-    real = learner.actor_loss
+    real = learner.policy_loss
 
     def poisoned(*args):
-        loss, figures = real(*args)
-        return loss * torch.nan, figures
+        loss = real(*args)
+        return loss._replace(total=loss.total * torch.nan)
 
     def poison(progress):
         if progress.updates == 4:
-            monkeypatch.setattr(learner, "actor_loss", poisoned)
+            monkeypatch.setattr(learner, "policy_loss", poisoned)
 
     with pytest.raises(TrainingStopped, match="actor's loss is no longer finite"):
         train(tiny(), tmp_path, watch=poison)

@@ -1,8 +1,10 @@
 import json
+import os
 import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
@@ -11,9 +13,12 @@ from tensorboard.plugins.hparams.metadata import parse_session_start_info_plugin
 from euchre_agents import load_bot
 from euchre_agents.cli.main import main
 from euchre_agents.network.policy import Policy
+from euchre_agents.ppo.config import Config
 from euchre_agents.ppo.config_file import load_config
+from euchre_agents.ppo.released_configs import RELEASED
+from euchre_agents.ppo.run_folder import stored_config
 from euchre_env import Game
-from tiny_runs import TINY, arguments, curves, tiny, weights
+from tiny_runs import TINY, arguments, assert_same_run, curves, tiny, train_until, weights
 
 
 def run(capsys, *words):
@@ -44,7 +49,7 @@ def test_smoke_draws_every_curve_and_says_what_to_do_next(tmp_path, monkeypatch,
         ),
         *(f"entropy/{phase}" for phase in ("round_1", "round_2", "discard", "play")),
         *(f"play/{habit}_rate" for habit in ("call", "euchre", "march", "loner", "thrown_in")),
-        *("loss/policy", "loss/value", "ppo/kl", "ppo/explained_variance"),
+        *("loss/policy", "ppo/kl", "reward/mean"),
         "speed/decisions_per_second",
     }
     (content,) = board.PluginTagToContent("hparams").values()
@@ -61,6 +66,10 @@ def test_the_folder_records_the_config_the_seed_and_the_versions(unbroken):
     assert record["starts"][0]["precision"] in ("float32", "bfloat16")
     assert {"torch", "euchre-env"} <= set(record["starts"][0]["versions"])
     assert len(list(unbroken.glob("policies/*.safetensors"))) == 5
+
+
+def test_a_critic_adds_its_own_curves(unbroken):
+    assert {"loss/value", "ppo/explained_variance"} <= {tag for tag, _, _ in curves(unbroken)}
 
 
 def test_the_best_policy_is_the_one_at_the_top_of_the_curve(unbroken):
@@ -103,11 +112,18 @@ def test_a_folder_of_other_files_is_refused_and_left_alone(tmp_path, capsys):
         ("evaluation.opponents=clubb", "Did you mean 'club'"),
         ("pool.bots=[snapshot, rulez]", "Did you mean 'rules'"),
         ("start_from=nowhere.safetensors", "no file nowhere.safetensors"),
+        ("advantages=replay", "Did you mean 'replays'"),
+        ("network.encoder=detaled", "Did you mean 'detailed'"),
+        ("evaluation.partner=clubb", "Did you mean 'club'"),
+        (
+            "network.critic=[8192, 8192, 8192]\nppo={tables: 262144, minibatch_hands: 1e6}",
+            "GB of memory",
+        ),
         ("ppo.lerning_rate=1", "Did you mean 'learning_rate'"),
     ],
 )
 def test_bad_input_leaves_no_folder(tmp_path, capsys, setting, message):
-    status, _, err = run(capsys, *arguments(tmp_path / "run", setting))
+    status, _, err = run(capsys, *arguments(tmp_path / "run", *setting.splitlines()))
 
     assert (status, message in err) == (2, True)
     assert not (tmp_path / "run").exists()
@@ -123,18 +139,19 @@ def test_help_and_configs_load_neither_torch_nor_numba(root):
 
 
 def test_exploit_beats_random_and_reports_on_fresh_deals(tmp_path, capsys):
-    words = ["--config", "smoke", "--games", 400, "--json", "--run-dir", tmp_path]
+    words = ["--config", "smoke", "--games", 400, "--hands", 2, "--json", "--run-dir", tmp_path]
 
     status, out, _ = run(capsys, "exploit", "random", "--steps", "3e4", *words)
 
     report = json.loads(out)
     assert (status, report["games"]) == (0, 400)
     assert report["win_rate_ci"][0] > 0.8
+    assert report["single_moves"]["hands"] == 2
     assert load_config(tmp_path / "config.yaml").pool.opponent_share == 1
 
 
 def test_exploit_sets_aside_the_pool_of_its_config(tmp_path, capsys):
-    words = ["--config", "strong", "--games", 20, "--set", TINY[5], "--set", TINY[3]]
+    words = ["--config", "strong", "--games", 20, "--hands", 0, "--set", TINY[5], "--set", TINY[3]]
 
     status, _, _ = run(capsys, "exploit", "club", "--steps", 1, *words, "--run-dir", tmp_path)
 
@@ -142,8 +159,91 @@ def test_exploit_sets_aside_the_pool_of_its_config(tmp_path, capsys):
     assert (status, pool.bots, pool.opponent_share, pool.partner_share) == (0, ("club",), 1, 0)
 
 
+def test_exploit_refuses_to_train_under_other_rules_than_it_measures(tmp_path, capsys):
+    words = ["--steps", 1, "--set", "rules=tournament", "--run-dir", tmp_path / "run"]
+
+    status, _, err = run(capsys, "exploit", "club", *words)
+
+    assert (status, "--rules" in err, (tmp_path / "run").exists()) == (2, True, False)
+
+
+def test_a_key_that_the_method_ignores_gets_a_warning(tmp_path, capsys):
+    words = ["train", "--config", "quick", "--set", "ppo.gae_lambda=0.5", "--print-config"]
+
+    assert "ppo.gae_lambda is ignored, as advantages is replays" in run(capsys, *words)[2]
+    assert (
+        "ppo.discount is ignored"
+        in run(capsys, *arguments(tmp_path, "total_steps=1", "ppo.discount=1"))[2]
+    )
+
+
+@pytest.mark.parametrize("name", ["quick", "smoke"])
+def test_a_released_run_resumes_with_the_command_that_began_it(
+    root, tmp_path, monkeypatch, capsys, name
+):
+    monkeypatch.chdir(tmp_path)
+    folder = shutil.copytree(root / "tests/fixtures/run-v1", f"runs/{name}-20260101-000000")
+    # Its config, as the released `name` would have made it with these settings.
+    config = Path(folder, "config.yaml")
+    if name == "smoke":
+        config.write_text(config.read_text().replace("rate: 0.006", "rate: 0.008"))
+    stored = stored_config(Path(folder)).flat()
+    then = Config.model_validate(RELEASED[name]).flat()
+    settings = [f"{key}={json.dumps(value)}" for key, value in stored.items() if value != then[key]]
+    words = ["train", "--config", name, "--resume", "--set", *settings, "total_steps=4000"]
+
+    status, _, err = run(capsys, *words)
+
+    assert status == 0, err
+    after = stored_config(Path(folder)).flat()
+    assert {key for key in stored if after[key] != stored[key]} == {"total_steps"}
+    assert Policy.load(folder).info["steps"] >= 4000
+    assert run(capsys, *words, "ppo.clip=0.15")[0] == 2
+
+
+@pytest.mark.parametrize("name", ["champion", "-x", "a,b", "caf\udce9", "[b]: x"])
+def test_any_folder_name_serves_and_printed_commands_mean_it(tmp_path, monkeypatch, capsys, name):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "argv", ["euchre"])
+    small = ["--config", "smoke", "--set", "ppo.tables=32", "--set", TINY[5]]
+
+    status, out, err = run(capsys, "train", f"--run-dir={name}", *small, "total_steps=1")
+
+    assert status == 0, err
+    line = out.splitlines()[-1].replace("euchre", "printf '%s\\n'", 1)
+    meant = os.fsdecode(subprocess.check_output(["bash", "-c", line]).splitlines()[1])
+    assert load_bot(meant).policy.sha256 == Policy.load(tmp_path / name).sha256
+    words = [meant, "--start-from", meant, "--steps", 1, "--games", 2, "--hands", 0]
+    assert run(capsys, "exploit", *words, *small, "--run-dir", "next")[0] == 0
+    assert run(capsys, "train", "--run-dir", "next", "--resume")[0] == 0
+
+
+def test_a_restart_by_torchrun_goes_on_from_the_checkpoint(tmp_path, unbroken, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    folder = tmp_path / "runs" / "smoke-20260101-000000"
+    train_until(3, tiny(), folder)
+    monkeypatch.setenv("TORCHELASTIC_RESTART_COUNT", "1")
+
+    assert run(capsys, "train", "--config", "smoke", "--set", *TINY)[0] == 0
+    assert run(capsys, *arguments(folder))[0] == 0
+
+    assert list(folder.parent.iterdir()) == [folder]
+    assert_same_run(folder, unbroken)
+
+
 def test_exploit_turns_minutes_into_decisions(tmp_path, capsys):
-    words = ["--config", "smoke", "--games", 20, "--set", TINY[5], "--run-dir", tmp_path]
+    words = [
+        "--config",
+        "smoke",
+        "--games",
+        20,
+        "--hands",
+        0,
+        "--set",
+        TINY[5],
+        "--run-dir",
+        tmp_path,
+    ]
 
     status, out, _ = run(
         capsys, "exploit", "rules", "--minutes", 0.002, "--start-from", "champion", *words

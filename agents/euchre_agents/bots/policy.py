@@ -1,58 +1,115 @@
-"""The bot that plays a trained policy's most likely move."""
+"""The bot that plays a trained policy."""
 
+import math
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
-from euchre_agents.bots.base import Bot
-from euchre_agents.network.code import MAX_CHOICES, Codes
-from euchre_agents.network.inputs import encode_views
+from euchre_agents.bots.base import BotError, CheckingBot, mover_record
+from euchre_agents.network.choices import choice_actions, draw_choice
+from euchre_agents.network.code import MAX_CHOICES
 from euchre_agents.network.layers import Floats
-from euchre_agents.network.policy import Policy
+from euchre_agents.network.policy import AnyPolicy, load_policy
+from euchre_env.deals import checked_seed
+from euchre_env.engine.bits import count, nth
 from euchre_env.engine.cards import NUM_ACTIONS
+from euchre_env.engine.chance import uniform
 from euchre_env.engine.jit import kernel
-from euchre_env.engine.table import Ints, Tables
+from euchre_env.engine.moves import legal_actions
+from euchre_env.engine.table import TABLE, Ints, Tables
+from euchre_env.engine.views import view_key
+from euchre_env.position import checked_views
+from euchre_env.view import View
 
-CHAMPION = Path(__file__).with_name("champion.safetensors")
+CHAMPION_1 = Path(__file__).with_name("champion.safetensors")
+CHAMPION = CHAMPION_1  # the newest
 
-_CHUNK = 1024  # views at a time, so that the layers stay in the processor's cache
 _FEW = 4  # views, among which finding the forced moves costs more than it saves
 
 
-class PolicyBot(Bot):
-    """Plays a `Policy`, or the one in a weights file or run folder. Never imports torch."""
+class PolicyBot(CheckingBot):
+    """Plays a policy, or the one in a weights file or run folder.
 
-    def __init__(self, policy: Policy | str | Path = CHAMPION) -> None:
-        self.policy = policy if isinstance(policy, Policy) else Policy.load(policy)
+    At `temperature` 0 it makes the most likely move. At 1 it draws by the policy's probabilities,
+    and `seed` fixes those draws. Only a user's module needs torch, and `trust_code`.
+    """
 
-    def act_batch(self, views: Tables) -> Ints:
-        codes = encode_views(views, self.policy.detailed)
-        return _favourites(codes, self._by_choice(codes))
+    policy: AnyPolicy
+    temperature: float
+    seed: int
 
-    def probabilities(self, views: Tables) -> Floats:
-        """A row for each view and a column for each action id."""
-        codes = encode_views(views, self.policy.detailed)
-        by_choice = self._by_choice(codes)
+    def __init__(
+        self,
+        policy: AnyPolicy | str | Path = CHAMPION,
+        temperature: float = 0.0,
+        seed: int | None = 0,
+        trust_code: bool = False,
+    ) -> None:
+        if not isinstance(temperature, int | float | np.number) or not 0 <= temperature < math.inf:
+            raise BotError(f"temperature must be a number from 0 up, not {temperature!r:.80}.")
+        self.policy = policy if isinstance(policy, AnyPolicy) else load_policy(policy, trust_code)
+        self.temperature, self.seed = float(temperature), checked_seed(seed)
+
+    def act_unchecked(self, views: Tables) -> Ints:
+        if self.temperature:
+            return _drawn(views, self._by_choice(views), 1 / self.temperature, self.seed)
+        return _favourites(views, self._by_choice(views))
+
+    def probabilities(self, views: View | Sequence[View] | Tables) -> Floats:
+        """The policy's probability for each action id: a row for each view, or one View's row.
+
+        Above `temperature` 0, they are the probabilities that this bot draws by.
+        """
+        if isinstance(views, View):
+            return np.asarray(self.probabilities([views])[0])
+        if isinstance(views, list | tuple):
+            views = np.array([mover_record(view)[0] for view in views], TABLE)
+        records = checked_views(views)
+        by_choice = self._by_choice(records)
+        if self.temperature:
+            by_choice = (by_choice / by_choice.max(1, keepdims=True)) ** (1 / self.temperature)
+            by_choice /= by_choice.sum(1, keepdims=True)
         rows, choices = np.nonzero(by_choice)
-        by_action = np.zeros((len(codes), NUM_ACTIONS), np.float32)
-        by_action[rows, codes["actions"][rows, choices]] = by_choice[rows, choices]
+        by_action = np.zeros((len(records), NUM_ACTIONS), np.float32)
+        by_action[rows, choice_actions(records)[rows, choices]] = by_choice[rows, choices]
         return by_action
 
-    def _by_choice(self, codes: Codes) -> Floats:
-        if len(codes) <= _FEW:
-            return self.policy.probabilities(codes)
-        by_choice = np.zeros((len(codes), MAX_CHOICES), np.float32)
+    def _by_choice(self, views: Tables) -> Floats:
+        if len(views) <= _FEW:
+            return self.policy.probabilities(self.policy.encode(views))
+        by_choice = np.zeros((len(views), MAX_CHOICES), np.float32)
         by_choice[:, 0] = 1
-        unforced = np.flatnonzero(codes["choices"] > 1)
-        for start in range(0, len(unforced), _CHUNK):
-            rows = unforced[start : start + _CHUNK]
-            by_choice[rows] = self.policy.probabilities(codes.take(rows))
+        rows = _unforced(views)
+        by_choice[rows] = self.policy.probabilities(self.policy.encode(views.take(rows)))
         return by_choice
 
 
 @kernel
-def _favourites(codes: Codes, by_choice: Floats) -> Ints:
-    actions = np.empty(len(codes), np.int64)
-    for row in range(len(codes)):
-        actions[row] = codes[row].actions[by_choice[row].argmax()]
+def _unforced(views: Tables) -> Ints:
+    rows, size = np.empty(len(views), np.int64), 0
+    for row in range(len(views)):
+        rows[size] = row
+        size += count(legal_actions(views[row])) > 1
+    return rows[:size]
+
+
+@kernel
+def _favourites(views: Tables, by_choice: Floats) -> Ints:
+    actions = np.empty(len(views), np.int64)
+    for row in range(len(views)):
+        best = 0
+        for choice in range(1, MAX_CHOICES):
+            if by_choice[row, choice] > by_choice[row, best]:
+                best = choice
+        actions[row] = nth(legal_actions(views[row]), best)
+    return actions
+
+
+@kernel
+def _drawn(views: Tables, by_choice: Floats, power: float, seed: int) -> Ints:
+    actions = np.empty(len(views), np.int64)
+    for row in range(len(views)):
+        choice = draw_choice(by_choice, row, power, uniform(view_key(views[row], seed)))
+        actions[row] = nth(legal_actions(views[row]), choice)
     return actions

@@ -1,19 +1,25 @@
 """`euchre train`."""
 
+import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from euchre_agents.cli.quoting import quoted
-from euchre_agents.cli.training_console import command_line, is_first_rank, run_training
+from euchre_agents.cli.training_console import command_line, is_first_rank, run_training, trust_flag
+from euchre_agents.outputs import printable, say
 from euchre_env.errors import EuchreError
 from euchre_env.rules import PRESETS
 
 
 def train(
     config: Annotated[
-        str | None, Option(metavar="FILE", help="A YAML file, or smoke, quick or strong.")
+        str | None,
+        Option(
+            metavar="FILE", help="A YAML file, or smoke, sprint, quick, strong, critic or textbook."
+        ),
     ] = None,
     run_dir: Annotated[
         Path | None, Option(metavar="DIR", help="The run folder.", show_default="runs/CONFIG-TIME")
@@ -28,6 +34,9 @@ def train(
     print_config: Annotated[
         bool, Option("--print-config", help="Print the resolved config and exit.")
     ] = False,
+    trust_code: Annotated[
+        bool, Option("--trust-code", help="Run the code that a stored run or policy holds.")
+    ] = False,
     more_settings: Annotated[list[str] | None, Argument(hidden=True)] = None,
 ) -> None:
     """Train a policy by self-play PPO."""
@@ -37,26 +46,34 @@ def train(
     if more_settings and not settings:  # they are the rest of `--set a=1 b=2`
         raise EuchreError(f"Unexpected {more_settings[0]!r}. Put --config or --set before it.")
     settings = [*(settings or ()), *(more_settings or ())]
+    run_dir = run_dir and Path(os.path.expanduser(run_dir))
     if config is not None:
         resolved, name = load_config(config, settings), Path(config.strip()).stem
     elif resume and run_dir:
-        resolved, name = run_folder.stored_config(run_dir.expanduser(), settings), ""
+        resolved, name = run_folder.stored_config(run_dir, settings), ""
     else:
         raise EuchreError("Give --config FILE, such as --config quick, or --run-dir DIR --resume.")
     if print_config:
+        for warning in resolved.warnings():
+            say(f"warning: {warning}")
         print(config_text(resolved), end="")
         return
     if run_dir is None:
-        newest = resume and is_first_rank()
-        run_dir = run_folder.latest_folder(name) if newest else run_folder.new_folder(name)
+        run_dir = run_folder.new_folder(name)
+        if resume and is_first_rank():
+            run_dir = run_folder.latest_folder(name)
+        elif run_folder.restarts():
+            with suppress(run_folder.RunFolderError):  # it may have died before it made its folder
+                run_dir = run_folder.latest_folder(name)
 
-    folder = run_dir.expanduser()
-    progress = run_training(resolved, folder, resume)
+    folder = run_dir
+    progress = run_training(resolved, folder, resume, trust_code)
     if is_first_rank():
         rules = resolved.rule_sets[0].name
-        flags = [] if rules == "basic" else ["--rules", rules]
+        flags: list[object] = [] if rules == "basic" else ["--rules", rules]
         if rules not in PRESETS:
-            flags = ["--rules", str(folder / run_folder.CONFIG)] * (len(resolved.rule_sets) == 1)
-        print(f"Trained on {progress.steps:,} decisions. The run is in {folder}")
+            flags = ["--rules", folder / run_folder.CONFIG] if len(resolved.rule_sets) == 1 else []
+        flags += trust_flag(trust_code or bool(resolved.network.module))
+        print(f"Trained on {progress.steps:,} decisions. The run is in {printable(folder)}")
         print(f"See the curves:\n  {quoted('tensorboard', '--logdir', folder)}")
         print(f"Measure the policy:\n  {command_line('evaluate', folder, 'rules', *flags)}")

@@ -14,6 +14,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from euchre_agents.cli.quoting import quoted
+from euchre_agents.outputs import printable, say
+from euchre_agents.user_code import prints_to_stderr
 
 if TYPE_CHECKING:
     from euchre_agents.ppo.checkpoints import Progress
@@ -33,25 +35,29 @@ def command_line(command: str, *arguments: object) -> str:
     return quoted(*(("python", script) if by_script else ("euchre", command)), *arguments)
 
 
-def run_training(config: Config, folder: Path, resume: bool) -> Progress:
+def trust_flag(needed: bool) -> list[str]:
+    return ["--trust-code"] * needed
+
+
+def run_training(config: Config, folder: Path, resume: bool, trust_code: bool = False) -> Progress:
     """Train to the end. If the run stops short, say how to resume it, and exit."""
-    with _stop_on_signals() as (stop, received):
+    with _stop_on_signals() as (stop, received), prints_to_stderr():
         from euchre_agents.ppo.errors import TrainingStopped
         from euchre_agents.ppo.training import train
 
-        hint = f"Resume with:\n  {command_line('train', '--run-dir', folder, '--resume')}"
+        flags = "--run-dir", folder, "--resume", *trust_flag(trust_code or config.runs_code)
+        hint = f"Resume with:\n  {command_line('train', *flags)}"
         if os.environ.get("WORLD_SIZE", "1") != "1":
-            flags = quoted("--run-dir", folder, "--resume")
-            hint = f"Resume with the same torchrun command and {flags}"
+            hint = f"Resume with the same torchrun command and {quoted(*flags)}"
         try:
-            with _progress_bar(config, folder) as watch:
-                progress = train(config, folder, resume, watch, stop)
+            with _progress_bar(folder) as watch:
+                progress = train(config, folder, resume, watch, stop, trust_code)
         except TrainingStopped as error:
-            print(f"error: {error}\nThe last good checkpoint is intact. {hint}", file=sys.stderr)
+            say(f"error: {error}\nThe last good checkpoint is intact. {hint}")
             raise SystemExit(1) from None
-    if progress.steps < config.total_steps:
+    if progress.steps < progress.total_steps or (is_first_rank() and progress.owes_point):
         if is_first_rank():
-            print(f"Stopped and saved at {progress.steps:,} decisions. {hint}", file=sys.stderr)
+            say(f"Stopped and saved at {progress.steps:,} decisions. {hint}")
         raise SystemExit(128 + (received or [signal.SIGTERM])[0])
     return progress
 
@@ -79,7 +85,7 @@ def _stop_on_signals() -> Iterator[tuple[threading.Event, list[int]]]:
 
 
 @contextmanager
-def _progress_bar(config: Config, folder: Path) -> Iterator[Callable[[Progress], None]]:
+def _progress_bar(folder: Path) -> Iterator[Callable[[Progress], None]]:
     from rich import progress as bars
     from rich.console import Console
 
@@ -88,23 +94,23 @@ def _progress_bar(config: Config, folder: Path) -> Iterator[Callable[[Progress],
     bar = bars.Progress(
         bars.BarColumn(14), status, console=console, disable=not console.is_terminal
     )
-    task = bar.add_task("starting (a first run compiles for a minute)", total=config.total_steps)
+    task = bar.add_task("starting", total=None)
     start: tuple[float, int] | None = None
     logged = -float("inf")
 
     def watch(progress: Progress) -> None:
         nonlocal start, logged
-        now, left = time.monotonic(), max(config.total_steps - progress.steps, 0)
+        now, left = time.monotonic(), max(progress.total_steps - progress.steps, 0)
         if start is None:
-            console.print(f"Training in {folder}", soft_wrap=True)
+            console.print(f"Training in {printable(folder)}", soft_wrap=True)
             start = now, progress.steps
-        parts = [f"{1 - left / config.total_steps:4.0%}"]
+        parts = [f"{1 - left / progress.total_steps:4.0%}"]
         if progress.steps > start[1] and now > start[0]:
             speed = (progress.steps - start[1]) / (now - start[0])
             parts += [f"{speed / 1000:.0f}k/s", f"{timedelta(seconds=round(left / speed))} left"]
-        rates = (f"{rate:.0%} vs {name}" for name, rate in progress.win_rates.items())
+        rates = (f"{rate:.0%} vs {printable(name)}" for name, rate in progress.win_rates.items())
         text = "  ".join([*parts, f"wins {', '.join(rates)}"])
-        bar.update(task, completed=progress.steps, description=text)
+        bar.update(task, total=progress.total_steps, completed=progress.steps, description=text)
         if not console.is_terminal and (now - logged >= _LOG_SECONDS or not left):
             console.print(text, soft_wrap=True)
             logged = now

@@ -4,14 +4,15 @@ The manner says what a player may still hold: a low card under an opponent's win
 higher one, and under the partner's it does not.
 """
 
-from euchre_agents.network.code import Blocks, Code, add
+from euchre_agents.network.code import Blocks, Code, add, bit
 from euchre_agents.network.plain_inputs import NUM_INPUTS
 from euchre_env.engine.bits import count, first
 from euchre_env.engine.cards import NONE, beats, cards_above, suit_cards, suit_of
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.table import Table, next_active, trick_length
 
-# Each of the last two has a twin, one higher, for when an opponent was winning.
+# The manners of playing a card. A card that followed suit or was thrown away without winning has
+# the number given here if the partner was winning, and the next one if an opponent was.
 _LED, _TOOK, _RUFFED, _FOLLOWED, _THREW = 0, 1, 2, 3, 5
 
 _blocks = Blocks(NUM_INPUTS)
@@ -19,7 +20,8 @@ _PLAY = _blocks.take(4, 4, 2, 7)  # seat, trick, whether trump was led, manner
 _GAPS = _blocks.take(3, 7, 4, 3, 3)  # seat, manner, suit, cards still out below and above
 _WINNERS = _blocks.take(4, 4, 4)  # our trumps, how many are the best left, such side cards
 _SIDE_SUIT = _blocks.take(4, 3, 4)  # cards out, cards we hold, cards out above our best
-# Players left, whether trump was led, the next one's two voids, cards out above the winner
+# Players left; whether trump was led; whether the next player is void in that suit, and in trump;
+# cards out above the winning one
 _STILL_TO_PLAY = _blocks.take(3, 2, 2, 2, 3)
 NUM_DETAILED_INPUTS = _blocks.size
 
@@ -45,10 +47,10 @@ def _add_winners(view: Table, code: Code, out: int) -> None:
         best |= (out & higher == 0) << card
         if not (trumps >> card & 1 or hand & higher):
             suit = suit_cards(card // 6, trump)
-            lengths = 3 * min(count(out & suit), 3) + min(count(hand & suit), 3) - 1
-            add(code, _SIDE_SUIT + 4 * lengths + min(count(out & higher), 3))
+            theirs, ours = min(count(out & suit), 3), min(count(hand & suit), 3)
+            add(code, _SIDE_SUIT[theirs, ours - 1, min(count(out & higher), 3)])
     held, top = min(count(hand & trumps), 3), min(count(best & trumps), 3)
-    add(code, _WINNERS + 16 * held + 4 * top + min(count(best & ~trumps), 3))
+    add(code, _WINNERS[held, top, min(count(best & ~trumps), 3)])
 
 
 @kernel
@@ -56,9 +58,9 @@ def _add_threat(view: Table, code: Code, out: int) -> None:
     """What is known of the opponent who plays next, if one does."""
     later, led = trick_length(view) - 1 - view.trick_size, view.led_suit
     voids = view.voids[next_active(view.viewer, view.sitting_out)] if later else 0
-    known = 4 * (led == view.trump) + 2 * (voids >> led & 1) + (voids >> view.trump & 1)
+    no_suit, no_trump = voids >> led & 1, voids >> view.trump & 1
     danger = min(count(out & cards_above(view.winning_card, view.trump)), 2)
-    add(code, _STILL_TO_PLAY + 24 * later + 3 * known + danger)
+    add(code, _STILL_TO_PLAY[later, bit(led == view.trump), no_suit, no_trump, danger])
 
 
 @kernel
@@ -79,12 +81,11 @@ def _add_manners(view: Table, code: Code, out: int) -> None:
                 to_beat = winning_card
         if manner < _FOLLOWED:
             winning_card, winning_seat = card, seat
-        add(code, _PLAY + 56 * seat + 14 * min(trick, 3) + 7 * (led_suit == trump) + manner)
+        add(code, _PLAY[seat, min(trick, 3), bit(led_suit == trump), manner])
         if seat:
             below = count(out & suit_cards(suit, trump) & ~cards_above(card, trump))
             above = count(out & cards_above(to_beat, trump))
-            kind = 28 * (seat - 1) + 4 * manner + code.slots[suit]
-            add(code, _GAPS + 9 * kind + 3 * min(below, 2) + min(above, 2))
+            add(code, _GAPS[seat - 1, manner, code.slots[suit], min(below, 2), min(above, 2)])
         position += 1
         if position == length:
             trick, position = trick + 1, 0

@@ -6,15 +6,17 @@ In play a card is named by its *place*: its suit and its standing among that sui
 so "the best club left" is one input and one output whichever card it happens to be.
 """
 
+import math
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from euchre_env.engine.bits import count
-from euchre_env.engine.cards import DECK, JACK, NONE, cards_above, suit_cards, suit_of
+from euchre_env.engine.cards import ACE, DECK, JACK, NONE, cards_above, suit_cards, suit_of
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.table import Table, all_played, was_ordered_up
+from euchre_env.errors import EuchreError
 
 MAX_INPUTS = 100  # at most 38 clues, 21 cards, 9 voids and 31 others
 TRAITS_A_MOVE = 6
@@ -23,11 +25,9 @@ MAX_CHOICES = 7  # round 2: pass, or three suits with or without the partner
 CODE = np.dtype(
     [
         ("inputs", np.uint16, (MAX_INPUTS,)),
-        ("traits", np.uint16, (MAX_CHOICES, TRAITS_A_MOVE)),
-        ("clues", np.uint8),  # the first so many inputs are for a detailed policy alone
+        ("traits", np.uint16, (MAX_CHOICES, TRAITS_A_MOVE)),  # inputs that describe one choice
         ("size", np.uint8),  # inputs in use
-        ("seen_size", np.uint8),  # the first so many come from the view; the rest are the critic's
-        ("choices", np.uint8),
+        ("choices", np.uint8),  # the legal moves, which are listed in the order of their ids
         ("outputs", np.uint8, (MAX_CHOICES,)),  # the network's output for each choice
         ("actions", np.uint8, (MAX_CHOICES,)),  # its public action id
         ("slots", np.uint8, (4,)),  # each suit's number, as above
@@ -40,28 +40,44 @@ Codes: TypeAlias = NDArray[Any]
 
 # Where each suit's places start: trump has seven cards, and the suit of its colour five.
 PLACE_START = (0, 7, 12, 18)
-# Where each suit's holdings start. A holding is a bit for each place held, under a leading 1
-# that marks how many cards are live.
-HOLDING_START = (0, 256, 320, 448)
-NUM_HOLDINGS = 576
 
 
 class Blocks:
-    """Hands out consecutive ranges of input numbers."""
+    """Hands out input numbers in blocks, each an array with an axis for each thing it tells.
+
+    With `block = blocks.take(4, 24)`, the input for a seat and a card is `block[seat, card]`.
+    """
 
     def __init__(self, start: int = 0) -> None:
         self.size = start
 
-    def take(self, *shape: int) -> int:
+    def take(self, *shape: int) -> NDArray[np.uint16]:
         start = self.size
-        self.size += int(np.prod(shape))
-        return start
+        self.size += math.prod(shape)
+        return np.arange(start, self.size, dtype=np.uint16).reshape(shape)
+
+
+def checked_codes(codes: Codes) -> Codes:
+    if not isinstance(codes, np.ndarray) or codes.dtype != CODE or codes.ndim != 1:
+        raise EuchreError(
+            "A network takes the codes that its encoder makes of views. To ask about views "
+            "themselves, use PolicyBot(policy).probabilities(views)."
+        )
+    return np.ascontiguousarray(codes)
 
 
 @kernel
 def add(code: Code, number: int) -> None:
-    code.inputs[code.size] = number
-    code.size += 1
+    """Make an input active. Any past `MAX_INPUTS` are dropped."""
+    if code.size < MAX_INPUTS:
+        code.inputs[code.size] = number
+        code.size += 1
+
+
+@kernel
+def bit(flag: bool) -> int:
+    """`flag` as an index into a block. In a kernel, `int(flag)` would stay a boolean."""
+    return 1 if flag else 0
 
 
 @kernel
@@ -75,6 +91,7 @@ def number_suits(code: Code, view: Table) -> None:
 
 @kernel
 def _suit_order(view: Table, suit: int) -> int:
+    """Ranks two side suits by all that the viewer knows of them, so that their names never do."""
     held = view.hands[view.viewer] >> 6 * suit & 63
     played = all_played(view) >> 6 * suit & 63
     return int(count(held) << 13 | held << 7 | played << 1 | (view.upcard // 6 == suit))
@@ -100,6 +117,12 @@ def live_cards(view: Table) -> int:
 
 
 @kernel
+def cards_out(view: Table, live: int) -> int:
+    """Mask of the `live` cards that the viewer cannot see."""
+    return int(live & ~all_played(view) & ~view.hands[view.viewer])
+
+
+@kernel
 def place(code: Code, card: int, live: int, trump: int) -> int:
     return int(PLACE_START[code.slots[suit_of(card, trump)]]) + count(
         cards_above(card, trump) & live
@@ -113,10 +136,10 @@ def trumps_if_called(hand: int, suit: int) -> int:
 
 
 @kernel
-def shape_if_called(hand: int, suit: int) -> int:
-    """Four times the side suits of `hand`, plus its side aces, if `suit` were trump."""
+def shape_if_called(hand: int, suit: int) -> tuple[int, int]:
+    """How many side suits and side aces `hand` would have, if `suit` were trump."""
     side, suits, aces = hand & ~suit_cards(suit, suit), 0, 0
     for other in range(4):
         suits += side >> 6 * other & 63 != 0
-        aces += side >> 6 * other + 5 & 1
-    return 4 * suits + aces
+        aces += side >> 6 * other + ACE & 1
+    return suits, aces

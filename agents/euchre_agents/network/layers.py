@@ -1,7 +1,6 @@
-"""The network's arithmetic as kernels.
+"""The built-in network's forward pass, as kernels.
 
-Few inputs are active and most hidden units are zero, so each layer is a sum of a few rows of its
-weights. Each position is computed alone, so its result never depends on the batch around it.
+Each position is computed alone, so its result never depends on the batch or the thread.
 """
 
 from typing import TypeAlias
@@ -9,149 +8,147 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from euchre_agents.network.code import MAX_CHOICES, Code, Codes
-from euchre_agents.network.inputs import NUM_INPUTS
+from euchre_agents.network.code import (
+    MAX_CHOICES,
+    MAX_INPUTS,
+    TRAITS_A_MOVE,
+    Code,
+    Codes,
+    checked_codes,
+)
+from euchre_agents.network.sparse import gather
+from euchre_agents.tensor_file import Arrays
+from euchre_env.engine.cards import CALL, CALL_ALONE, NONE, NUM_ACTIONS
 from euchre_env.engine.jit import kernel
+from euchre_env.engine.table import Ints
+from euchre_env.errors import EuchreError
 
 Floats: TypeAlias = NDArray[np.float32]
+# The hidden layers' widths; the first layer; the later ones, end to end, each with a row for every
+# unit before it and a last row of biases; the output layer, each row ending in its bias; and the
+# traits, with no rows if the encoder lists none.
+Layers: TypeAlias = tuple[Ints, Floats, Floats, Floats, Floats]
+
+STATE_VALUE = NUM_ACTIONS  # a critic's one extra output
+ONES = np.ones(MAX_INPUTS, np.float32)
+
+_CHUNK = 32  # positions that go through a layer together, while its weights are in the cache
+
+
+def packed(weights: Arrays) -> Layers:
+    """The weights of the trainer's torch module, laid out for the kernels."""
+    sizes, hidden = [weights["input"].shape[1]], [np.empty(0, np.float32)]
+    while (name := f"hidden.{len(sizes) - 1}") + ".bias" in weights:
+        hidden += [weights[f"{name}.weight"].T.ravel(), weights[f"{name}.bias"]]
+        sizes.append(len(hidden[-1]))
+    output = np.column_stack([weights["output.weight"], weights["output.bias"]])
+    # A lone call's output is the call's plus an offset, so that loners survive early failures.
+    output[CALL_ALONE:NUM_ACTIONS] += output[CALL:CALL_ALONE]
+    traits = weights.get("traits", np.empty((0, sizes[-1]), np.float32))
+    matrices = weights["input"], np.concatenate(hidden), output, traits
+    first, later, output, traits = map(aligned, matrices)
+    return np.array(sizes), first, later, output, traits
+
+
+def aligned(array: Floats) -> Floats:
+    """`array`, copied if need be to start on a cache line, which vector loads read faster."""
+    if array.ctypes.data % 64 == 0 and array.flags.c_contiguous and array.flags.writeable:
+        return array
+    room = np.empty(array.size + 16, np.float32)
+    start = -room.ctypes.data % 64 // 4
+    copy = room[start : start + array.size].reshape(array.shape)
+    copy[...] = array
+    return copy
 
 
 @kernel
-def forward(
-    codes: Codes,
-    first: Floats,
-    hidden: Floats,
-    sizes: NDArray[np.int64],
-    weight: Floats,
-    bias: Floats,
-    traits: Floats | None,
-) -> Floats:
-    """All the layers in one call: for one move, calls from Python cost more than the arithmetic.
-
-    `hidden` holds each hidden layer's weights, a row for each unit before it, and then its biases.
-    """
-    units, start = np.empty((len(codes), sizes[0]), np.float32), 0
-    input_layer(codes, False, first, units)
-    for size in sizes[1:]:
-        end = start + units.shape[1] * size
-        units = hidden_layer(units, hidden[start:end].reshape(-1, size), hidden[end : end + size])
-        start = end + size
-    return choice_layer(codes, units, weight, bias, traits)
-
-
-@kernel
-def reads_clues(hidden_too: bool, num_inputs: int) -> bool:
-    """Only a detailed policy does. The critic uses the same numbers for the hidden hands."""
-    return num_inputs > NUM_INPUTS and not hidden_too
-
-
-@kernel
-def first_input(code: Code, hidden_too: bool, num_inputs: int) -> int:
-    return 0 if reads_clues(hidden_too, num_inputs) else int(code.clues)
-
-
-@kernel
-def input_layer(codes: Codes, hidden_too: bool, weight: Floats, out: Floats) -> None:
-    """`out` = relu(sum of the rows of `weight` that each code lists)."""
-    width = weight.shape[1]
+def probabilities(codes: Codes, layers: Layers) -> Floats:
+    """The softmax over each code's choices, padded with zeros."""
+    sizes, widest = layers[0], 0
+    for size in sizes:
+        widest = max(widest, size)
+    units = np.empty((min(len(codes), _CHUNK), len(sizes), widest), np.float32)
+    out = np.empty((len(codes), MAX_CHOICES), np.float32)
+    for start in range(0, len(codes), _CHUNK):
+        forward(codes[start : start + _CHUNK], layers, units, out[start : start + _CHUNK])
     for row in range(len(codes)):
-        code = codes[row]
-        size = code.size if hidden_too else code.seen_size
-        for unit in range(width):
-            out[row, unit] = 0
-        start = first_input(code, hidden_too, len(weight))
-        for at in range(start, size - 3, 4):
-            a, b = code.inputs[at], code.inputs[at + 1]
-            c, d = code.inputs[at + 2], code.inputs[at + 3]
-            for unit in range(width):
-                out[row, unit] += (
-                    weight[a, unit] + weight[b, unit] + weight[c, unit] + weight[d, unit]
-                )
-        for at in range(size - (size - start) % 4, size):
-            a = code.inputs[at]
-            for unit in range(width):
-                out[row, unit] += weight[a, unit]
-        for unit in range(width):
-            out[row, unit] = max(out[row, unit], np.float32(0))
-
-
-@kernel
-def hidden_layer(units: Floats, weight: Floats, bias: Floats) -> Floats:
-    """relu(units @ weight + bias)."""
-    width = weight.shape[1]
-    out = np.empty((len(units), width), np.float32)
-    active = np.zeros(units.shape[1] + 4, np.uint32)
-    values = np.zeros(units.shape[1] + 4, np.float32)
-    for row in range(len(units)):
-        size = 0
-        for unit in range(units.shape[1]):
-            active[size], values[size] = unit, units[row, unit]
-            size += units[row, unit] != 0
-        values[size] = values[size + 1] = values[size + 2] = 0
-        for unit in range(width):
-            out[row, unit] = bias[unit]
-        for at in range(0, size, 4):
-            a, b, c, d = active[at], active[at + 1], active[at + 2], active[at + 3]
-            p, q, r, s = values[at], values[at + 1], values[at + 2], values[at + 3]
-            for unit in range(width):
-                out[row, unit] += (
-                    p * weight[a, unit]
-                    + q * weight[b, unit]
-                    + r * weight[c, unit]
-                    + s * weight[d, unit]
-                )
-        for unit in range(width):
-            out[row, unit] = max(out[row, unit], np.float32(0))
-    return out
-
-
-@kernel
-def trait_logits(codes: Codes, units: Floats, weight: Floats) -> Floats:
-    """For each choice, `units` @ relu(sum of the rows of `weight` that its traits list)."""
-    out = np.zeros((len(codes), MAX_CHOICES), np.float32)
-    for row in range(len(codes)):
-        traits = codes[row].traits
-        for choice in range(codes[row].choices):
-            a, b, c = traits[choice, 0], traits[choice, 1], traits[choice, 2]
-            d, e, f = traits[choice, 3], traits[choice, 4], traits[choice, 5]
-            logit = np.float32(0)
-            for unit in range(units.shape[1]):
-                move = weight[a, unit] + weight[b, unit] + weight[c, unit]
-                move += weight[d, unit] + weight[e, unit] + weight[f, unit]
-                logit += units[row, unit] * max(move, np.float32(0))
-            out[row, choice] = logit
-    return out
-
-
-@kernel
-def choice_layer(
-    codes: Codes, units: Floats, weight: Floats, bias: Floats, traits: Floats | None = None
-) -> Floats:
-    """The softmax over each code's choices; `weight` has a row for each output."""
-    if traits is None:
-        out = np.zeros((len(codes), MAX_CHOICES), np.float32)
-    else:
-        out = trait_logits(codes, units, traits)
-    for row in range(len(codes)):
-        code = codes[row]
-        for choice in range(code.choices):
-            output = code.outputs[choice]
-            logit = bias[output]
-            for unit in range(units.shape[1]):
-                logit += units[row, unit] * weight[output, unit]
-            out[row, choice] += logit
-    apply_softmax(codes, out)
-    return out
-
-
-@kernel
-def apply_softmax(codes: Codes, logits: Floats) -> None:
-    for row in range(len(codes)):
+        choices = min(codes[row].choices, MAX_CHOICES)
         top, total = np.float32(-np.inf), np.float32(0)
-        for choice in range(codes[row].choices):
-            top = max(top, logits[row, choice])
-        for choice in range(codes[row].choices):
-            logits[row, choice] = np.exp(logits[row, choice] - top)
-            total += logits[row, choice]
-        for choice in range(codes[row].choices):
-            logits[row, choice] /= total
+        for choice in range(choices):
+            top = max(top, out[row, choice])
+        for choice in range(choices):
+            out[row, choice] = np.exp(out[row, choice] - top)
+            total += out[row, choice]
+        for choice in range(choices):
+            out[row, choice] /= total
+    return out
+
+
+@kernel
+def forward(codes: Codes, layers: Layers, units: Floats, out: Floats) -> None:
+    """Fill `out[row]` with each choice's output, and `units[row, layer]` with that layer's sums.
+
+    The ReLU is applied as the sums are read. A critic's `out` has one more column, for its value.
+    """
+    sizes, first, hidden, output, traits = layers
+    for row in range(len(codes)):
+        gather(units[row, 0], first, codes[row].inputs, ONES, min(codes[row].size, MAX_INPUTS))
+
+    active, values = np.empty(units.shape[2] + 1, np.uint16), np.empty(units.shape[2] + 1, "f4")
+    start = 0
+    for layer in range(1, len(sizes)):
+        before, width = sizes[layer - 1], sizes[layer]
+        matrix = hidden[start : start + (before + 1) * width].reshape(before + 1, width)
+        start += matrix.size
+        for row in range(len(codes)):
+            count = np.uint64(0)
+            for unit in range(before):  # with no branch, which could not be predicted
+                active[count], values[count] = unit, units[row, layer - 1, unit]
+                count += np.uint64(values[count] > 0)
+            active[count], values[count] = before, 1
+            gather(units[row, layer], matrix, active, values, count + np.uint64(1))
+
+    last, width, zero = len(sizes) - 1, sizes[-1], np.float32(0)
+    move = np.zeros(width, np.float32)
+    for row in range(len(codes)):
+        for column in range(out.shape[1]):
+            logit, number = zero, output_of(codes[row], column)
+            if number != NONE:
+                if len(traits):
+                    gather(move, traits, codes[row].traits[column], ONES, num_traits(column))
+                logit = output[number, width]
+                for unit in range(width):
+                    weight = output[number, unit] + max(move[unit], zero)
+                    logit += max(units[row, last, unit], zero) * weight
+            out[row, column] = logit
+
+
+@kernel
+def output_of(code: Code, column: int) -> int:
+    """Which of the network's outputs a column of the result shows, or NONE."""
+    if column == MAX_CHOICES:
+        return STATE_VALUE
+    return min(int(code.outputs[column]), NUM_ACTIONS - 1) if column < code.choices else NONE
+
+
+@kernel
+def num_traits(column: int) -> int:
+    return TRAITS_A_MOVE if column < MAX_CHOICES else 0
+
+
+def input_layer(codes: Codes, hidden_too: bool, weight: Floats, out: Floats) -> None:
+    """The first layer alone: `out` = relu(sum of the rows of `weight` that each code lists).
+
+    `hidden_too` has no effect, since a code lists the hidden hands only if it is a critic's.
+    """
+    if weight.ndim != 2 or out.shape != (len(codes), weight.shape[1]):
+        raise EuchreError("out must have a row for each code, as wide as weight.")
+    _input_layer(checked_codes(codes), weight, out)
+
+
+@kernel
+def _input_layer(codes: Codes, weight: Floats, out: Floats) -> None:
+    for row in range(len(codes)):
+        gather(out[row], weight, codes[row].inputs, ONES, min(codes[row].size, MAX_INPUTS))
+        for unit in range(out.shape[1]):
+            out[row, unit] = max(out[row, unit], np.float32(0))

@@ -1,13 +1,12 @@
 """The inputs that every policy reads, and the list of choices."""
 
 from euchre_agents.network.code import (
-    HOLDING_START,
     MAX_CHOICES,
-    NUM_HOLDINGS,
     PLACE_START,
     Blocks,
     Code,
     add,
+    bit,
     place,
     renamed,
     shape_if_called,
@@ -19,6 +18,7 @@ from euchre_env.engine.jit import kernel
 from euchre_env.engine.moves import legal_actions
 from euchre_env.engine.table import (
     DISCARD,
+    ROUND_2,
     Table,
     all_played,
     is_alone,
@@ -26,13 +26,17 @@ from euchre_env.engine.table import (
     was_ordered_up,
 )
 
+# A suit's holding is a bit for each place held, under a leading 1 that marks how many of its cards
+# are live. Suits differ in length, so each has its own stretch of one block.
+_HOLDING_START, _NUM_HOLDINGS = (0, 256, 320, 448), 576
+
 _blocks = Blocks()
 # Score and rules. The first axis is whether trump has been made.
 _WE_NEED = _blocks.take(2, 10)
 _THEY_NEED = _blocks.take(2, 10)
 _HANDS_LEFT = _blocks.take(2, 4)
 _LEAD = _blocks.take(2, 11)
-_MAIN_RULES = _blocks.take(2, 4)
+_MAIN_RULES = _blocks.take(2, 2, 2)  # going alone, stick the dealer
 _RARE_RULE = _blocks.take(5)
 # Bidding
 _TURN = _blocks.take(8)
@@ -45,14 +49,13 @@ _CONTRACT = _blocks.take(4, 2)  # maker, alone
 _AUCTION = _blocks.take(4, 4, 4)  # maker, dealer, the upcard's suit
 _UPCARD = _blocks.take(24)
 _UPCARD_HELD = _blocks.take(4, 7)  # dealer, place
-_TRICKS = _blocks.take(2, 5, 5)  # whether we called, ours, theirs
+_TRICKS = _blocks.take(2, 5, 5)  # whether they called, ours, theirs
 _CARD = _blocks.take(24)  # place
-_HOLDING = _blocks.take(NUM_HOLDINGS)
+_HOLDING = _blocks.take(_NUM_HOLDINGS)
 _TRUMPS = _blocks.take(7, 8)  # held, and live elsewhere
 _VOID = _blocks.take(4, 4)  # seat, suit
 _PLAYED = _blocks.take(4, 3, 24)  # seat, (led, followed or not), card
-_DISCARDING = _blocks.take(1)
-_LEADING = _blocks.take(1)
+_NO_TRICK = _blocks.take(2)  # discarding, or leading
 _TRICK = _blocks.take(4, 4, 4)  # cards down, suit led, seat winning
 _WINNING_CARD = _blocks.take(2, 24)  # whether an opponent's, place
 _OUTLOOK = _blocks.take(2, 2, 2, 2)  # an opponent's, we can follow, we can win, we play last
@@ -69,7 +72,6 @@ def add_plain_inputs(view: Table, code: Code, live: int) -> None:
         _add_hand(view, code, live)
         _add_history(view, code)
         _add_trick(view, code, live)
-    code.seen_size = code.size
     _list_choices(view, code, live)
 
 
@@ -78,12 +80,12 @@ def _add_score_and_rules(view: Table, code: Code) -> None:
     rules, made = view.rules, int(view.trump != NONE)
     ours, theirs = view.score[view.viewer & 1], view.score[~view.viewer & 1]
     if rules.hands:
-        add(code, _HANDS_LEFT + 4 * made + min(rules.hands - view.hands_played, 4) - 1)
-        add(code, _LEAD + 11 * made + min(max(ours - theirs, -5), 5) + 5)
+        add(code, _HANDS_LEFT[made, min(rules.hands - view.hands_played, 4) - 1])
+        add(code, _LEAD[made, min(max(ours - theirs, -5), 5) + 5])
     else:
-        add(code, _WE_NEED + 10 * made + min(rules.target_score - ours, 10) - 1)
-        add(code, _THEY_NEED + 10 * made + min(rules.target_score - theirs, 10) - 1)
-    add(code, _MAIN_RULES + 4 * made + 2 * rules.going_alone + rules.stick_the_dealer)
+        add(code, _WE_NEED[made, min(rules.target_score - ours, 10) - 1])
+        add(code, _THEY_NEED[made, min(rules.target_score - theirs, 10) - 1])
+    add(code, _MAIN_RULES[made, bit(rules.going_alone), bit(rules.stick_the_dealer)])
     rare = (
         rules.canadian_loner,
         rules.must_hold_trump,
@@ -91,38 +93,39 @@ def _add_score_and_rules(view: Table, code: Code) -> None:
         rules.lead_left_of_loner,
         rules.loner_euchre_points == 4,
     )
-    for index in range(5):
+    for index in range(len(rare)):
         if rare[index]:
-            add(code, _RARE_RULE + index)
+            add(code, _RARE_RULE[index])
 
 
 @kernel
 def _add_bidding(view: Table, code: Code) -> None:
     hand = cards = int(view.hands[view.viewer])
-    add(code, _TURN + view.passes)
-    add(code, _BID_UPCARD + 6 * view.passes + view.upcard % 6)
+    add(code, _TURN[view.passes])
+    add(code, _BID_UPCARD[view.passes, view.upcard % 6])
     while cards:
-        add(code, _BID_CARD + 24 * (view.passes // 4) + renamed(code, first(cards)))
+        add(code, _BID_CARD[bit(view.phase == ROUND_2), renamed(code, first(cards))])
         cards &= cards - 1
     for suit in range(4):
         slot = code.slots[suit]
-        if slot == 0 and view.passes >= 4:
-            continue
-        held = hand | 1 << view.upcard if slot == 0 and view.passes == 3 else hand
-        add(code, _BID_TRUMPS + 128 * slot + trumps_if_called(held, suit))
-        add(code, _BID_SHAPE + 16 * slot + shape_if_called(held, suit))
+        if slot == 0 and view.phase == ROUND_2:
+            continue  # turned down
+        held = hand | 1 << view.upcard if slot == 0 and view.viewer == view.dealer else hand
+        add(code, _BID_TRUMPS[slot, trumps_if_called(held, suit)])
+        suits, aces = shape_if_called(held, suit)
+        add(code, _BID_SHAPE[slot, suits, aces])
 
 
 @kernel
 def _add_contract(view: Table, code: Code, live: int) -> None:
     maker, dealer = (view.maker - view.viewer) & 3, (view.dealer - view.viewer) & 3
-    add(code, _CONTRACT + 2 * maker + is_alone(view))
-    add(code, _AUCTION + 16 * maker + 4 * dealer + code.slots[view.upcard // 6])
-    add(code, _UPCARD + renamed(code, view.upcard))
+    add(code, _CONTRACT[maker, bit(is_alone(view))])
+    add(code, _AUCTION[maker, dealer, code.slots[view.upcard // 6]])
+    add(code, _UPCARD[renamed(code, view.upcard)])
     if was_ordered_up(view) and (live & ~all_played(view)) >> view.upcard & 1:
-        add(code, _UPCARD_HELD + 7 * dealer + place(code, view.upcard, live, view.trump))
+        add(code, _UPCARD_HELD[dealer, place(code, view.upcard, live, view.trump)])
     ours, theirs = view.tricks[view.viewer & 1], view.tricks[~view.viewer & 1]
-    add(code, _TRICKS + 25 * (maker & 1) + 5 * ours + theirs)
+    add(code, _TRICKS[maker & 1, ours, theirs])
 
 
 @kernel
@@ -131,47 +134,48 @@ def _add_hand(view: Table, code: Code, live: int) -> None:
     places = 0
     while cards:
         number = place(code, first(cards), live, view.trump)
-        add(code, _CARD + number)
+        add(code, _CARD[number])
         places |= 1 << number
         cards &= cards - 1
     for suit in range(4):
         slot, marker = code.slots[suit], 1 << count(live & suit_cards(suit, view.trump))
         held = places >> PLACE_START[slot] & marker - 1
-        add(code, _HOLDING + HOLDING_START[slot] + marker + held)
+        add(code, _HOLDING[_HOLDING_START[slot] + marker + held])
     trumps = suit_cards(view.trump, view.trump) & live & ~all_played(view)
-    add(code, _TRUMPS + 8 * count(trumps & hand) + count(trumps & ~hand))
+    add(code, _TRUMPS[count(trumps & hand), count(trumps & ~hand)])
 
 
 @kernel
 def _add_history(view: Table, code: Code) -> None:
-    length, led_suit = trick_length(view), 0
+    left, led_suit = 0, 0
     for index in range(view.num_plays):
         card, seat = view.plays[index], (view.players[index] - view.viewer) & 3
         suit = suit_of(card, view.trump)
-        if index % length == 0:
-            led_suit, manner = suit, 0
+        if left == 0:
+            left, led_suit, manner = trick_length(view), suit, 0
         else:
             manner = 1 if suit == led_suit else 2
-        add(code, _PLAYED + 72 * seat + 24 * manner + renamed(code, card))
+        left -= 1
+        add(code, _PLAYED[seat, manner, renamed(code, card)])
     for seat in range(1, 4):
         voids = int(view.voids[(view.viewer + seat) & 3])
         while voids:
-            add(code, _VOID + 4 * seat + code.slots[first(voids)])
+            add(code, _VOID[seat, code.slots[first(voids)]])
             voids &= voids - 1
 
 
 @kernel
 def _add_trick(view: Table, code: Code, live: int) -> None:
     if view.trick_size == 0:
-        add(code, _DISCARDING if view.phase == DISCARD else _LEADING)
+        add(code, _NO_TRICK[bit(view.phase != DISCARD)])
         return
     winner, legal = (view.winning_seat - view.viewer) & 3, legal_actions(view)
-    add(code, _TRICK + 16 * view.trick_size + 4 * code.slots[view.led_suit] + winner)
-    add(code, _WINNING_CARD + 24 * (winner & 1) + place(code, view.winning_card, live, view.trump))
+    add(code, _TRICK[view.trick_size, code.slots[view.led_suit], winner])
+    add(code, _WINNING_CARD[winner & 1, place(code, view.winning_card, live, view.trump)])
     follows = legal & suit_cards(view.led_suit, view.trump) != 0
     wins = legal & cards_beating(view.winning_card, view.trump) != 0
     last = view.trick_size == trick_length(view) - 1
-    add(code, _OUTLOOK + 8 * (winner & 1) + 4 * follows + 2 * wins + last)
+    add(code, _OUTLOOK[winner & 1, bit(follows), bit(wins), bit(last)])
 
 
 @kernel

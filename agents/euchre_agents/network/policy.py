@@ -1,101 +1,156 @@
-"""A policy's weights: running them without torch, saving and loading them."""
+"""A policy: what plays, in rollouts and as a bot, and what a weights file holds."""
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from itertools import chain
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
-from euchre_agents.network.code import Codes
-from euchre_agents.network.inputs import NUM_DETAILED_INPUTS, NUM_INPUTS
-from euchre_agents.network.layers import Floats, forward
-from euchre_agents.network.traits import NUM_TRAITS
-from euchre_agents.tensor_file import Arrays, DamagedFileError, read_tensors, write_tensors
-from euchre_env.engine.cards import CALL, CALL_ALONE, NUM_ACTIONS
+from euchre_agents.network import layers
+from euchre_agents.network.code import Codes, checked_codes
+from euchre_agents.network.inputs import find_encoder
+from euchre_agents.network.layers import Floats
+from euchre_agents.tensor_file import (
+    Arrays,
+    DamagedFileError,
+    checksum,
+    read_versioned,
+    write_tensors,
+)
+from euchre_agents.user_code import require_trust
+from euchre_env.engine.cards import NUM_ACTIONS
+from euchre_env.engine.table import Tables
 from euchre_env.errors import EuchreError
 
-FORMAT_VERSION = 2  # adds detailed policies; a plain one is still written as format 1
+FORMAT_VERSION = 3
 LATEST_POLICY = "policy.safetensors"  # in a run folder
 
+Features: TypeAlias = NDArray[Any]  # a record for each view, in whatever form the network reads
+Design: TypeAlias = dict[str, Any]  # all that, with the weights, makes a policy; stored as JSON
 
-class Policy:
-    """A multilayer perceptron from a view's code to a probability for each choice.
+_ENCODER_OF_FORMAT = {1: "plain", 2: "detailed"}  # later formats store its name
+
+
+class AnyPolicy(ABC):
+    """Gives a probability to each *choice*: each legal move, in the order of their ids."""
+
+    weights: Arrays
+    design: Design
+    info: dict[str, Any]
+
+    @abstractmethod
+    def encode(self, views: Tables) -> Features:
+        """What `probabilities` takes. Each view must be that of the seat to act."""
+
+    @abstractmethod
+    def probabilities(self, codes: Features) -> Floats:
+        """A row for each view and a column for each of its choices, padded with zeros."""
+
+    @abstractmethod
+    def with_weights(self, weights: Arrays) -> Self:
+        """Another policy of the same design."""
+
+    @cached_property
+    def sha256(self) -> str:
+        """Identifies the policy, whichever file it came from."""
+        return checksum(self.weights, self.design)
+
+    def save(self, path: Path) -> None:
+        info = self.info | {"design": self.design}
+        write_tensors(Path(path), "policy", FORMAT_VERSION, self.weights, info)
+
+
+class Policy(AnyPolicy):
+    """The built-in network, run by kernels and without torch.
 
     `weights` has the names and shapes of the trainer's torch module.
     """
 
-    def __init__(self, weights: Arrays, info: Mapping[str, Any] | None = None) -> None:
+    def __init__(
+        self, weights: Arrays, info: Mapping[str, Any] | None = None, encoder: str | None = None
+    ) -> None:
         self.weights, self.info = weights, dict(info or {})
-        self.detailed = "traits" in weights
-        layers = [
-            (weights[f"{name}.weight"].T.ravel(), weights[f"{name}.bias"])
-            for name in _hidden_names(weights)
-        ]
-        self.sizes = [weights["input"].shape[1], *(len(bias) for _, bias in layers)]
-        hidden = np.concatenate([np.empty(0, np.float32), *chain(*layers)])
-        self._body = _aligned(weights["input"]), _aligned(hidden), np.array(self.sizes)
-        self._output = _tied(weights["output.weight"]), _tied(weights["output.bias"])
-        self._traits = _aligned(weights["traits"]) if self.detailed else None
+        self.encoder = find_encoder(encoder or unnamed_encoder(weights))
+        self.design = {"encoder": self.encoder.name}
+        if not self._fits():  # kernels check no bounds
+            raise EuchreError(
+                f"These are not the weights of a policy network with {self.encoder.name} inputs."
+            )
+        self._layers = layers.packed(weights)
+        self.sizes: list[int] = self._layers[0].tolist()
+
+    @property
+    def detailed(self) -> bool:
+        return self.encoder.name == "detailed"
+
+    def encode(self, views: Tables) -> Codes:
+        return self.encoder.encode(views)
 
     def probabilities(self, codes: Codes) -> Floats:
-        """A row for each code and a column for each of its choices, padded with zeros."""
-        return forward(codes, *self._body, *self._output, self._traits)
+        return layers.probabilities(checked_codes(codes), self._layers)
 
-    def save(self, path: Path) -> None:
-        write_tensors(path, "policy", 2 if self.detailed else 1, self.weights, self.info)
+    def with_weights(self, weights: Arrays) -> Self:
+        return type(self)(weights, encoder=self.encoder.name)
 
     @classmethod
     def load(cls, path: str | Path) -> Policy:
-        """Read a weights file, or the latest weights of a run folder."""
-        path = Path(path)
-        if path.is_dir():
-            if not (path / LATEST_POLICY).exists():
-                raise EuchreError(
-                    f"{path} has no {LATEST_POLICY}. Name a run folder or a weights file."
-                )
-            path /= LATEST_POLICY
-        weights, info = read_tensors(path, "policy", FORMAT_VERSION)
-        if not _is_network(weights):  # kernels check no bounds
-            raise DamagedFileError(f"{path} does not hold a policy network. Use another copy.")
-        return cls(weights, info)
+        """The built-in network in a weights file or run folder. `load_policy` takes any network."""
+        policy = load_policy(path)
+        assert isinstance(policy, Policy)  # a user's module is refused, as it is not trusted
+        return cls(policy.weights, policy.info, policy.encoder.name)
+
+    def _fits(self) -> bool:
+        found = {name: np.shape(array) for name, array in self.weights.items()}
+        if len(found.get("input", ())) != 2:
+            return False
+        width, layer = found["input"][1], 0
+        wanted: dict[str, tuple[int, ...]] = {"input": (self.encoder.num_inputs, width)}
+        while (name := f"hidden.{layer}") + ".bias" in found:
+            size = np.size(self.weights[f"{name}.bias"])
+            wanted |= {f"{name}.weight": (size, width), f"{name}.bias": (size,)}
+            width, layer = size, layer + 1
+        wanted |= {"output.weight": (NUM_ACTIONS, width), "output.bias": (NUM_ACTIONS,)}
+        if self.encoder.num_traits:
+            wanted["traits"] = self.encoder.num_traits, width
+        narrow = all(shape[0] < 2**16 for shape in wanted.values())  # kernels index in 16 bits
+        floats = all(getattr(each, "dtype", None) == np.float32 for each in self.weights.values())
+        return found == wanted and narrow and floats
 
 
-def _aligned(array: Floats) -> Floats:
-    """A copy that starts on a cache line, which wide vector loads read faster."""
-    room = np.empty(array.size + 16, np.float32)
-    start = -room.ctypes.data % 64 // 4
-    aligned = room[start : start + array.size].reshape(array.shape)
-    aligned[...] = array
-    return aligned
+def unnamed_encoder(weights: Arrays) -> str:
+    """The encoder of weights that come with no name for it, as in a checkpoint of format 1."""
+    return "detailed" if "traits" in weights else "plain"
 
 
-def _tied(rows: Floats) -> Floats:
-    """A lone call's output is the call's plus an offset, so that loners survive early failures."""
-    rows = rows.copy()
-    rows[CALL_ALONE:] += rows[CALL:CALL_ALONE]
-    return rows
+def load_policy(path: str | Path, trust_code: bool = False) -> AnyPolicy:
+    """Read a weights file, or the latest weights of a run folder."""
+    file = weights_file(path)
+    weights, info, version = read_versioned(file, "policy", FORMAT_VERSION)
+    design = info.pop("design", None) or {"encoder": _ENCODER_OF_FORMAT.get(version)}
+    damaged = DamagedFileError(f"{file} does not hold a policy network. Use another copy.")
+    if not isinstance(design, dict) or not all(np.isfinite(a).all() for a in weights.values()):
+        raise damaged
+    if "module" in design:
+        require_trust(f"{path} was trained from a user's module. Loading it", trust_code)
+        from euchre_agents.network.user_module import ModulePolicy, UserModule
+
+        return ModulePolicy(UserModule.rebuilt(design, weights), info)
+    encoder = find_encoder(str(design.get("encoder")))
+    try:
+        return Policy(weights, info, encoder.name)
+    except EuchreError:
+        raise damaged from None
 
 
-def _hidden_names(weights: Arrays) -> list[str]:
-    layers = sum(name.startswith("hidden.") for name in weights) // 2
-    return [f"hidden.{index}" for index in range(layers)]
-
-
-def _is_network(weights: Arrays) -> bool:
-    if "input" not in weights or weights["input"].ndim != 2:
-        return False
-    width = weights["input"].shape[1]
-    shapes: dict[str, tuple[int, ...]] = {"input": (NUM_INPUTS, width)}
-    for name in (*_hidden_names(weights), "output"):
-        size = NUM_ACTIONS if name == "output" else np.size(weights.get(f"{name}.bias", ()))
-        shapes |= {f"{name}.weight": (size, width), f"{name}.bias": (size,)}
-        width = size
-    if "traits" in weights:
-        shapes["input"] = NUM_DETAILED_INPUTS, shapes["input"][1]
-        shapes["traits"] = NUM_TRAITS, shapes["output.weight"][1]
-    return shapes == {name: array.shape for name, array in weights.items()} and all(
-        array.dtype == np.float32 and np.isfinite(array).all() for array in weights.values()
-    )
+def weights_file(path: str | Path) -> Path:
+    path = Path(path)
+    if not path.is_dir():
+        return path
+    if not (path / LATEST_POLICY).exists():
+        raise EuchreError(f"{path} has no {LATEST_POLICY}. Name a run folder or a weights file.")
+    return path / LATEST_POLICY

@@ -8,6 +8,7 @@ from euchre_agents.network.code import (
     TRAITS_A_MOVE,
     Blocks,
     Code,
+    bit,
     shape_if_called,
     trumps_if_called,
 )
@@ -24,9 +25,9 @@ from euchre_env.engine.cards import (
     suit_of,
 )
 from euchre_env.engine.jit import kernel
-from euchre_env.engine.table import DISCARD, Table, trick_length
+from euchre_env.engine.table import DISCARD, ROUND_1, Table, trick_length
 
-# A card's role. One more than each is the same with a trump.
+# A card's role. A side card has the number given here, and a trump the next one.
 _LEAD, _FOLLOW, _RENOUNCE, _BURY = 0, 2, 4, 6
 
 _blocks = Blocks(1)  # trait 0 fills the places that a bid leaves empty
@@ -37,7 +38,7 @@ _LENGTH = _blocks.take(8, 6, 3)  # role, cards of the suit that are out, and tha
 _EFFECT = _blocks.take(8, 3, 2, 3)  # role, (loses, wins, wins cheapest), over whom, players left
 _VOIDS = _blocks.take(8, 8, 2)  # role, the seats void in the suit, whether it is the upcard's
 _PAST = _blocks.take(8, 5, 8)  # role, who last led the suit, the seats that threw it away
-_RANK = _blocks.take(8, 8, 3)  # role, rank, whose upcard can beat it
+_RANK = _blocks.take(8, 8, 3)  # role, rank, the upcard beats it (no, ours, theirs)
 NUM_TRAITS = _blocks.size
 
 
@@ -60,13 +61,13 @@ def add_traits(view: Table, code: Code, out: int) -> None:
 def _describe_call(view: Table, code: Code, choice: int) -> None:
     action, held = int(code.actions[choice]), int(view.hands[view.viewer])
     suit = (action - CALL) & 3
-    if view.passes == 3:
+    if view.viewer == view.dealer and view.phase == ROUND_1:
         held |= 1 << view.upcard
-    trumps, shape = trumps_if_called(held, suit), shape_if_called(held, suit)
+    trumps, (suits, aces) = trumps_if_called(held, suit), shape_if_called(held, suit)
+    round_ = bit(view.phase != ROUND_1)
     for alone in range(1 + (action >= CALL_ALONE)):  # a lone call has the call's traits too
-        kind = 2 * alone + view.passes // 4
-        code.traits[choice, 2 * alone] = _TRUMPS + 128 * kind + trumps
-        code.traits[choice, 2 * alone + 1] = _SHAPE + 16 * kind + shape
+        code.traits[choice, 2 * alone] = _TRUMPS[alone, round_, trumps]
+        code.traits[choice, 2 * alone + 1] = _SHAPE[alone, round_, suits, aces]
 
 
 @kernel
@@ -75,34 +76,38 @@ def _describe_card(view: Table, code: Code, choice: int, out: int, past: int) ->
     suit, higher = suit_of(card, trump), cards_above(card, trump)
     out &= suit_cards(suit, trump)
     others = view.hands[view.viewer] & suit_cards(suit, trump) & ~(1 << card)
-    role, effect = _BURY if view.phase == DISCARD else _LEAD, 0
+    role = _BURY if view.phase == DISCARD else _LEAD
+    wins = over_opponent = later = 0
     if view.trick_size:
         role = _FOLLOW if suit == view.led_suit else _RENOUNCE
         winners = cards_beating(view.winning_card, trump)
         wins = (winners >> card & 1) * (1 if others & winners & ~higher else 2)
         over_opponent = (view.winning_seat ^ view.viewer) & 1
-        effect = 6 * wins + 3 * over_opponent + trick_length(view) - 1 - view.trick_size
+        later = trick_length(view) - 1 - view.trick_size
     role += suit == trump
-    standing = 3 * min(count(out & higher), 3) + min(count(out & ~higher), 2)
-    standing = 4 * standing + 2 * (others & higher != 0) + (others & ~higher != 0)
+    above, below = min(count(out & higher), 3), min(count(out & ~higher), 2)
+    ours_above, ours_below = bit(others & higher != 0), bit(others & ~higher != 0)
     voids = 0
     for seat in range(1, 4):
         voids = 2 * voids + (view.voids[(view.viewer + seat) & 3] >> suit & 1)
-    code.traits[choice, 0] = _STANDING + 48 * role + standing
-    code.traits[choice, 1] = _LENGTH + 18 * role + 3 * min(count(out), 5) + min(count(others), 2)
-    code.traits[choice, 2] = _EFFECT + 18 * role + effect
-    code.traits[choice, 3] = _VOIDS + 16 * role + 2 * voids + (suit == view.upcard // 6)
-    code.traits[choice, 4] = _PAST + 40 * role + (past >> 6 * suit & 63)
-    threat = (out & higher) >> view.upcard & 1
+    last_leader, throwers = past >> 6 * suit + 3 & 0b111, past >> 6 * suit & 0b111
     rank = power(card, trump) - LOWEST_TRUMP * (suit == trump)
-    code.traits[choice, 5] = (
-        _RANK + 24 * role + 3 * rank + (threat << ((view.dealer ^ view.viewer) & 1))
-    )
+    threat = ((out & higher) >> view.upcard & 1) << ((view.dealer ^ view.viewer) & 1)
+    code.traits[choice, 0] = _STANDING[role, above, below, ours_above, ours_below]
+    code.traits[choice, 1] = _LENGTH[role, min(count(out), 5), min(count(others), 2)]
+    code.traits[choice, 2] = _EFFECT[role, wins, over_opponent, later]
+    code.traits[choice, 3] = _VOIDS[role, voids, bit(suit == view.upcard // 6)]
+    code.traits[choice, 4] = _PAST[role, last_leader, throwers]
+    code.traits[choice, 5] = _RANK[role, rank, threat]
 
 
 @kernel
 def _past_of_suits(view: Table) -> int:
-    """Six bits a suit: three for the other seats that threw it, then 1 + who last led it."""
+    """Six bits for each suit's past.
+
+    The low three are the other seats that threw it away. The high three are 0 if it was never
+    led, or else one more than the seat that led it last.
+    """
     past = led_suit = left = 0
     for index in range(view.num_plays):
         suit, seat = suit_of(view.plays[index], view.trump), (view.players[index] - view.viewer) & 3

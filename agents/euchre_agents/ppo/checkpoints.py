@@ -1,14 +1,14 @@
 """Everything a run needs to go on, in files that are atomic, versioned and checksummed."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from euchre_agents.network.policy import LATEST_POLICY
 from euchre_agents.ppo.run_folder import RunFolderError
 from euchre_agents.tensor_file import Arrays, DamagedFileError, read_tensors, write_tensors
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # format 1 has no design of the policy, no best weights and less of `Progress`
 
 
 @dataclass
@@ -17,6 +17,15 @@ class Progress:
     updates: int = 0
     win_rates: dict[str, float] = field(default_factory=dict)  # the latest, by opponent
     best_win_rate: float = -1.0  # the highest mean of those so far
+    best_steps: int = 0  # when that was
+    metrics: dict[str, float] = field(default_factory=dict)  # the latest point of each curve
+    total_steps: int = 0
+    owes_point: bool = True  # the win rates at this step are yet to be measured
+
+
+def has_checkpoints(run: Path) -> bool:
+    """Whether `run` has ever been saved."""
+    return bool(_newest_first(run)) or (run / LATEST_POLICY).exists()
 
 
 def step_file(folder: Path, steps: int) -> Path:
@@ -31,8 +40,8 @@ def save_checkpoint(run: Path, arrays: Arrays, progress: Progress, keep: int) ->
         old.unlink()
 
 
-def load_checkpoint(run: Path, warn: Callable[[str], None]) -> tuple[Arrays, Progress] | None:
-    """The newest checkpoint that is whole, or None if none was ever written."""
+def load_checkpoint(run: Path, warn: Callable[[str], None]) -> tuple[Arrays, Progress]:
+    """The newest checkpoint that is whole."""
     damaged: list[Path] = []
     for path in _newest_first(run):
         try:
@@ -43,14 +52,12 @@ def load_checkpoint(run: Path, warn: Callable[[str], None]) -> tuple[Arrays, Pro
         for skipped in damaged:
             warn(f"{skipped} is damaged. Going on from {path.name}.")
             skipped.replace(skipped.with_suffix(".damaged"))  # so that pruning won't count it
-        return arrays, Progress(**progress)
-    if damaged or (run / LATEST_POLICY).exists():
-        names = f"damaged: {', '.join(path.name for path in damaged)}" if damaged else "missing"
-        raise RunFolderError(
-            f"The checkpoints of {run} are all {names}. Begin a new run from its weights "
-            "with --set start_from=FOLDER."
-        )
-    return None
+        return arrays, replace(Progress(**progress), owes_point=progress.get("owes_point", False))
+    names = f"damaged: {', '.join(path.name for path in damaged)}" if damaged else "missing"
+    raise RunFolderError(
+        f"The checkpoints of {run} are all {names}. Begin a new run from its weights "
+        "with --set start_from=FOLDER."
+    )
 
 
 def _newest_first(run: Path) -> list[Path]:

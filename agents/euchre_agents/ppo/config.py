@@ -1,17 +1,52 @@
 """A training run's settings. The reference in the docs is generated from this file."""
 
+import json
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    JsonValue,
+    PrivateAttr,
+    model_validator,
+)
 
-from euchre_agents.bot_names import BUILT_IN
+from euchre_agents.bot_names import BUILT_IN, REFERENCE, RESERVED, runs_code
+from euchre_agents.ppo.advantages import method_names
 from euchre_agents.rules_file import RulesField
-from euchre_agents.typed_values import read_word
+from euchre_agents.typed_values import read_whole, read_word
 from euchre_agents.yaml_file import Number, Switch, Whole, Word
+from euchre_env.errors import nearest_hint
 from euchre_env.rules import Rules
 
 FORMAT_VERSION = 1
 SNAPSHOT = "snapshot"  # in a pool: one of the run's own past policies
+
+_REWARDS = ("win", "points")
+_MAX_THREADS = 256
+# The keys that each method has no use for.
+_CRITIC_KEYS = ("network.critic_sees_hands", "ppo.action_values", "ppo.surprise_weight")
+_REPLAY_KEYS = (
+    "replays.enabled",
+    "replays.always_above",
+    "replays.stage_shares",
+    "replays.sharpness",
+)
+_IGNORED = {
+    "replays": (
+        *_CRITIC_KEYS,
+        "network.critic",
+        "ppo.critic_learning_rate",
+        "ppo.critic_warmup",
+        "ppo.gae_lambda",
+        "ppo.discount",
+    ),
+    "critic": (*_REPLAY_KEYS, "ppo.discount"),
+    "gae": (*_REPLAY_KEYS, *_CRITIC_KEYS, "ppo.muon", "ppo.weight_decay"),
+}
 
 
 def _as_list(value: object) -> object:
@@ -20,9 +55,37 @@ def _as_list(value: object) -> object:
 
 def _tidy_bot(name: object) -> object:
     """Built-in names are read in any letter case; a path keeps its own."""
-    if read_word(name) in (SNAPSHOT, *BUILT_IN):
+    if read_word(name) in (SNAPSHOT, *BUILT_IN, *RESERVED):
         return read_word(name)
     return name.strip() if isinstance(name, str) else name
+
+
+def _reference(text: str) -> str:
+    if not (match := REFERENCE.fullmatch(text.strip())):
+        raise ValueError(f"must be file.py:name or package.module:name, not {text!r:.80}.")
+    return f"{match[1]}:{match[2]}"
+
+
+def _reward(text: str) -> str:
+    if (word := text.strip().lower()) in _REWARDS:
+        return word
+    if not REFERENCE.fullmatch(text.strip()):
+        raise ValueError(f"must be 'win', 'points' or file.py:function, not {text!r:.80}.")
+    return _reference(text)
+
+
+def _method(name: str) -> str:
+    if name not in method_names():
+        raise ValueError(f"is not a method: {name!r:.80}. {nearest_hint(name, method_names())}")
+    return name
+
+
+def _threads(value: object) -> object:
+    if read_word(value) == "auto":
+        return "auto"
+    if not 1 <= (count := read_whole(value)) <= _MAX_THREADS:
+        raise ValueError(f"must be auto or from 1 to {_MAX_THREADS}, not {count}.")
+    return count
 
 
 Item = TypeVar("Item")
@@ -52,10 +115,26 @@ class NetworkConfig(Section):
         "The policy also reads how each card was played and what each move does: slower, and "
         "stronger. With `start_from`, that policy decides.",
     )
+    encoder: Annotated[str, Word] | None = _key(
+        None,
+        "The policy's inputs by name: `plain`, `detailed` or your own. Unset, `detailed` decides.",
+    )
+    module: Annotated[str, AfterValidator(_reference)] | None = _key(
+        None,
+        "`file.py:make` or `package.module:make`, which returns your own torch module. It takes "
+        "the place of the three keys above.",
+    )
+    arguments: dict[str, JsonValue] = _key({}, "Keyword arguments for that function.")
+    suits: Annotated[Literal["relative", "absolute"], Word] = _key(
+        "relative", "What your module sees and answers in: suits counted from trump, or as printed."
+    )
     critic: OneOrMore[Width] = _key((256, 128), "Widths of the critic's hidden layers.")
     critic_sees_hands: Switch = _key(
         True, "Show the critic all four hands. The policy never sees them."
     )
+
+    def __hash__(self) -> int:
+        return hash(json.dumps(self.model_dump(), sort_keys=True))
 
 
 class PPOConfig(Section):
@@ -87,6 +166,7 @@ class PPOConfig(Section):
     gae_lambda: Share = _key(
         0.5, "0 trusts the critic's next estimate; 1 waits for the hand's result."
     )
+    discount: Share = _key(0.99, "Of `gae`, from one of a seat's decisions to its next.")
     action_values: Switch = _key(
         True, "The critic values every legal move. If false, only the position."
     )
@@ -100,13 +180,23 @@ class PPOConfig(Section):
         ge=0,
     )
 
+    @property
+    def minibatches(self) -> int:
+        """In an epoch. The number is even, as it always has been."""
+        return 2 * max(1, round(self.tables / 2 / self.minibatch_hands))
+
 
 class ReplayConfig(Section):
     enabled: Switch = _key(
-        False, "Value moves by replaying the deal with each, and train no critic."
+        False, "With `advantages` unset: true means `replays`, and false `critic`."
     )
     always_above: Number = _key(
         0.1, "Moves this likely are always replayed, and the rest in proportion.", gt=0, le=1
+    )
+    stage_shares: Annotated[tuple[Share, ...], Field(min_length=6, max_length=6)] = _key(
+        (1.0,) * 6,
+        "The share of decisions to learn from among bids, discards and tricks 1 to 4. Early "
+        "ones take the longest to replay.",
     )
     sharpness: Whole = _key(
         1,
@@ -122,15 +212,41 @@ class PoolConfig(Section):
         (SNAPSHOT,),
         "Who fills the pool's seats: bot names, or `snapshot`. Repeat one to draw it more often.",
     )
+    partners: OneOrMore[BotName] | None = _key(None, "Who fills the partner's seat, if not `bots`.")
+    opponents: OneOrMore[BotName] | None = _key(
+        None,
+        "Who fills the opponents' seats, if not `bots`. With either list the two shares are drawn "
+        "independently; with neither, no table has both.",
+    )
     opponent_share: Share = _key(0.0, "Share of tables where both opponents come from the pool.")
     partner_share: Share = _key(0.0, "Share of tables where the partner comes from the pool.")
     snapshots: Whole = _key(4, "Past policies kept in the pool.", ge=1, le=64)
     snapshot_every: Whole = _key(2_000_000, "Decisions between snapshots.", ge=1)
 
+    @property
+    def has_roles(self) -> bool:
+        return bool(self.partners or self.opponents)
+
+    @property
+    def members(self) -> tuple[str, ...]:
+        """Everyone who may be seated."""
+        opponents = (self.opponents or self.bots) if self.opponent_share else ()
+        partners = (self.partners or self.bots) if self.partner_share else ()
+        return tuple(dict.fromkeys(opponents + partners))
+
+    @property
+    def named(self) -> tuple[str, ...]:
+        """The bots in all three lists."""
+        names = (*self.bots, *(self.opponents or ()), *(self.partners or ()))
+        return tuple(name for name in dict.fromkeys(names) if name != SNAPSHOT)
+
     @model_validator(mode="after")
     def _shares_fit(self) -> Self:
-        if self.opponent_share + self.partner_share > 1 + 1e-9:
-            raise ValueError("opponent_share and partner_share add up to more than 1. Lower one.")
+        if self.opponent_share + self.partner_share > 1 + 1e-9 and not self.has_roles:
+            raise ValueError(
+                "opponent_share and partner_share add up to more than 1. Lower one, or list "
+                "partners and opponents to draw them independently."
+            )
         return self
 
 
@@ -138,6 +254,7 @@ class EvaluationConfig(Section):
     opponents: OneOrMore[BotName] = _key(
         ("rules", "club"), "Bots to measure against, under the first rule set."
     )
+    partner: BotName | None = _key(None, "The policy's partner in those games, if not itself.")
     games: Whole = _key(
         1000, "Games against each, at each point of the curve.", ge=2, le=10**9, multiple_of=2
     )
@@ -173,23 +290,27 @@ class Config(Section):
         ge=1,
         lt=2**63,
     )
-    reward: Annotated[Literal["win", "points"], Word] = _key(
+    reward: Annotated[str, AfterValidator(_reward)] = _key(
         "win",
-        "A hand's reward: `win` for the change in the chance of winning the game, or `points`.",
+        "A hand's reward: `win` for the change in the chance of winning the game, `points`, "
+        "or your own `file.py:function`.",
     )
     start_from: BotName | None = _key(
         None, "A weights file, a run folder or `champion`, to start from its policy."
     )
-    device: Annotated[Literal["cpu", "cuda", "auto"], Word] = _key(
-        "cpu", "Where the updates run: `cpu`, `cuda`, or `auto` for a GPU if there is one."
+    device: Annotated[Literal["cpu", "cuda", "mps", "auto"], Word] = _key(
+        "cpu",
+        "Where the networks learn: `cpu`, `cuda`, `mps`, or `auto` for `cuda` if there is one.",
     )
     precision: Annotated[Literal["auto", "float32", "bfloat16"], Word] = _key(
         "auto",
-        "Of the networks in training: `float32`, `bfloat16`, or `auto` for bfloat16 where the "
-        "hardware has it.",
+        "Of torch's products in training: `float32`, `bfloat16`, or `auto` for bfloat16 on a GPU "
+        "that has it. On a CPU, the built-in network's layers always run in float32.",
     )
-    threads: Whole = _key(
-        2, "Threads on each rank. One and two give the same weights.", ge=1, le=256
+    threads: Annotated[int | Literal["auto"], BeforeValidator(_threads)] = _key(
+        2,
+        "Threads on each rank, or `auto` for its share of the cores. The built-in network learns "
+        "the same weights on any number.",
     )
     network: NetworkConfig = NetworkConfig()
     ppo: PPOConfig = PPOConfig()
@@ -197,6 +318,66 @@ class Config(Section):
     pool: PoolConfig = PoolConfig()
     evaluation: EvaluationConfig = EvaluationConfig()
     checkpoints: CheckpointConfig = CheckpointConfig()
+    advantages: Annotated[str, Word, AfterValidator(_method)] | None = _key(
+        None,
+        "How moves are valued: `replays`, `critic` or `gae`. Unset, `replays.enabled` decides.",
+    )
+
+    _is_stored: bool = PrivateAttr(False)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Config) and dict(self) == dict(other)  # wherever each was read
+
+    def as_stored(self) -> Self:
+        """This config, marked as read from a run folder: the user did not name its code."""
+        copy = self.model_copy()
+        copy._is_stored = True
+        return copy
+
+    @property
+    def is_stored(self) -> bool:
+        return self._is_stored
+
+    @property
+    def method(self) -> str:
+        """The estimator of advantages."""
+        return self.advantages or ("replays" if self.replays.enabled else "critic")
+
+    @property
+    def bot_names(self) -> tuple[str, ...]:
+        """Every bot that the run loads."""
+        partner = filter(None, [self.evaluation.partner])
+        return tuple(dict.fromkeys([*self.pool.named, *self.evaluation.opponents, *partner]))
+
+    @property
+    def code_names(self) -> tuple[str, ...]:
+        """The user's network and reward, if any."""
+        return tuple(name for name in (self.network.module, self.reward) if name and ":" in name)
+
+    @property
+    def runs_code(self) -> bool:
+        return bool(self.code_names) or any(map(runs_code, self.bot_names))
+
+    def warnings(self) -> list[str]:
+        """A sentence for each key that was set and will have no effect."""
+        reasons = dict.fromkeys(_IGNORED.get(self.method, ()), f"advantages is {self.method}")
+        if self.method == "critic" and not self.ppo.action_values:
+            reasons["ppo.surprise_weight"] = "ppo.action_values is false"
+        if not self.network.module:
+            reasons |= dict.fromkeys(["network.arguments", "network.suits"], "no module is named")
+        if not self.replays.enabled:
+            reasons.pop("replays.enabled", None)
+        for role in ("partner", "opponent"):
+            if not getattr(self.pool, f"{role}_share"):
+                reasons[f"pool.{role}s"] = f"pool.{role}_share is 0"
+        return [f"{key} is ignored, as {why}." for key, why in reasons.items() if self._sets(key)]
+
+    def _sets(self, key: str) -> bool:
+        section, name = getattr(self, key.partition(".")[0]), key.partition(".")[2]
+        fields = type(section).model_fields
+        # A config that was printed in full names every key, and means nothing by most.
+        by_hand = name in section.model_fields_set and section.model_fields_set != set(fields)
+        return bool(by_hand or getattr(section, name) != fields[name].default)
 
     @property
     def rule_sets(self) -> tuple[Rules, ...]:
@@ -208,10 +389,15 @@ class Config(Section):
             raise ValueError("ppo.tables must be at least twice the number of rule sets.")
         return self
 
+    def nested(self) -> dict[str, Any]:
+        """Every value, as a file would hold it, with the sections last."""
+        values = self.model_dump(mode="json").items()
+        return dict(sorted(values, key=lambda item: isinstance(getattr(self, item[0]), Section)))
+
     def flat(self) -> dict[str, Any]:
         """Every value, as a file would hold it, under its dotted key."""
         flat: dict[str, Any] = {}
-        for name, value in self.model_dump(mode="json").items():
+        for name, value in self.nested().items():
             if isinstance(getattr(self, name), Section):
                 flat |= {f"{name}.{key}": inner for key, inner in value.items()}
             else:

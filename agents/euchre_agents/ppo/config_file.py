@@ -3,7 +3,7 @@
 import copy
 import io
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from importlib import resources
 from pathlib import Path
@@ -12,20 +12,84 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap
 
+from euchre_agents.bot_names import REFERENCE
 from euchre_agents.ppo.config import Config
 from euchre_agents.yaml_file import Document, YamlError, parse_yaml, read_yaml, validate
 from euchre_agents.yaml_file.validation import tidy_key
 from euchre_env.errors import nearest_hint
 
+_MAX_EXTENDS = 16
+_CODE_KEYS = (("reward",), ("network", "module"))
+
 
 def load_config(name: str | os.PathLike[str], settings: Sequence[str] = ()) -> Config:
     """The config in a file, or the packaged one of that name, changed by `key=value` settings."""
-    document = read_yaml(find_config(name))
-    if document.data is None:  # more likely a failed save than a wish for every default
-        raise YamlError(f"{document.source} is empty. Give it a key, such as total_steps: 20e6.")
-    for setting in settings:
+    document = _extended(find_config(name), ())
+    for setting in [settings] if isinstance(settings, str) else settings:
         document = _with_setting(document, setting)
     return validate(Config, document)
+
+
+def _extended(path: Path, children: tuple[Path, ...]) -> Document:
+    """The file at `path`, over whatever it extends. `children` are the files that led to it."""
+    if any(path.samefile(child) for child in children):
+        chain = " -> ".join(map(str, (*children, path)))
+        raise YamlError(f"These configs extend each other in a loop: {chain}. Remove one extends.")
+    if len(children) > _MAX_EXTENDS:
+        raise YamlError(f"{children[0]} extends a chain of over {_MAX_EXTENDS} files. Shorten it.")
+    document = read_yaml(path)
+    if document.data is None:  # more likely a failed save than a wish for every default
+        raise YamlError(f"{document.source} is empty. Give it a key, such as total_steps: 20e6.")
+    if not isinstance(document.data, dict):
+        return document  # refused, with its cause, when it is validated
+    _find_code_beside(path, document.data)
+    if (key := _typed(document.data, "extends")) not in document.data:
+        return document
+    name, place = document.data.pop(key), document.place_of((key,))
+    if not isinstance(name, str):
+        raise YamlError(f"{place}: extends must name one packaged config or file.")
+    beside = path.parent / os.path.expanduser(name.strip())
+    try:
+        base_path = beside if os.path.isfile(beside) else find_config(name.strip())
+    except YamlError as error:
+        raise YamlError(f"{place}: {error}") from None
+    merged = _extended(base_path, (*children, path))
+    if not isinstance(merged.data, dict):
+        return merged
+    changes = list(_changes(document.data, merged.data))
+    # So that where a file sets both, `advantages` has the last word.
+    for keys, value in sorted(changes, key=lambda change: tidy_key(change[0][0]) == "advantages"):
+        merged = _with_value(merged, keys, value, document.place_of(keys))
+    return merged
+
+
+def _changes(data: dict[str, Any], base: Any) -> Iterator[tuple[tuple[str, ...], Any]]:
+    """Each value of `data` with its keys. Sections merge key by key, and `rules` is one value."""
+    for key, value in data.items():
+        inherited = base.get(_typed(base, key))
+        if isinstance(inherited, dict) and tidy_key(key) not in ("rules", "arguments"):
+            if isinstance(value, dict):
+                yield from (((key, *keys), each) for keys, each in _changes(value, inherited))
+            if isinstance(value, dict | None):  # None is a section with all its keys commented out
+                continue
+        yield (key,), value
+
+
+def _find_code_beside(path: Path, data: dict[str, Any]) -> None:
+    """Point a network or a reward at the file of that name beside the config, if there is one."""
+    for *sections, name in _CODE_KEYS:
+        section = data.get(_typed(data, sections[0])) if sections else data
+        if isinstance(section, dict) and isinstance(
+            text := section.get(_typed(section, name)), str
+        ):
+            match = REFERENCE.fullmatch(text.strip())
+            if match and match[1].endswith(".py") and os.path.isfile(path.parent / match[1]):
+                section[_typed(section, name)] = f"{path.parent / match[1]}:{match[2]}"
+
+
+def _typed(section: dict[str, Any], key: str) -> str:
+    """`key` as `section` spells it."""
+    return next((typed for typed in section if tidy_key(typed) == tidy_key(key)), key)
 
 
 def find_config(name: str | os.PathLike[str]) -> Path:
@@ -50,7 +114,7 @@ def config_text(config: Config) -> str:
     """`config` as YAML, with every key."""
     yaml, text = YAML(), io.StringIO()
     yaml.default_flow_style = None
-    values = CommentedMap(config.model_dump(mode="json"))
+    values = CommentedMap(config.nested())
     for key, value in values.items():
         if isinstance(value, dict):
             values[key] = CommentedMap(value)
@@ -62,21 +126,24 @@ def config_text(config: Config) -> str:
 def _with_setting(document: Document, setting: str) -> Document:
     source = f"--set {setting[:80]}"
     dotted, equals, text = setting.partition("=")
-    keys = [tidy_key(key) for key in dotted.split(".")]
+    keys = [key.strip() for key in dotted.split(".")]
     if not equals or not all(keys):
         raise YamlError(f"{source}: write key=value, as in --set ppo.learning_rate=3e-4.")
-    value = parse_yaml(text, source).data
+    return _with_value(document, keys, parse_yaml(text, source).data, source)
+
+
+def _with_value(document: Document, keys: Sequence[str], value: Any, source: str) -> Document:
     data = copy.deepcopy(document.data)
     if not isinstance(data, dict):
         return document  # refused, with its cause, when it is validated
     section: dict[str, Any] = data
     path: list[str] = []
     for depth, key in enumerate(keys, 1):
-        path.append(next((typed for typed in section if tidy_key(typed) == key), key))
+        path.append(_typed(section, key))
         inner = section.get(path[-1])
         if depth == len(keys):
             inner = value
-        elif key == "rules" and isinstance(inner, str):
+        elif tidy_key(key) == "rules" and isinstance(inner, str):
             inner = {"preset": inner}
         elif inner is None:
             inner = {}
@@ -84,4 +151,10 @@ def _with_setting(document: Document, setting: str) -> Document:
             raise YamlError(f"{source}: {key} has no keys of its own. Set it whole.")
         section[path[-1]] = inner
         section = inner
+    # Two keys can choose the method, and a file's must yield to one that is set over it.
+    set_keys = [*keys[1:], *(value if isinstance(value, dict) else ())]
+    if tidy_key(keys[0]) == "replays" and "enabled" in map(tidy_key, set_keys):
+        method = _typed(data, "advantages")
+        if not document.overrides.get((method,), "").startswith("--set"):
+            data.pop(method, None)
     return replace(document, data=data, overrides={**document.overrides, tuple(path): source})

@@ -1,207 +1,106 @@
-"""The actor, the critic if there is one, and their optimisers: one PPO update at a time."""
+"""The policy that is learning, and the estimator that tells it which moves were good."""
 
 from collections import defaultdict
 from collections.abc import Sequence
-from concurrent.futures import Future
+from dataclasses import replace
+from functools import cached_property
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
 
-from euchre_agents.network.policy import Policy
-from euchre_agents.ppo.config import Config, PPOConfig
+from euchre_agents.network.policy import AnyPolicy
+from euchre_agents.ppo.advantages import find_estimator
+from euchre_agents.ppo.config import Config
 from euchre_agents.ppo.errors import TrainingStopped
-from euchre_agents.ppo.losses import Bonuses, Figures, actor_loss, critic_loss
-from euchre_agents.ppo.machine import SecondThread, has_fast_bfloat16
-from euchre_agents.ppo.model import Network
-from euchre_agents.ppo.muon import Muon
-from euchre_agents.ppo.ranks import Ranks
-from euchre_agents.ppo.replays import ReplayedDecisions
-from euchre_agents.ppo.rollout import Decisions
-from euchre_agents.ppo.rounded_policy import RoundedPolicy
-from euchre_agents.tensor_file import Arrays
+from euchre_agents.ppo.estimator import Minibatch
+from euchre_agents.ppo.ingredients import first_design
+from euchre_agents.ppo.losses import Figures, Targets, diagnostics, policy_loss
+from euchre_agents.ppo.machine import Workers
+from euchre_agents.ppo.networks import build_actor, design_state, saved_design
+from euchre_agents.ppo.networks.built_in import Network
+from euchre_agents.ppo.optimizer import Trainee
+from euchre_agents.ppo.ranks import Ranks, uses_bfloat16
+from euchre_agents.ppo.rollout import Rollout
+from euchre_agents.ppo.schedules import Schedule, schedule_at
+from euchre_agents.tensor_file import Arrays, section
+from euchre_env.engine.table import DISCARD, PLAY, ROUND_1, ROUND_2
 
-_LONER_STEPS = 5_000_000  # by when lone hands are played well enough to need no bonus
+_PHASES = {"round_1": ROUND_1, "round_2": ROUND_2, "discard": DISCARD, "play": PLAY}
 
 
 class Learner:
     def __init__(self, config: Config, ranks: Ranks, saved: Arrays | None = None) -> None:
         """`saved` is a `state()`, or only the actor's part of one."""
+        ranks = replace(ranks, bfloat16=uses_bfloat16(config.precision, ranks))
         self.config, self.ranks, saved = config, ranks, saved or {}
-        self.bfloat16 = config.precision == "bfloat16" or (
-            config.precision == "auto" and has_fast_bfloat16(ranks.device)
-        )
-        actor = Policy(weights) if (weights := section(saved, "actor")) else None
-        sizes = actor.sizes if actor else config.network.actor
-        detailed = actor.detailed if actor else config.network.detailed
+        self.design = saved_design(saved) or first_design(config)
         with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(config.seed)
-            self.actor = Network(sizes, detailed=detailed)
-            self.networks = {"actor": self.actor}
-            if not config.replays.enabled:
-                self.critic = Network(config.network.critic, True, config.network.critic_sees_hands)
-                self.networks["critic"] = self.critic
-        self.optimizers = {
-            name: _optimizers(network.to(ranks.device), config.ppo, self.bfloat16)
-            for name, network in self.networks.items()
-        }
-        self._restore(saved)
+            torch.default_generator.manual_seed(config.seed)
+            self.actor = build_actor(self.design, config.network.actor, section(saved, "actor"))
+            self.estimator = find_estimator(config.method)(config, ranks)
+        self._actor = Trainee("actor", self.actor, config.ppo, ranks, self.estimator.plain_adam)
+        self._trainees = [self._actor, *filter(None, [self.estimator.critic])]
+        self._figures: list[Figures] = []
+        self.restore(saved)
 
-    def policy(self) -> Policy:
-        weights = self.actor.arrays()
-        if not all(np.isfinite(array).all() for array in weights.values()):
+    def player(self) -> AnyPolicy:
+        """The policy, good until the next step."""
+        return self.actor.player()
+
+    def policy(self) -> AnyPolicy:
+        """A copy of the policy, to keep."""
+        player = self.player()
+        if not all(np.isfinite(array).all() for array in player.weights.values()):
             raise TrainingStopped.not_finite("A weight")
-        return Policy(weights)
+        return player.with_weights(player.weights)
 
-    def player(self) -> Policy:
-        """The policy in the form that plays a rollout fastest."""
-        rounded = self.bfloat16 and self.ranks.device.type == "cpu"
-        return RoundedPolicy(self.policy()) if rounded else self.policy()
+    def step(self, batch: Minibatch, schedule: Schedule, workers: Workers) -> None:
+        """One step of the optimiser, down PPO's loss."""
+        targets = Targets(*(each.to(self.ranks.device) for each in batch.targets))
+        logits = self._actor.outputs(batch.features, workers).T
+        loss = policy_loss(logits, targets, self.config.ppo.clip, schedule)
+        self._actor.descend(loss.total, schedule.learning_rate, workers)
 
-    def update(self, batches: Sequence[Decisions], step: int, second: SecondThread) -> Figures:
-        """Learn from one rollout."""
-        ppo = self.config.ppo
-        left = min(1.0, (1 - step / self.config.total_steps) / (1 - ppo.hold))
-        bonuses = Bonuses(
-            entropy=ppo.entropy_end + (ppo.entropy_start - ppo.entropy_end) * left**2,
-            bid_floor=ppo.bid_floor * left**2,
-            loner=ppo.loner_bonus
-            * max(0, 1 - step / min(_LONER_STEPS, self.config.total_steps / 2)),
+        shares, entropy = batch.targets.shares.numpy(), loss.entropy.detach().cpu().numpy()
+        sizes, sums = (
+            np.bincount(batch.phases, x, len(_PHASES)) for x in (shares, shares * entropy)
         )
-        batches = list(batches) * ppo.epochs
-        if self.config.replays.enabled:
-            reports = self._learn_from_replays(batches, bonuses, left, second)
-        else:
-            reports = self._learn_with_critic(batches, bonuses, left, second, step)
-        schedule = {"learning_rate": ppo.learning_rate * left, "entropy_weight": bonuses.entropy}
-        return _averaged(reports) | {f"ppo/{name}": value for name, value in schedule.items()}
+        entropies = {
+            f"entropy/{name}": sums[at] / sizes[at] for name, at in _PHASES.items() if sizes[at]
+        }
+        self._figures.append(diagnostics(loss, targets, self.config.ppo.clip) | entropies)
 
-    def _learn_with_critic(
-        self,
-        batches: Sequence[Decisions],
-        bonuses: Bonuses,
-        left: float,
-        second: SecondThread,
-        step: int,
-    ) -> list[Figures]:
-        """The actor trails the critic by a minibatch, on another thread."""
-        ppo = self.config.ppo
-        warmup = min(ppo.critic_warmup, self.config.total_steps // 5)
+    def report(self, schedule: Schedule) -> Figures:
+        """The mean figures of the steps since the last report."""
+        by_tag = defaultdict(list)
+        for reports in (self._figures, self.estimator.figures):
+            for tag, value in (pair for figures in reports for pair in figures.items()):
+                by_tag[tag].append(value)
+            reports.clear()
+        by_tag["ppo/learning_rate"] = [schedule.learning_rate]
+        by_tag["ppo/entropy_weight"] = [schedule.entropy]
+        return {tag: fmean(by_tag[tag]) for tag in sorted(by_tag)}
 
-        def train_actor(batch: Decisions, weights: Tensor) -> Figures:
-            with self._precision():
-                loss, figures = actor_loss(self.actor, batch, weights, ppo.clip, bonuses)
-            self._descend("actor", _gradients(loss, self.actor), ppo.learning_rate * left)
-            return figures
+    def update(self, batches: Sequence[Rollout], step: int, second: Workers) -> Figures:
+        """Learn from what `SelfPlay.collect` returned, as `training.advance` would."""
+        schedule = schedule_at(step, self.config)
+        for batch in self.estimator.minibatches(Rollout.joined(batches, second), schedule, second):
+            self.step(batch, schedule, second)
+        return self.report(schedule)
 
-        reports: list[Figures] = []
-        pending: list[Future[Figures]] = []
-        for batch in batches:
-            with self._precision():
-                loss, weights, figures = critic_loss(self.critic, batch, ppo)
-            if self.config.start_from is None or step >= warmup:
-                pending.append(second.submit(train_actor, batch, weights))
-            self._descend("critic", _gradients(loss, self.critic), ppo.critic_learning_rate * left)
-            reports.append(figures)
-        return reports + [future.result() for future in pending]
-
-    def _learn_from_replays(
-        self, batches: Sequence[Decisions], bonuses: Bonuses, left: float, second: SecondThread
-    ) -> list[Figures]:
-        """Each thread takes half of every minibatch."""
-        ppo, reports = self.config.ppo, list[Figures]()
-
-        def half_gradients(half: Decisions) -> tuple[Sequence[Tensor], Figures]:
-            assert isinstance(half, ReplayedDecisions)
-            batch, counts = half.thinned()
-            weights = torch.as_tensor(batch.weights, device=self.ranks.device)
-            with self._precision():
-                loss, figures = actor_loss(self.actor, batch, weights, ppo.clip, bonuses, counts)
-            return _gradients(loss / 2, self.actor), figures
-
-        for batch in batches:
-            first, last = batch.split(2)
-            pending = second.submit(half_gradients, first)
-            gradients, figures = half_gradients(last)
-            others, other_figures = pending.result()
-            for gradient, other in zip(gradients, others, strict=True):
-                gradient += other
-            self._descend("actor", gradients, ppo.learning_rate * left, second)
-            reports += [figures, other_figures]
-        return reports
-
-    def _precision(self) -> torch.autocast:
-        return torch.autocast(self.ranks.device.type, torch.bfloat16, enabled=self.bfloat16)
-
-    def _descend(
-        self,
-        name: str,
-        gradients: Sequence[Tensor],
-        learning_rate: float,
-        second: SecondThread | None = None,
-    ) -> None:
-        parameters = list(self.networks[name].parameters())
-        self.ranks.average(gradients)
-        norm = torch.stack([gradient.view(-1) @ gradient.view(-1) for gradient in gradients])
-        length = norm.sum().sqrt().item()
-        if not length < float("inf"):
-            raise TrainingStopped.not_finite(f"The {name}'s loss")
-        for parameter, gradient in zip(parameters, gradients, strict=True):
-            if length > self.config.ppo.max_grad_norm:
-                gradient *= self.config.ppo.max_grad_norm / length
-            parameter.grad = gradient
-        adam, muon = self.optimizers[name].values()
-        adam.param_groups[0]["lr"] = muon.param_groups[0]["lr"] = learning_rate
-        pending = (second or SecondThread()).submit(adam.step)
-        muon.step()
-        pending.result()
-        for parameter in parameters:
-            parameter.grad = None
+    @cached_property
+    def critic(self) -> Any:
+        """The estimator's critic. One that has none gets an untrained one, for programs to time."""
+        if self.estimator.critic:
+            return self.estimator.critic.network
+        return Network(self.config.network.critic, True, self.config.network.critic_sees_hands)
 
     def state(self) -> Arrays:
-        arrays: Arrays = {}
-        for name, network in self.networks.items():
-            arrays |= {f"{name}/{key}": array for key, array in network.arrays().items()}
-            for kind, optimizer in self.optimizers[name].items():
-                for index, moments in optimizer.state_dict()["state"].items():
-                    for key, value in moments.items():
-                        arrays[f"{name}_{kind}/{index}/{key}"] = value.cpu().numpy().copy()
-        return arrays
+        states = [design_state(self.design), *(trainee.state() for trainee in self._trainees)]
+        return {name: array for state in states for name, array in state.items()}
 
-    def _restore(self, arrays: Arrays) -> None:
-        for name, network in self.networks.items():
-            if weights := section(arrays, name):
-                network.load_arrays(weights)
-            for kind, optimizer in self.optimizers[name].items():
-                moments: dict[int, dict[str, Tensor]] = defaultdict(dict)
-                for path, array in section(arrays, f"{name}_{kind}").items():
-                    index, key = path.split("/")
-                    moments[int(index)][key] = torch.tensor(array)
-                optimizer.load_state_dict(optimizer.state_dict() | {"state": dict(moments)})
-
-
-def _gradients(loss: Tensor, network: Network) -> Sequence[Tensor]:
-    return torch.autograd.grad(loss, list(network.parameters()))
-
-
-def _optimizers(
-    network: Network, ppo: PPOConfig, bfloat16: bool
-) -> dict[str, torch.optim.Optimizer]:
-    matrices = [p for p in network.hidden.parameters() if p.ndim == 2 and ppo.muon]
-    rest = [p for p in network.parameters() if all(p is not matrix for matrix in matrices)]
-    adam = torch.optim.AdamW(
-        rest, betas=(0.9, 0.99), eps=1e-7, weight_decay=ppo.weight_decay, fused=True
-    )
-    return {"adam": adam, "muon": Muon(matrices, ppo.weight_decay, bfloat16)}
-
-
-def section(arrays: Arrays, name: str) -> Arrays:
-    """The arrays filed under `name/`, with that prefix removed."""
-    prefix = f"{name}/"
-    return {key.removeprefix(prefix): arrays[key] for key in arrays if key.startswith(prefix)}
-
-
-def _averaged(reports: Sequence[Figures]) -> Figures:
-    tags = {tag for report in reports for tag in report}
-    return {tag: fmean(report[tag] for report in reports if tag in report) for tag in sorted(tags)}
+    def restore(self, arrays: Arrays) -> None:
+        for trainee in self._trainees:
+            trainee.restore(arrays)

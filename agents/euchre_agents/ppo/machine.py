@@ -1,25 +1,62 @@
-"""Getting the most from the processor: threads, denormals and precision."""
+"""Spreading work over the processor's cores."""
 
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+import math
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from typing import ParamSpec, TypeVar
+from itertools import pairwise
+from typing import Literal, ParamSpec, TypeVar
 
 import torch
 
+from euchre_agents.cores import usable_cores
+
 Arguments = ParamSpec("Arguments")
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-class SecondThread:
-    """Runs jobs in order beside the caller, or, with no executor, at once. Results are the same."""
+class Workers:
+    """The caller's thread and those of `executor`: `count` in all.
 
-    def __init__(self, executor: ThreadPoolExecutor | None = None) -> None:
-        self._executor = executor
+    Jobs must give the same results however the work is cut up, so that any number of threads
+    learns the same weights.
+    """
+
+    def __init__(self, executor: ThreadPoolExecutor | None = None, count: int = 2) -> None:
+        self._executor, self.count = executor, count if executor else 1
+
+    def map(self, job: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+        """`job` of each item, in order. Each thread takes the next item as it comes free."""
+        numbered = list(enumerate(items))
+        waiting, results = iter(numbered), dict[int, Result]()
+
+        def work() -> None:
+            for number, item in waiting:
+                results[number] = job(item)
+
+        helpers = [self.submit(work) for _ in range(min(self.count, len(numbered)) - 1)]
+        try:
+            work()
+        except BaseException:
+            list(waiting)  # so that the others begin nothing new
+            wait(helpers)
+            raise
+        for helper in helpers:
+            helper.result()
+        return [results[number] for number in range(len(numbered))]
+
+    def shares(self, size: int, least: int, most: float = math.inf) -> list[slice]:
+        """`range(size)` in equal slices, the same number for each thread that is worth waking."""
+        threads = max(1, min(self.count, size // least))
+        parts = threads * max(1, math.ceil(size / threads / most))
+        return [slice(*ends) for ends in pairwise(size * i // parts for i in range(parts + 1))]
 
     def submit(
         self, job: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Future[Result]:
+        """Start `job` on another thread, or with none, do it now."""
         if self._executor:
             return self._executor.submit(job, *args, **kwargs)
         done: Future[Result] = Future()
@@ -27,37 +64,36 @@ class SecondThread:
         return done
 
 
-@contextmanager
-def use_threads(threads: int, one_stream: bool) -> Iterator[SecondThread]:
-    """Share `threads` between two streams of work, which beats splitting each small product.
+SecondThread = Workers  # a released name
 
-    Ranks must exchange gradients in one agreed order, so they ask for `one_stream`.
+
+def thread_count(threads: int | Literal["auto"]) -> int:
+    """`auto` shares the usable cores among this host's ranks."""
+    if threads != "auto":
+        return threads
+    return max(1, usable_cores() // int(os.environ.get("LOCAL_WORLD_SIZE", "1")))
+
+
+@contextmanager
+def use_threads(threads: int | Literal["auto"], one_stream: bool) -> Iterator[Workers]:
+    """Give the threads to our workers, or with `one_stream`, to torch's own operations.
+
+    A user's module needs one stream: it may not be safe on threads, and its dropout draws in order.
     """
-    streams = 1 if one_stream or threads == 1 else 2
+    count = thread_count(threads)
 
     def prepare() -> None:
-        torch.set_num_threads(threads // streams)
+        torch.set_num_threads(min(count, usable_cores()) if one_stream else 1)
         torch.set_flush_denormal(True)  # Adam's moments for rare inputs decay into slow denormals
 
     users_threads = torch.get_num_threads()
-    executor = ThreadPoolExecutor(1, initializer=prepare) if streams == 2 else None
+    alone = one_stream or count == 1
+    executor = None if alone else ThreadPoolExecutor(count - 1, "trainer", prepare)
     prepare()
     try:
-        yield SecondThread(executor)
+        yield Workers(executor, count)
     finally:
         if executor:
             executor.shutdown(cancel_futures=True)
         torch.set_num_threads(users_threads)
         torch.set_flush_denormal(False)
-
-
-def padded(rows: int) -> int:
-    """A batch size from a short list: torch compiles a bfloat16 product anew for each shape."""
-    step = max(32, 1 << rows.bit_length() >> 5)
-    return -(-rows // step) * step
-
-
-def has_fast_bfloat16(device: torch.device) -> bool:
-    if device.type == "cuda":
-        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return bool(getattr(torch.cpu, "_is_avx512_bf16_supported", bool)())

@@ -15,8 +15,10 @@ import safetensors.numpy
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, distributed
+from torch.distributed import PrefixStore, rendezvous  # type: ignore[attr-defined]
 
 from euchre_agents.ppo.errors import TrainingStopped
+from euchre_agents.ppo.run_folder import restarts
 from euchre_agents.tensor_file import Arrays
 from euchre_env.errors import EuchreError
 
@@ -30,12 +32,13 @@ class Ranks:
     device: torch.device
     rank: int = 0
     size: int = 1
+    bfloat16: bool = False  # whether torch multiplies in it
 
     def average(self, gradients: Sequence[Tensor]) -> None:
         """Replace `gradients` with their mean over the ranks, in one message."""
-        if self.size == 1:
+        if self.size == 1 or not gradients:
             return
-        flat = torch.cat([gradient.reshape(-1) for gradient in gradients])
+        flat = torch.cat([gradient.reshape(-1) for gradient in gradients]).to(self._wire)
         with _talking():
             distributed.all_reduce(flat)
         parts = (flat / self.size).split([gradient.numel() for gradient in gradients])
@@ -45,10 +48,15 @@ class Ranks:
     def total(self, counts: NDArray[np.int64]) -> NDArray[np.int64]:
         if self.size == 1:
             return counts
-        tensor = torch.tensor(counts, device=self.device)
+        tensor = torch.tensor(counts, device=self._wire)
         with _talking():
             distributed.all_reduce(tensor)
         return tensor.cpu().numpy()
+
+    def agree(self, number: int) -> bool:
+        """Whether every rank gave the same `number`."""
+        numbers = self.total(np.where(np.arange(self.size) == self.rank, number, 0))
+        return bool((numbers == number).all())
 
     def share(self, arrays: Arrays, info: dict[str, Any]) -> tuple[Arrays, dict[str, Any]]:
         """Rank 0's arguments, on every rank: the others need no access to the run folder."""
@@ -57,10 +65,15 @@ class Ranks:
         arrays = safetensors.numpy.load(self._share_bytes(safetensors.numpy.save(arrays)))
         return arrays, json.loads(self._share_bytes(json.dumps(info).encode()))
 
+    @property
+    def _wire(self) -> torch.device:
+        """Where messages must be: nccl sends from a GPU, and gloo from the CPU."""
+        return self.device if self.device.type == "cuda" else torch.device("cpu")
+
     def _share_bytes(self, content: bytes) -> bytes:
         length = int(self.total(np.array([len(content) * (self.rank == 0)]))[0])
         buffer = bytearray(content if self.rank == 0 else length)
-        tensor = torch.frombuffer(buffer, dtype=torch.uint8).to(self.device)
+        tensor = torch.frombuffer(buffer, dtype=torch.uint8).to(self._wire)
         with _talking():
             distributed.broadcast(tensor, 0)
         return bytes(tensor.cpu().numpy().tobytes())
@@ -74,19 +87,26 @@ def join_ranks(device_name: str) -> Iterator[Ranks]:
     if size == 1:
         yield Ranks(device)
         return
-    if device.type == "cuda":
-        torch.cuda.set_device(device)
-    # The optimisers load this module, and it keeps hold of any group that exists by then. A group
-    # that outlives the run keeps its threads, which can abort the interpreter as it exits.
+    # Parts of torch load this module late, and it keeps hold of any group that exists by then. A
+    # group that outlives the run keeps its threads, which can abort the interpreter as it exits.
     import_module("torch.distributed.nn")
     with _talking():
-        distributed.init_process_group(
-            "nccl" if device.type == "cuda" else "gloo",
-            init_method=os.environ.get("EUCHRE_INIT_METHOD", "env://"),
-            timeout=_PATIENCE,
-            world_size=size,
-            rank=rank,
-        )
+        address = os.environ.get("EUCHRE_INIT_METHOD", "env://")
+        store = next(rendezvous(address, rank, size, timeout=_PATIENCE))[0]
+        # The store outlives a restart, and still holds the addresses of the ranks that died.
+        store = PrefixStore(f"attempt-{restarts()}", store)
+        store.set_timeout(_PATIENCE)
+        store.set(f"device-{rank}", f"{device.type} {device_name}")
+        found = [store.get(f"device-{other}").decode().split() for other in range(size)]
+    if len({kind for kind, _ in found}) > 1:
+        if any(kind != "cpu" and name != "auto" for kind, name in found):
+            raise EuchreError("The ranks ask for different devices. Give all the same, or auto.")
+        device = torch.device("cpu")
+    if device.type == "cuda":
+        torch.cuda.set_device(device)
+    with _talking():
+        backend = "nccl" if device.type == "cuda" else "gloo"
+        distributed.init_process_group(backend, None, _PATIENCE, size, rank, store)
     try:
         yield Ranks(device, rank, size)
     finally:
@@ -96,9 +116,28 @@ def join_ranks(device_name: str) -> Iterator[Ranks]:
 def find_device(name: str) -> torch.device:
     if name == "cpu" or (name == "auto" and not torch.cuda.is_available()):
         return torch.device("cpu")
-    if not torch.cuda.is_available():
-        raise EuchreError("device is 'cuda', but torch finds no GPU. Set device to cpu or auto.")
-    return torch.device("cuda", int(os.environ.get("LOCAL_RANK", "0")))
+    if not (torch.backends.mps if name == "mps" else torch.cuda).is_available():
+        raise EuchreError(f"device is {name!r}, but torch finds no GPU. Set device to cpu or auto.")
+    if name == "mps":
+        return torch.device("mps")
+    index, gpus = int(os.environ.get("LOCAL_RANK", "0")), torch.cuda.device_count()
+    if (ranks := max(int(os.environ.get("LOCAL_WORLD_SIZE", "1")), index + 1)) > gpus:
+        raise EuchreError(
+            f"This host has {ranks} ranks and {gpus} GPU{'s' * (gpus != 1)}, and each rank needs "
+            "its own. Lower --nproc-per-node, or set device to cpu."
+        )
+    return torch.device("cuda", index)
+
+
+def uses_bfloat16(precision: str, ranks: Ranks) -> bool:
+    """`auto` takes it only if every rank has a GPU that does.
+
+    On a CPU, torch would compile each product anew for every size of batch.
+    """
+    if precision != "auto" or ranks.device.type != "cuda":
+        return precision == "bfloat16"
+    able = torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(ranks.total(np.array([int(able)]))[0] == ranks.size)
 
 
 @contextmanager

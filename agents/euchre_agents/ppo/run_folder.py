@@ -1,9 +1,10 @@
 """A run's folder: who may use it, and the config it remembers. Imports neither torch nor numba."""
 
 import json
+import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -12,12 +13,14 @@ from filelock import FileLock, Timeout
 
 from euchre_agents.ppo.config import Config
 from euchre_agents.ppo.config_file import config_text, load_config
-from euchre_agents.tensor_file import PARTIAL_SUFFIX, write_atomically
+from euchre_agents.ppo.released_configs import RELEASED
 from euchre_env.errors import EuchreError
+from euchre_env.files import PARTIAL_SUFFIX, write_atomically
 
 FORMAT_VERSION = 1
 RUNS = Path("runs")
 CONFIG, RECORD, LOCK = "config.yaml", "run.json", ".lock"
+INPUTS, INDEX = "inputs", "inputs/index.json"  # copies of the files that the config names
 
 # Keys that a resumed run may change. None of them but the first alters what is learned.
 FREE_KEYS = ("total_steps", "device", "precision", "threads", "checkpoints")
@@ -48,7 +51,60 @@ def stored_config(folder: Path, settings: Sequence[str] = ()) -> Config:
         raise RunFolderError(
             f"{folder} holds no run to resume. Check the path, or add --config to start one there."
         )
-    return load_config(folder / CONFIG, settings)
+    return load_config(folder / CONFIG, settings).as_stored()
+
+
+def restarts() -> int:
+    """How often torchrun has restarted this job. A restarted job goes on from its checkpoint."""
+    return int(os.environ.get("TORCHELASTIC_RESTART_COUNT", "0"))
+
+
+def conflicts(folder: Path, config: Config) -> list[str]:
+    """Why the run in `folder` cannot go on under `config`: a phrase for each key."""
+    stored, given = _essence(stored_config(folder)), _essence(config)
+    return [
+        f"{key} is {json.dumps(stored[key])} in the run, not {json.dumps(value)}"
+        for key, value in given.items()
+        if value != stored[key]
+    ]
+
+
+def config_to_resume(folder: Path, config: Config) -> Config:
+    """The run's own config, with the free keys of `config`, if `config` describes that run.
+
+    It does so too if it is a packaged config that has been improved since the run began.
+    """
+    stored = stored_config(folder)
+    readings = [config]
+    if stored.advantages is None:  # today's packaged configs all set it
+        readings += [_as_released(config, stored, name) for name in RELEASED]
+    for reading in readings:
+        if not conflicts(folder, reading):
+            free = {key: getattr(reading, key) for key in FREE_KEYS}
+            return config.model_copy(update=dict(stored) | free)
+    return config
+
+
+def _essence(config: Config) -> dict[str, Any]:
+    """The values that decide what is learned, in a form that does not depend on the folder."""
+    values = config.flat() | {"advantages": config.method, "replays.enabled": None}
+    for key in ("reward", "network.module"):
+        values[key] = os.path.basename(values[key] or "") or None
+    return {key: value for key, value in values.items() if key.partition(".")[0] not in FREE_KEYS}
+
+
+def _as_released(config: Config, stored: Config, name: str) -> Config:
+    """`config`, with what it has from the packaged config `name` as the last release had it."""
+    given, kept = config.flat(), stored.flat()
+    now, then = load_config(name).flat(), Config.model_validate(RELEASED[name]).flat()
+    values: dict[str, Any] = {}
+    for key, value in given.items():
+        section, _, inner = key.rpartition(".")
+        value = then[key] if value == now[key] != kept[key] else value
+        (values.setdefault(section, {}) if section else values)[inner] = value
+    with suppress(ValueError):  # a mixture that is not a config at all
+        return Config.model_validate(values)
+    return config
 
 
 @contextmanager
@@ -70,7 +126,7 @@ def claim(folder: Path, config: Config, resume: bool) -> Iterator[None]:
         ) from None
     try:
         _check(folder, config, resume)
-        for unfinished in folder.rglob(f"*.safetensors{PARTIAL_SUFFIX}"):  # left by a kill
+        for unfinished in folder.rglob(f"*{PARTIAL_SUFFIX}"):  # left by a kill
             unfinished.unlink()
         yield
     finally:
@@ -118,15 +174,9 @@ def _check(folder: Path, config: Config, resume: bool) -> None:
             "or choose another --run-dir."
         )
     _record(folder)
-    stored = stored_config(folder).flat()
-    conflicts = [
-        f"{key} is {json.dumps(stored[key])} in the run, not {json.dumps(value)}"
-        for key, value in config.flat().items()
-        if value != stored[key] and key.partition(".")[0] not in FREE_KEYS
-    ]
-    if conflicts:
+    if reasons := conflicts(folder, config):
         raise RunFolderError(
-            f"Cannot resume {folder} with this config: {'; '.join(conflicts)}. Give only "
+            f"Cannot resume {folder} with this config: {'; '.join(reasons)}. Give only "
             "--run-dir and --resume to keep the run's own config, or begin a new run from its "
             "weights with --set start_from=FOLDER."
         )

@@ -5,16 +5,13 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from euchre_agents.outcome import OPEN, PROOF_DEPTH, certain_points, equal_moves, settled_points
+from euchre_agents.outcome import MOST_POINTS as MOST_POINTS
+from euchre_agents.outcome import equal_moves
+from euchre_agents.playout import Shortcuts, play_on
 from euchre_agents.search.player_model import PlayerModel
 from euchre_agents.win_chance import TYPICAL_HANDS, Chances, chance_after, fit_chances
-from euchre_env.engine.batch import mover_views
-from euchre_env.engine.bits import first
 from euchre_env.engine.jit import kernel
-from euchre_env.engine.moves import apply_action, legal_actions
 from euchre_env.engine.table import Ints, Tables
-
-MOST_POINTS = 4  # in one hand
 
 
 def play_out(worlds: Tables, rows: Ints, moves: Ints, model: PlayerModel) -> Ints:
@@ -24,10 +21,7 @@ def play_out(worlds: Tables, rows: Ints, moves: Ints, model: PlayerModel) -> Int
     """
     tables = worlds.take(rows)
     signs = 1 - 2 * (tables["to_act"].astype(np.int64) & 1)
-    points = np.empty(len(tables), np.int64)
-    waiting = _advance(tables, np.arange(len(tables)), moves, points)
-    while len(waiting):
-        waiting = _advance(tables, waiting, model.moves(mover_views(tables, waiting)), points)
+    points = play_on(tables, lambda _, views: model.moves(views), Shortcuts.EQUAL, moves)
     return np.asarray(signs * points, np.int64)
 
 
@@ -54,28 +48,3 @@ def _win_chances(chances: Chances, views: Tables) -> NDArray[np.float64]:
 @kernel
 def equal_moves_at(views: Tables, row: int, move: int) -> int:
     return equal_moves(views[row], move)
-
-
-@kernel
-def _advance(tables: Tables, rows: Ints, moves: Ints, points: Ints) -> Ints:
-    """Make the moves and play on to the next real choice. Return the rows that have one.
-
-    The others get team 0's net `points`.
-    """
-    waiting, size = np.empty(len(rows), np.int64), 0
-    line, untried = np.empty(PROOF_DEPTH, tables.dtype), np.empty(PROOF_DEPTH, np.int64)
-    for index in range(len(rows)):
-        table = tables[rows[index]]
-        apply_action(table, moves[index])
-        net = settled_points(table)
-        while net == OPEN:
-            legal = legal_actions(table)
-            if equal_moves(table, first(legal)) != legal:
-                net = certain_points(table, line, untried)
-                break
-            apply_action(table, first(legal))
-            net = settled_points(table)
-        points[rows[index]] = net
-        if net == OPEN:
-            waiting[size], size = rows[index], size + 1
-    return waiting[:size]

@@ -1,0 +1,40 @@
+"""From a policy's choices to action ids. Choice k is the legal move with k lower ids before it."""
+
+import numpy as np
+
+from euchre_agents.network.code import MAX_CHOICES
+from euchre_agents.network.layers import Floats
+from euchre_env.engine.bits import first
+from euchre_env.engine.cards import NONE
+from euchre_env.engine.jit import kernel
+from euchre_env.engine.moves import legal_actions
+from euchre_env.engine.table import Ints, Tables
+
+
+@kernel
+def choice_actions(tables: Tables) -> Ints:
+    """The action id of each choice at each table or mover's view, padded with NONE."""
+    actions = np.empty((len(tables), MAX_CHOICES), np.int64)
+    for row in range(len(tables)):
+        legal = legal_actions(tables[row])
+        for choice in range(MAX_CHOICES):
+            actions[row, choice] = first(legal) if legal else NONE
+            legal &= legal - 1
+    return actions
+
+
+@kernel
+def draw_choice(probabilities: Floats, row: int, power: float, lot: float) -> int:
+    """A choice drawn in proportion to `probabilities[row] ** power`, by a `lot` from 0 to 1."""
+    top = np.float32(0)
+    for choice in range(MAX_CHOICES):
+        top = max(top, probabilities[row, choice])
+    total = 0.0
+    for choice in range(MAX_CHOICES):
+        total += (probabilities[row, choice] / top) ** power
+    chosen, left = 0, lot * total
+    for choice in range(MAX_CHOICES):
+        share = (probabilities[row, choice] / top) ** power
+        if share > 0 and left >= 0:
+            chosen, left = choice, left - share
+    return chosen

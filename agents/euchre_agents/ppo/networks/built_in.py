@@ -1,0 +1,124 @@
+"""The built-in network: the torch module behind the actor and the critic."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import embedding_bag
+
+from euchre_agents.network.code import MAX_CHOICES, MAX_INPUTS, TRAITS_A_MOVE, Codes
+from euchre_agents.network.inputs import find_encoder
+from euchre_agents.network.layers import STATE_VALUE
+from euchre_agents.network.policy import Policy
+from euchre_agents.ppo.machine import Workers
+from euchre_agents.ppo.networks.compiled import compiled_outputs
+from euchre_agents.ppo.networks.critic_inputs import NUM_CRITIC_INPUTS
+from euchre_agents.tensor_file import Arrays
+from euchre_env.engine.cards import CALL, CALL_ALONE, NUM_ACTIONS
+from euchre_env.errors import EuchreError
+
+
+class Network(nn.Module):
+    """A multilayer perceptron with an output for each action, and if a critic, one for the value.
+
+    `forward` defines it, and runs on a GPU. On a CPU, kernels give the same numbers faster.
+    """
+
+    who = "The built-in network"
+
+    def __init__(
+        self,
+        sizes: Sequence[int],
+        critic: bool = False,
+        hidden_hands: bool = False,
+        detailed: bool = False,
+        encoder: str | None = None,
+    ):
+        super().__init__()
+        self.encoder = find_encoder(encoder or ("detailed" if detailed else "plain"))
+        self.is_critic, self.hidden_hands, self._checked = critic, hidden_hands, False
+        inputs = NUM_CRITIC_INPUTS if hidden_hands else self.encoder.num_inputs
+        traits = self.encoder.num_traits
+        self.input = nn.Parameter(0.05 * torch.randn(inputs, sizes[0]))
+        self.traits = nn.Parameter(0.02 * torch.randn(traits, sizes[-1])) if traits else None
+        self.hidden = nn.ModuleList(nn.Linear(*pair) for pair in pairwise(sizes))
+        self.output = nn.Linear(sizes[-1], NUM_ACTIONS + critic)
+        nn.init.normal_(self.output.weight, std=0.01)
+        nn.init.zeros_(self.output.bias)
+
+    def forward(self, codes: Codes) -> Tensor:
+        active = np.arange(MAX_INPUTS) < codes["size"][:, None]
+        units = _sum_of_rows(self.input, codes["inputs"], active).relu()
+        for layer in self.hidden:
+            units = layer(units).relu()
+        with torch.autocast(units.device.type, enabled=False):  # logits need float32
+            units = units.float()
+            outputs: Tensor = self.output(units)
+            # A lone call's output is the call's plus an offset, so loners survive early failures.
+            outputs[:, CALL_ALONE:NUM_ACTIONS] += outputs[:, CALL:CALL_ALONE].clone()
+            if self.traits is None:
+                return outputs
+            traits = codes["traits"].reshape(-1, TRAITS_A_MOVE)
+            moves = _sum_of_rows(self.traits, traits, _is_choice(codes).reshape(-1, 1)).relu()
+            by_choice = (moves.view(len(codes), MAX_CHOICES, -1) * units[:, None]).sum(2)
+            return outputs.scatter_add(1, _tensor(codes["outputs"], units), by_choice)
+
+    def outputs(self, features: Codes, workers: Workers) -> Tensor:
+        """Each choice's output, then zeros, then a critic's value."""
+        if self.input.device.type != "cpu":
+            return self.outputs_by_torch(features)
+        if not self._checked:
+            self._check_kernels(features[:64])
+        return compiled_outputs(self, features, workers)
+
+    def outputs_by_torch(self, codes: Codes) -> Tensor:
+        outputs = self(codes)
+        by_choice = outputs.gather(1, _tensor(codes["outputs"], outputs))
+        by_choice = by_choice * _tensor(_is_choice(codes), outputs)
+        return torch.cat([by_choice, outputs[:, STATE_VALUE:]], dim=1)
+
+    def player(self) -> Policy:
+        return Policy(self.arrays(), encoder=self.encoder.name)
+
+    def matrices(self) -> list[nn.Parameter]:
+        return [parameter for parameter in self.hidden.parameters() if parameter.ndim == 2]
+
+    def move_to(self, device: torch.device) -> None:
+        self.to(device)
+
+    def arrays(self) -> Arrays:
+        """A copy of the weights."""
+        return {name: value.cpu().clone().numpy() for name, value in self.state_dict().items()}
+
+    def load_arrays(self, arrays: Arrays) -> None:
+        self.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})
+
+    @torch.no_grad()
+    def _check_kernels(self, codes: Codes) -> None:
+        """So that an edit to `forward` is never silently left out of the policy that plays."""
+        with torch.autocast("cpu", enabled=False):
+            ours, theirs = compiled_outputs(self, codes, Workers()), self.outputs_by_torch(codes)
+        if len(codes) and (ours - theirs).abs().max() > 1e-3 * theirs.abs().max():
+            raise EuchreError(
+                "Network.forward no longer computes what the kernels in network/layers.py do. "
+                "To train another architecture, name it in network.module: see docs/extending.md."
+            )
+        self._checked = True
+
+
+def _sum_of_rows(weight: Tensor, numbers: Codes, listed: Codes) -> Tensor:
+    """For each row of `numbers`, the sum of the rows of `weight` that it lists."""
+    listed = listed & (numbers < len(weight))  # a richer encoder's extra inputs are not read
+    sizes = listed.sum(axis=1)
+    starts = _tensor(sizes.cumsum() - sizes, weight)
+    return embedding_bag(_tensor(numbers[listed], weight), weight, starts, mode="sum")
+
+
+def _is_choice(codes: Codes) -> Codes:
+    return np.asarray(np.arange(MAX_CHOICES) < codes["choices"][:, None])
+
+
+def _tensor(whole_numbers: Codes, beside: Tensor) -> Tensor:
+    return torch.as_tensor(whole_numbers.astype(np.int64), device=beside.device)

@@ -1,0 +1,204 @@
+"""The built-in network's outputs and gradients by kernels, spread over threads.
+
+Threads share the forward and backward passes by position, and then the gradient by row of each
+matrix. Every sum is so taken in one order, and any number of threads gives the same bits.
+"""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from euchre_agents.network.code import MAX_CHOICES, MAX_INPUTS, Codes, checked_codes
+from euchre_agents.network.layers import (
+    ONES,
+    Floats,
+    Layers,
+    forward,
+    num_traits,
+    output_of,
+    packed,
+)
+from euchre_agents.network.sparse import gather, scatter
+from euchre_agents.ppo.machine import Workers
+from euchre_env.engine.cards import CALL, CALL_ALONE, NONE, NUM_ACTIONS
+from euchre_env.engine.jit import kernel
+
+_LEAST_WORK = 16_000  # positions times units that are worth waking a thread for
+
+
+def compiled_outputs(network: nn.Module, codes: Codes, workers: Workers) -> Tensor:
+    names, parameters = zip(*network.named_parameters(), strict=True)
+    apply: Any = _Pass.apply
+    outputs: Tensor = apply(checked_codes(codes), workers, names, *parameters)
+    return outputs
+
+
+class _Pass(torch.autograd.Function):
+    @staticmethod
+    def forward(
+        context: Any, codes: Codes, workers: Workers, names: list[str], *parameters: Tensor
+    ) -> Tensor:
+        weights = {name: p.detach().numpy() for name, p in zip(names, parameters, strict=True)}
+        layers = packed(weights)
+        sizes, columns = layers[0], MAX_CHOICES + len(layers[3]) - NUM_ACTIONS
+        units = _empty(len(codes), len(sizes), max(sizes))
+        out = _empty(len(codes), columns)
+        shares = workers.shares(len(codes), least=1 + _LEAST_WORK // sum(sizes))
+        workers.map(lambda rows: forward(codes[rows], layers, units[rows], out[rows]), shares)
+        context.kept = codes, workers, weights, layers, units, shares
+        return torch.from_numpy(out)
+
+    @staticmethod
+    def backward(context: Any, *to_outputs: Tensor) -> tuple[Tensor | None, ...]:
+        codes, workers, weights, layers, units, shares = context.kept
+        sizes, slopes = layers[0], to_outputs[0].contiguous().numpy()
+        hidden = [f"hidden.{layer}" for layer in range(len(sizes) - 1)]
+        backwards = np.concatenate([ONES[:0], *(weights[f"{h}.weight"].ravel() for h in hidden)])
+        to_units, to_moves = _empty(*units.shape), _empty(len(codes), MAX_CHOICES, sizes[-1])
+        passed = codes, units, slopes, to_units, to_moves
+        workers.map(lambda rows: _backward(layers, backwards, *(x[rows] for x in passed)), shares)
+
+        sums: Any = (sizes, *(_empty(*matrix.shape) for matrix in layers[1:]))
+        parts = len(shares)
+        workers.map(lambda part: _sum_gradients(sums, part, parts, *passed), range(parts))
+        found = _unpacked(sums, hidden)
+        gradients = (torch.from_numpy(np.ascontiguousarray(found[name])) for name in weights)
+        return None, None, None, *gradients
+
+
+def _empty(*shape: int) -> Floats:
+    return torch.empty(shape, dtype=torch.float32).numpy()  # torch aligns to a cache line
+
+
+def _unpacked(gradients: Layers, hidden: list[str]) -> dict[str, Floats]:
+    """Gradients laid out as `packed` lays out weights, under the names of those weights."""
+    sizes, first, later, output, traits = gradients
+    output[CALL:CALL_ALONE] += output[CALL_ALONE:NUM_ACTIONS]
+    found = {"input": first, "traits": traits}
+    found |= {"output.weight": output[:, :-1], "output.bias": output[:, -1]}
+    for name, before, width in zip(hidden, sizes, sizes[1:], strict=False):
+        matrix, later = (
+            later[: (before + 1) * width].reshape(-1, width),
+            later[(before + 1) * width :],
+        )
+        found |= {f"{name}.weight": matrix[:-1].T, f"{name}.bias": matrix[-1]}
+    return found
+
+
+@kernel
+def _backward(
+    layers: Layers,
+    backwards: Floats,
+    codes: Codes,
+    units: Floats,
+    slopes: Floats,
+    to_units: Floats,
+    to_moves: Floats,
+) -> None:
+    """From the loss's slope at each output to its slope at each unit's sum and each trait sum.
+
+    `backwards` is the hidden layers' matrices, end to end, with a row for each unit after them.
+    """
+    sizes, _, _, output, traits = layers
+    last, width, zero = len(sizes) - 1, sizes[-1], np.float32(0)
+    move = np.zeros(width, np.float32)
+    for row in range(len(codes)):
+        for unit in range(width):
+            to_units[row, last, unit] = 0
+        for column in range(slopes.shape[1]):
+            slope, number = slopes[row, column], output_of(codes[row], column)
+            if number == NONE:
+                continue
+            if len(traits):
+                gather(move, traits, codes[row].traits[column], ONES, num_traits(column))
+            if len(traits) and column < MAX_CHOICES:
+                for unit in range(width):
+                    passing = max(units[row, last, unit], zero) * np.float32(move[unit] > 0)
+                    to_moves[row, column, unit] = slope * passing
+            for unit in range(width):
+                to_units[row, last, unit] += slope * (output[number, unit] + max(move[unit], zero))
+        for unit in range(width):
+            to_units[row, last, unit] *= np.float32(units[row, last, unit] > 0)
+
+    active, values = np.empty(units.shape[2], np.uint16), np.empty(units.shape[2], np.float32)
+    end = len(backwards)
+    for layer in range(last, 0, -1):
+        before, width = sizes[layer - 1], sizes[layer]
+        matrix = backwards[end - width * before : end].reshape(width, before)
+        end -= matrix.size
+        for row in range(len(codes)):
+            count = np.uint64(0)
+            for unit in range(width):
+                active[count], values[count] = unit, to_units[row, layer, unit]
+                count += np.uint64(values[count] != 0)
+            gather(to_units[row, layer - 1], matrix, active, values, count)
+            for unit in range(before):
+                to_units[row, layer - 1, unit] *= np.float32(units[row, layer - 1, unit] > 0)
+
+
+@kernel
+def _sum_gradients(
+    sums: Layers,
+    part: int,
+    parts: int,
+    codes: Codes,
+    units: Floats,
+    slopes: Floats,
+    to_units: Floats,
+    to_moves: Floats,
+) -> None:
+    """Fill rows `part`, `part + parts` and so on of each matrix of `sums`, from every position."""
+    sizes, first, later, output, traits = sums
+    room = max(units.shape[2] + 1, MAX_INPUTS)
+    active, values = np.empty(room, np.uint16), np.empty(room, np.float32)
+    is_ours = np.zeros(2**16, np.uint8)
+    for number in range(part, max(len(first), len(traits), len(output)), parts):
+        is_ours[number] = 1
+
+    _clear(first, part, parts)
+    for row in range(len(codes)):
+        count = np.uint64(0)
+        for at in range(min(codes[row].size, MAX_INPUTS)):
+            active[count] = codes[row].inputs[at]
+            count += is_ours[active[count]]
+        scatter(to_units[row, 0], first, active, ONES, count)
+
+    start = 0
+    for layer in range(1, len(sizes)):
+        before, width = sizes[layer - 1], sizes[layer]
+        matrix = later[start : start + (before + 1) * width].reshape(before + 1, width)
+        start += matrix.size
+        _clear(matrix, part, parts)
+        for row in range(len(codes)):
+            active[0], values[0] = before, 1  # the row of biases
+            count = np.uint64(before % parts == part)
+            for unit in range(part, before, parts):
+                active[count], values[count] = unit, units[row, layer - 1, unit]
+                count += np.uint64(values[count] > 0)
+            scatter(to_units[row, layer], matrix, active, values, count)
+
+    _clear(output, part, parts)
+    _clear(traits, part, parts)
+    last, width = len(sizes) - 1, sizes[-1]
+    for row in range(len(codes)):
+        for column in range(slopes.shape[1]):
+            slope, number = slopes[row, column], output_of(codes[row], column)
+            if number != NONE and is_ours[number]:
+                output[number, width] += slope
+                for unit in range(width):
+                    output[number, unit] += slope * max(units[row, last, unit], np.float32(0))
+            if number != NONE and len(traits) and column < MAX_CHOICES:
+                count = np.uint64(0)
+                for at in range(num_traits(column)):
+                    active[count] = codes[row].traits[column, at]
+                    count += is_ours[active[count]]
+                scatter(to_moves[row, column], traits, active, ONES, count)
+
+
+@kernel
+def _clear(matrix: Floats, part: int, parts: int) -> None:
+    for row in range(part, len(matrix), parts):
+        for column in range(matrix.shape[1]):
+            matrix[row, column] = 0
