@@ -59,6 +59,19 @@ def test_a_position_outside_a_game_gets_a_fresh_object():
     assert bot.act(VIEW) == bot.act(VIEW) and len(scribes.made) == 2
 
 
+def test_a_wrapper_that_passes_on_attributes_still_makes_the_moves():
+    class Timid:
+        inner = ClubBot()
+
+        def __getattr__(self, name):
+            return getattr(self.inner, name)
+
+        def act(self, view):
+            return view.legal_actions()[0]
+
+    assert evaluate(Timid(), "rules", games=2).matches[0].a_play.calls == 0
+
+
 def test_a_fault_in_hand_over_is_named():
     class Sore(ClubBot):
         def hand_over(self, view):

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import platform
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, field
 from itertools import combinations_with_replacement
 from typing import Any
 
@@ -14,6 +13,7 @@ import numpy as np
 import scipy
 
 from euchre_agents.arena.chunk import new_pairs
+from euchre_agents.arena.conclusions import conclusions, with_caveats
 from euchre_agents.arena.entrants import Field
 from euchre_agents.arena.intervals import is_settled
 from euchre_agents.arena.pairs import OUTCOMES, Pairs
@@ -26,11 +26,6 @@ from euchre_env.errors import EuchreError
 from euchre_env.rules import Rules
 
 FORMAT_VERSION = 1
-
-_THESE_WEIGHTS = (
-    "This concerns these weights only, as another seed can train a better or a worse policy. "
-    "To compare settings across seeds, use euchre compare."
-)
 
 
 @dataclass(frozen=True, repr=False)
@@ -64,7 +59,7 @@ class Evaluation:
         rules: Rules,
         games: int,
         until_settled: bool = False,
-        kept: Sequence[list[Pairs]] | None = None,
+        kept: list[list[Pairs]] | None = None,
     ) -> Evaluation:
         teams, names = entered.teams, [team.name for team in entered.teams]
         played = {pairing: tally for pairing, tally in tallies.items() if tally.pairs}
@@ -75,17 +70,9 @@ class Evaluation:
             endings[a] += tally.endings
             endings[b] += tally.endings[::-1]
         by_pairing = dict(zip(played, matches, strict=True))
-        lasts = filter(None, (by_pairing.get((last - 1, last)) for last in entered.latest))
-        conclusions = [*_winner(names, by_pairing), *_verdicts(matches)]
-        if matches and len({run for team in range(len(teams)) for run in entered.runs(team)}) > 1:
-            conclusions.append(_THESE_WEIGHTS)
-        for index, (a, b) in enumerate(played):
-            if entered.runs(a) and entered.runs(b) - entered.runs(a):
-                verdict = f"{matches[index].verdict} {_THESE_WEIGHTS}"
-                matches[index] = replace(matches[index], verdict=verdict)
-        if len(tallies) == len(matches) == 1:
-            conclusions = [matches[0].verdict]
         anchor = len(names) - 1 if entered.against else None
+        if kept is not None:
+            kept = [pairs for pairs, key in zip(kept, tallies, strict=True) if key in played]
         return cls(
             bots=names,
             rules=rules,
@@ -95,11 +82,11 @@ class Evaluation:
                 2 * tally.pairs < games and not (until_settled and is_settled(tally.pair_scores))
                 for tally in tallies.values()
             ),
-            matches=matches,
+            matches=with_caveats(entered, by_pairing),
             pairings=list(played),
             ratings=rate(names, played, anchor) if len(played) == len(tallies) else [],
             play=[PlayStatistics.of(counts, rules) for counts in endings],
-            conclusions=[*conclusions, *map(_training_verdict, lasts)],
+            conclusions=conclusions(entered, by_pairing),
             seconds_a_move=seconds_a_move(sides),
             until_settled=until_settled,
             against=entered.against,
@@ -107,9 +94,7 @@ class Evaluation:
             weights_sha256=entered.hashes.get("weights", {}),
             code_sha256=entered.hashes.get("code", {}),
             members=[team.bot_names for team in teams],
-            kept=None
-            if kept is None
-            else [pairs for pairs, key in zip(kept, tallies, strict=True) if key in played],
+            kept=kept,
         )
 
     def weights_of(self, bot: int) -> list[str]:
@@ -212,28 +197,3 @@ def versions() -> dict[str, str]:
         "python": platform.python_version(),
         **{module.__name__: module.__version__ for module in (np, numba, scipy)},
     }
-
-
-def _winner(names: list[str], matches: Mapping[tuple[int, int], MatchResult]) -> list[str]:
-    victories = Counter(
-        a if match.win_rate > 0.5 else b for (a, b), match in matches.items() if match.established
-    )
-    best = [index for index, count in victories.items() if count == len(names) - 1 > 1]
-    return [f"{names[index]} is stronger than every other bot here." for index in best]
-
-
-def _verdicts(matches: list[MatchResult]) -> list[str]:
-    if len(matches) <= 3:
-        return [match.verdict for match in matches]
-    unsettled = [match.verdict for match in matches if not match.established]
-    count = f"{len(matches) - len(unsettled)} of the" if unsettled else "all"
-    return [f"The difference is established in {count} {len(matches)} matches.", *unsettled]
-
-
-def _training_verdict(match: MatchResult) -> str:
-    """From the match between a run's last two entrants, of which `b` is the later."""
-    if not match.established:
-        return f"Training shows no established gain from {match.a} to {match.b}."
-    if match.win_rate < 0.5:
-        return f"Training was still improving from {match.a} to {match.b}."
-    return f"Training lost ground from {match.a} to {match.b}."

@@ -215,5 +215,8 @@ def _ignore(views: Tables | None) -> None:
 
 def _has(player: object, method: str) -> bool:
     """Whether `player` has `method`, other than as the placeholder that every `Bot` inherits."""
-    inherited = method != "act" and getattr(type(player), method, None) is getattr(Bot, method)
-    return callable(getattr(player, method, None)) and not inherited
+    if method == "act":
+        return callable(getattr(player, method, None))
+    # Not through __getattr__: a wrapper that passed on `for_game` would be left out of the game.
+    own = getattr(player, "__dict__", {}).get(method) or getattr(type(player), method, None)
+    return callable(own) and own is not getattr(Bot, method)
