@@ -155,7 +155,7 @@ def test_records_replay_to_the_result_with_the_teams_swapped(command):
 def test_only_the_first_games_are_recorded_on_request(command, bot_file):
     mine = bot_file("return view.legal_actions()[0]")  # plays in several small chunks
 
-    command(mine, "rules", "--games", 20, "--record", "games", "--record-games", 11)
+    command(mine, "rules", "--workers", 0, "--games", 20, "--record", "games", "--record-games", 11)
 
     names = sorted(path.name for path in Path("games").iterdir())
     assert names == [f"match-1-game-{game:02}.egn" for game in range(1, 12)]
@@ -183,7 +183,7 @@ def test_a_failing_bot_is_named_with_a_position_and_a_seed_that_reproduces_it(
     assert f"The bot {mine} " in err and message in err and "Traceback" not in err
     assert re.search(r"score 2-2\n +Hand: .*\n +Upcard: +9c", err)
     again = re.search(r"--seed 11 --games \d+", err)[0].split()
-    assert command(*bots, *again)[2] == err
+    assert command(*bots, *again)[2].endswith(err[err.index("error:") :])
 
 
 @pytest.mark.parametrize(

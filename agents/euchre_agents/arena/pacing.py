@@ -19,6 +19,7 @@ from euchre_env.engine.batch import mover_views, try_actions
 from euchre_env.engine.cards import NONE
 from euchre_env.engine.table import Tables
 from euchre_env.rules import Rules
+from euchre_env.view import View
 
 FAST, _MIDDLING, _SLOW = 512, 16, 1
 # A bot that needs more than these seconds for this many views gets chunks of this size.
@@ -27,10 +28,11 @@ _TRIALS = ((0.01, 1, _SLOW), (0.01, 12, _SLOW), (0.02, 96, _SLOW), (0.015, 256, 
 
 def pairs_a_chunk(bot: Bot, rules: Rules) -> int:
     """Found by trial, which also loads the kernels that would count in the bot's time a move."""
+    views = _trial_views(rules)
     if isinstance(bot, UserBot) and not (bot.any_thread or isinstance(bot.player, ObservationBot)):
         # Untried: it may draw lots of its own, which a trial of uncertain length would disturb.
+        View(views[:1]).legal_actions()  # loads the kernels that its first move would wait for
         return _MIDDLING if bot.in_batches else _SLOW
-    views = _trial_views(rules)
     # A bot that fails here fails in the match too, where the position can be named.
     with suppress(Exception, SystemExit):
         for seconds, count, pairs in _TRIALS:
