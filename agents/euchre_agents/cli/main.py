@@ -2,14 +2,13 @@
 
 import gc
 import io
-import logging
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from importlib import import_module
 
 import typer
 
+from euchre_agents.cli.compiling import watching_compilation
 from euchre_agents.outputs import outliving_pipes, say
 from euchre_env import __version__
 from euchre_env.errors import EuchreError
@@ -26,21 +25,20 @@ COMMANDS = (
     "advise",
     "review",
 )
-COMPILING = "Compiling for this machine, which takes up to half a minute. Later runs skip this."
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run `euchre COMMAND ...`."""
-    arguments = list(sys.argv[1:] if arguments is None else arguments)
-    wanted = [name for name in COMMANDS if arguments[:1] == [name]]
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    wanted = [name for name in COMMANDS if words[:1] == [name]]
     app = _app(wanted or COMMANDS)
     app.callback(help="Train, measure and play euchre bots.")(_options)
-    _run(app, arguments, "euchre")
+    _run(app, words, "euchre", owns_process=arguments is None)
 
 
 def run_script(command: str) -> None:
     """Run one command as `python COMMAND.py ...`."""
-    _run(_app([command]), sys.argv[1:], f"python {command}.py")
+    _run(_app([command]), sys.argv[1:], f"python {command}.py", owns_process=True)
 
 
 def _app(commands: Sequence[str]) -> typer.Typer:
@@ -64,38 +62,18 @@ def _options(
     """Options that come before the command."""
 
 
-def _run(app: typer.Typer, arguments: list[str], program: str) -> None:
+def _run(app: typer.Typer, arguments: list[str], program: str, owns_process: bool) -> None:
     for stream in (sys.stdout, sys.stderr):
         # A console that cannot show a suit symbol or a user's name must not end the program.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    # Importing and compiling make millions of objects that last, and Python would search them all
-    # for garbage again and again.
-    gc.set_threshold(50_000)
+    if owns_process:
+        # Importing and compiling make millions of objects that last, and Python would search them
+        # all for garbage again and again.
+        gc.set_threshold(50_000)
     try:
-        with outliving_pipes(), _announcing_compilation():
+        with outliving_pipes(), watching_compilation(with_helper=owns_process):
             app(args=arguments, prog_name=program)
     except EuchreError as error:
         say(f"error: {error}")
         raise SystemExit(2) from None
-
-
-class _CompilingNotice(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        self.setLevel(logging.CRITICAL)  # once is enough
-        say(COMPILING)
-
-
-@contextmanager
-def _announcing_compilation() -> Iterator[None]:
-    log, notice = logging.getLogger("euchre_env.engine.jit"), _CompilingNotice()
-    level, propagate = log.level, log.propagate
-    log.addHandler(notice)
-    log.setLevel(logging.INFO)
-    log.propagate = False
-    try:
-        yield
-    finally:
-        log.removeHandler(notice)
-        log.setLevel(level)
-        log.propagate = propagate
