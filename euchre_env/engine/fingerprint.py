@@ -7,6 +7,7 @@ defined. So this follows those names. It ignores paths, times, comments and the 
 import hashlib
 import sys
 from collections.abc import Iterator
+from enum import EnumMeta
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -17,6 +18,7 @@ from numba.extending import _Intrinsic
 
 _LIBRARIES = {"numba", "llvmlite", "numpy", *sys.stdlib_module_names}  # known by their versions
 _PLAIN = (type(None), type(...), int, float, complex, str, bytes, np.generic, np.dtype, ir.Type)
+_AUTOMATIC = ("__dict__", "__weakref__", "__annotations__", "__doc__", "__firstlineno__")
 
 _known: dict[Any, str | None] = {}
 
@@ -55,7 +57,7 @@ def _codes(code: CodeType) -> Iterator[CodeType]:
 def _value(value: Any, names: Any = (), in_compiler: bool = False) -> Any:
     """`value` as nested plain data. `names` are the attributes that may be read from a module.
 
-    `in_compiler` says that it belongs to an intrinsic, which may call plain Python functions.
+    `in_compiler` says that it belongs to an intrinsic, which may use any function or class.
     """
 
     def each(parts: Any) -> list[Any]:
@@ -85,6 +87,11 @@ def _value(value: Any, names: Any = (), in_compiler: bool = False) -> Any:
             return each((name, getattr(value, name)) for name in names if hasattr(value, name))
         case type() if issubclass(value, tuple) and hasattr(value, "_fields"):
             return value.__module__, value.__qualname__, value._fields
+        case EnumMeta():
+            return repr(dict(value.__members__))
+        case type() if in_compiler:
+            members = {name: part for name, part in vars(value).items() if name not in _AUTOMATIC}
+            return each([value.__bases__, members])
         case FunctionType() if in_compiler:
             return _function(value, in_compiler)
     raise _Unknowable

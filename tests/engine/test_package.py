@@ -1,4 +1,4 @@
-"""The names of `euchre_env`, and the exceptions of both packages."""
+"""The names of `euchre_env`, and the kernels and exceptions of both packages."""
 
 import copy
 import inspect
@@ -6,8 +6,11 @@ import pickle
 import pkgutil
 from importlib import import_module
 
+from numba.core.dispatcher import Dispatcher
+
 import euchre_agents
 import euchre_env
+from euchre_env.engine.fingerprint import fingerprint
 
 
 def test_dir_lists_the_names_and_all_of_them_load():
@@ -17,13 +20,21 @@ def test_dir_lists_the_names_and_all_of_them_load():
     assert all(hasattr(euchre_env, name) for name in dir(euchre_env))
 
 
-def exception_classes():
+def defined(kind):
+    """Everything of that type that a module of ours defines."""
     for package in (euchre_env, euchre_agents):
         for found in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
             if not found.name.endswith("__main__"):
-                for _, kind in inspect.getmembers(import_module(found.name), inspect.isclass):
-                    if issubclass(kind, BaseException) and kind.__module__ == found.name:
-                        yield kind
+                for value in list(vars(import_module(found.name)).values()):
+                    if isinstance(value, kind) and value.__module__ == found.name:
+                        yield value
+
+
+def test_every_kernel_can_be_cached():
+    kernels = list(defined(Dispatcher))
+
+    assert len(kernels) > 100
+    assert [kernel for kernel in kernels if fingerprint(kernel) is None] == []
 
 
 def example(kind):
@@ -45,7 +56,7 @@ def survives(error):
 
 
 def test_every_exception_survives_pickling():
-    kinds = list(exception_classes())
+    kinds = [kind for kind in defined(type) if issubclass(kind, BaseException)]
 
     assert euchre_env.RecordError in kinds and len(kinds) > 15
     assert [kind for kind in kinds if not survives(example(kind))] == []
