@@ -1,10 +1,15 @@
 """The two things that a student runs first: PPO in one file, and the notebook."""
 
+import re
 import runpy
+from collections import Counter
 from types import SimpleNamespace
 
+import nbformat
 import pytest
 import torch
+from jupyter_client import AsyncKernelManager
+from nbclient import NotebookClient
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 
@@ -40,3 +45,22 @@ def test_ppo_in_one_file_learns_and_writes_curves(ppo, tmp_path):
     curves = EventAccumulator(str(tmp_path)).Reload()
     assert len(curves.Scalars("charts/win_rate_vs_rules")) == 2
     assert len(curves.Scalars("losses/entropy")) == 10
+
+
+def test_the_notebook_is_stored_without_outputs_and_runs(root, tmp_path, monkeypatch):
+    notebook = nbformat.read(root / "examples" / "first_hour.ipynb", as_version=4)
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    assert not any(cell.outputs or cell.execution_count for cell in code)
+    (budget,) = (cell for cell in code if "parameters" in cell.metadata.get("tags", ()))
+    budget.source = "STEPS, GAMES = 2000, 10"
+    for folder in ("IPYTHONDIR", "JUPYTER_DATA_DIR"):
+        monkeypatch.setenv(folder, str(tmp_path / folder))
+    kernel = AsyncKernelManager(kernel_name="python3", ip="127.0.0.1")
+
+    NotebookClient(notebook, km=kernel).execute(cwd=tmp_path, cleanup_kc=True)
+
+    shown = Counter(kind for cell in code for out in cell.outputs for kind in out.get("data", ()))
+    assert shown["image/png"] == 5  # the table four times, and the curves
+    assert shown["text/html"] == 2  # the matches
+    for link in re.findall(r"\]\((.+?)\)", "".join(cell.source for cell in notebook.cells)):
+        assert (root / "examples" / link).exists()
