@@ -83,6 +83,21 @@ def test_a_verdict_between_trained_runs_is_about_those_weights(run_folder):
     assert points_on("run", "rules") == points_on("run", "run@0") == 0
 
 
+def test_results_record_each_policys_hash(command, run_folder):
+    bots = ("Champion-1:temperature=1", "run@0+search:budget=1,club")
+    Path("short.yaml").write_text("hands: 1")
+
+    out = command(*bots, "--games", 2, "--rules", "short.yaml", "--json", "--csv", "out.csv")[1]
+
+    hashes = [load_bot(name).policy.sha256 for name in ("champion-1", "run@0")]
+    row = next(csv.DictReader(io.StringIO(Path("out.csv").read_text())))
+    assert json.loads(out)["weights_sha256"] == {
+        "champion-1:temperature=1": hashes[0],
+        "run@0+search:budget=1": hashes[1],
+    }
+    assert [row["a_weights_sha256"], row["b_weights_sha256"]] == hashes and len(set(hashes)) == 2
+
+
 def test_an_evaluation_prints_as_a_table_and_shows_as_one_in_a_notebook():
     evaluation = evaluate({"<b>club": "club", "rules": "rules"}, games=20)
 
@@ -123,7 +138,13 @@ def test_any_folder_works_in_every_form_of_name(run_folder, folder):
     run_folder.rename(folder)
     run = "./rules" if folder == "rules" else folder
 
-    for name in (run, f"{run}@best", f"{run}+search", f"{run}@100+search:budget=8"):
+    for name in (
+        run,
+        f"{run}@best",
+        f"{run}:temperature=1",
+        f"{run}+search",
+        f"{run}@100+search:budget=8",
+    ):
         assert type(load_bot(name)).__name__ in ("PolicyBot", "LookaheadBot")
     teams = [f"{run},club", f"club,{run}@best", f"{run},{run}@100", Path(folder)]
     evaluation = evaluate(*teams, games=2, rules={"hands": 1}, saved=2)

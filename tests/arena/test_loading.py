@@ -31,10 +31,15 @@ def test_built_in_names_forgive_case_and_spaces(name, kind):
     assert tidy_name(name) == name.lower().replace(" ", "")
 
 
+def test_champion_1_is_the_first_released_champion_for_good():
+    assert load_bot("champion-1").policy.sha256.startswith("79679ce0f72e0134dbd3d1d4d72e61a8")
+
+
 def test_options_and_the_seed_reach_the_bot():
     search = load_bot("Search: Worlds = 1e1, plain=Yes", seed=7)
 
     assert (search.worlds, search.plain, search.seed) == (10, True, 7)
+    assert load_bot("champion:Temperature=0.5").temperature == 0.5
     assert load_bot("champion+search:budget=1_000").budget == 1000
 
 

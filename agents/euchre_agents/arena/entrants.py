@@ -127,9 +127,8 @@ class Field:
         self.latest.append(len(self.teams) - 1)
 
     def _same_weights(self, *names: str) -> bool:
-        bots: list[Any] = [load_bot(name, trust_code=self.trust_code) for name in names]
-        ours, theirs = (bot.policy.weights for bot in bots)
-        return all(np.array_equal(array, theirs.get(name)) for name, array in ours.items())
+        one, other = (hashes_of(load_bot(name, trust_code=self.trust_code)) for name in names)
+        return one == other
 
     def _add(self, entrant: Entrant, name: str | None) -> None:
         members: list[Any] = list(entrant) if isinstance(entrant, list | tuple) else [entrant]
