@@ -30,7 +30,11 @@ Content: TypeAlias = str | bytes | Iterable[str]
 INTERRUPTED = 130  # the status that a shell gives a program stopped by Ctrl-C
 
 # How our pages and records begin, so that they can be written again under any name.
-_OPENINGS = {".html": rb"(?i)<!doctype html", ".egn": rb'\{\s*"fileType"'}
+_OPENINGS = {
+    ".html": rb"(?i)<!doctype html",
+    ".egn": rb'\{\s*"fileType":\s*"Euchre Game',
+    ".emn": rb'\{\s*"fileType":\s*"Euchre Match',
+}
 _RUN_RECORD = "run.json"
 _RUN_FILES = re.compile(r"run\.json|config\.yaml|metrics\.csv|.*\.safetensors|.*tfevents.*")
 # Control characters, line breaks, marks that reorder text, and what UTF-8 or XML cannot hold.

@@ -85,6 +85,14 @@ def test_a_file_of_the_same_kind_is_replaced(name, content):
     assert Path(name).read_text() == "new"
 
 
+def test_a_game_does_not_replace_a_match():
+    Path("evening").write_text('{"fileType": "Euchre Match Notation"}')
+
+    assert Outputs().file("--annotate", "evening", ".emn")
+    with pytest.raises(OutputError, match="another kind of file"):
+        Outputs().file("--annotate", "evening", ".egn")
+
+
 def test_one_failure_costs_neither_the_other_outputs_nor_the_old_file(capsys):
     def full_disk():
         yield "half"
