@@ -7,9 +7,8 @@ from pathlib import Path
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from euchre_agents.ppo.curve_tags import WIN_RATE
 from euchre_agents.ppo.curves import read_points
-
-TAG = "eval/win_rate_vs_"
 
 
 def plot(folders: list[Path], title: str, output: Path) -> None:
@@ -19,8 +18,8 @@ def plot(folders: list[Path], title: str, output: Path) -> None:
     for folder in folders:
         curves = defaultdict(list)
         for tag, step, value in read_points(folder):
-            if tag.startswith(TAG):
-                curves[tag.removeprefix(TAG)].append((step / 1e6, value))
+            if tag.startswith(WIN_RATE):
+                curves[tag.removeprefix(WIN_RATE)].append((step / 1e6, value))
         for opponent, points in curves.items():
             label = None if opponent in colours else f"against {opponent}"
             colour = colours.setdefault(opponent, f"C{len(colours)}")

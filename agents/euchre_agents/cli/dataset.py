@@ -23,6 +23,9 @@ def dataset(
     games: Annotated[str, Option(metavar="N", help="Games, of about 280 decisions each.")] = "1000",
     rules: Annotated[str, Option(metavar="PRESET|FILE", help="The rules of the game.")] = "basic",
     seed: Annotated[int, Option(metavar="S", help="Fixes the deals and the bots' lots.")] = 0,
+    suits: Annotated[
+        str, Option(metavar="absolute|relative", help="relative counts suits from trump.")
+    ] = "absolute",
     trust_code: Annotated[
         bool, Option("--trust-code", help="Allow code that is kept with a run or a policy.")
     ] = False,
@@ -46,6 +49,7 @@ def dataset(
                 out=out,
                 rules=rules,
                 seed=seed,
+                suits=suits,
                 trust_code=trust_code,
                 progress=progress,
             )

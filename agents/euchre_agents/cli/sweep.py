@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import signal
 import threading
 import time
@@ -16,6 +17,7 @@ from typer import Argument, Exit, Option
 
 from euchre_agents.cli.quoting import quoted
 from euchre_agents.outputs import INTERRUPTED, printable, say
+from euchre_agents.user_code import prints_to_stderr
 from euchre_env.errors import EuchreError
 
 if TYPE_CHECKING:
@@ -28,7 +30,7 @@ def sweep(
     config: Annotated[
         list[str], Option(metavar="FILE", help="A YAML file or a packaged config. Repeatable.")
     ],
-    out: Annotated[Path, Option(metavar="DIR", help="The runs go in DIR/SETTING/seedN.")],
+    out: Annotated[str, Option(metavar="DIR", help="The runs go in DIR/SETTING/seedN.")],
     vary: Annotated[
         list[str] | None, Option(metavar="KEY=A,B", help="Values to try for a key. Repeatable.")
     ] = None,
@@ -60,12 +62,11 @@ def sweep(
         raise EuchreError(f"Unexpected {more_settings[0]!r}. Put --vary or --set before it.")
     settings = [*(settings or ()), *(more_settings or ())]
     runs = plan(config, vary or (), seeds, out, settings, one_at_a_time)
-    trust = ["--trust-code"] * trust_code
     if dry_run:
-        for run in runs:
-            changes = (word for setting in run.settings for word in ("--set", setting))
-            place = ("--run-dir", run.folder, "--resume")
-            print(quoted("euchre", "train", "--config", run.source, *place, *changes, *trust))
+        with prints_to_stderr():
+            commands = list(sweeps.commands_to_run(runs, trust_code))
+        for words in commands:
+            print(quoted(*words))
         return
 
     try:
@@ -94,7 +95,8 @@ def sweep(
         if state.error:
             print(printable(f"  Failed: {state.folder}"))
     if count["failed"] < len(states):
-        folder = out.expanduser()
+        folder = Path(os.path.expanduser(out))
+        trust = ["--trust-code"] * (trust_code or any(run.config.network.module for run in runs))
         print(f"See the curves:\n  {quoted('tensorboard', '--logdir', folder)}")
         print(f"Compare the settings:\n  {quoted('euchre', 'compare', folder, *trust)}")
     if count["failed"]:

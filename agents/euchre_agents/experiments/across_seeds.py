@@ -36,7 +36,7 @@ def difference_interval(
     """Welch's interval for `a`'s mean less `b`'s, allowing for `comparisons` (Bonferroni)."""
     if (fewest := min(len(a), len(b))) < 2:
         return None
-    deals = _shared(a) + _shared(b) - 2 * _covariance(a.mean(axis=0), b.mean(axis=0))
+    deals = _shared(a) + _shared(b) - 2 * float(_covariances(a, b).mean())
     parts = [_between_runs(a, least_spread), _between_runs(b, least_spread), _of_deals(deals, a)]
     # Welch's degrees of freedom are too hopeful when a few runs, close by luck, meet many.
     most_freedom = 2 * (fewest - 1) if len(a) == len(b) else fewest - 1
@@ -50,7 +50,9 @@ def band(curves: Scores) -> Scores:
 
 
 def _between_runs(scores: Scores, least_spread: float) -> tuple[float, int]:
-    variance = max(float(scores.mean(axis=1).var(ddof=1)), least_spread**2)
+    """A few runs may agree by luck, but runs vary at least as much as their own games make them."""
+    own = float(_covariances(scores, scores).diagonal().mean()) - _shared(scores)
+    variance = max(float(scores.mean(axis=1).var(ddof=1)), own / scores.shape[1], least_spread**2)
     return variance / len(scores), len(scores) - 1
 
 
@@ -61,13 +63,13 @@ def _of_deals(covariance: float, scores: Scores) -> tuple[float, int]:
 
 def _shared(scores: Scores) -> float:
     """The mean covariance, over blocks, of two different runs."""
-    total, runs = scores.sum(axis=0), len(scores)
-    with_themselves = sum(_covariance(row, row) for row in scores)
-    return (_covariance(total, total) - with_themselves) / (runs * (runs - 1))
+    products, runs = _covariances(scores, scores), len(scores)
+    return float(products.sum() - products.trace()) / (runs * (runs - 1))
 
 
-def _covariance(x: Scores, y: Scores) -> float:
-    return float((x - x.mean()) @ (y - y.mean())) / max(len(x) - 1, 1)
+def _covariances(a: Scores, b: Scores) -> Scores:
+    """Over blocks, of each run of `a` with each run of `b`."""
+    return np.asarray((a - a.mean(axis=1, keepdims=True)) @ b.T / max(a.shape[1] - 1, 1))
 
 
 def _around(

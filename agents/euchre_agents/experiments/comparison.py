@@ -3,14 +3,17 @@
 import itertools
 import os
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TypeAlias
 
 import numpy as np
 
 from euchre_agents.arena.match import check_sizes, play_match
+from euchre_agents.arena.pacing import FAST, pairs_a_chunk
 from euchre_agents.arena.results import MatchResult
 from euchre_agents.bot_names import split_team, tidy_name
+from euchre_agents.bots.base import Bot
+from euchre_agents.cores import usable_cores
 from euchre_agents.experiments.across_seeds import Scores, band, difference_interval, mean_interval
 from euchre_agents.experiments.grouping import FinishedRun, Group, find_groups
 from euchre_agents.experiments.results import Comparison, Curve, Difference, RunResult, Setting
@@ -27,6 +30,7 @@ from euchre_env.rules import Rules, RulesLike
 Points: TypeAlias = list[tuple[int, float]]  # steps and win rates
 
 _BLOCKS = 10  # of deals, to see how much of a result is the luck of the deals
+_LEAST_BATCH = 250  # games at once on a thread
 _COMPARISON_STREAM = 0xC0A9  # keeps these deals apart from those of training and of its curves
 
 
@@ -57,17 +61,14 @@ def compare(
     partners = [] if partner is None else [load_bot(partner, seed, trust_code)]
     for run in runs:  # so that one that cannot be loaded is refused before any game
         load_bot(run.folder, seed, trust_code)
-
-    blocks = min(_BLOCKS, games // 2)
-    sizes = [2 * ((games // 2 + block) // blocks) for block in range(blocks)]
-    played = itertools.accumulate(itertools.cycle(sizes))
+    played = 0
 
     def play(run: FinishedRun) -> list[MatchResult]:
+        nonlocal played
         team, matches = [load_bot(run.folder, seed, trust_code), *partners], []
-        for block, size in enumerate(sizes):
-            deals = mix(mix(seed, _COMPARISON_STREAM), block)
-            matches.append(play_match(team, opponents, size, house_rules, deals))
-            progress(next(played), games * len(runs))
+        for match in _play_blocks(team, opponents, games, house_rules, seed):
+            matches.append(match)
+            progress(played := played + match.games, games * len(runs))
         return matches
 
     progress(0, games * len(runs))
@@ -81,18 +82,38 @@ def compare(
         points = _scores(matches, "points_per_hand", "hands")
         settings.append(_setting(group, wins[-1], points, least_spread, curve))
 
+    differences = list(_differences(settings, wins, pairs, least_spread))
+    partner = None if partner is None else os.fspath(partner)
+    return Comparison(
+        settings, differences, against, partner, games, house_rules, seed, curves_against, notes
+    )
+
+
+def _play_blocks(
+    team: list[Bot], opponents: list[Bot], games: int, rules: Rules, seed: int
+) -> Iterator[MatchResult]:
+    blocks = min(_BLOCKS, games // 2)
+    # A block of fast bots would fit in one batch, and so leave all cores but one idle.
+    is_fast = all(pairs_a_chunk(bot, rules) == FAST for bot in (*team, *opponents))
+    share = min(max(games // blocks // usable_cores(), _LEAST_BATCH), 2 * FAST)
+    for block in range(blocks):
+        size, deals = (
+            2 * ((games // 2 + block) // blocks),
+            mix(mix(seed, _COMPARISON_STREAM), block),
+        )
+        yield play_match(team, opponents, size, rules, deals, batch_size=share if is_fast else None)
+
+
+def _differences(
+    settings: list[Setting], wins: list[Scores], pairs: list[tuple[int, int]], least_spread: float
+) -> Iterator[Difference]:
     tested = sum(min(len(wins[a]), len(wins[b])) > 1 for a, b in pairs)
-    differences = []
     for a, b in pairs:
         interval = difference_interval(wins[a], wins[b], least_spread, tested)
         interval = interval and (max(interval[0], -1.0), min(interval[1], 1.0))
         lead = settings[a].win_rate - settings[b].win_rate
         established = interval is not None and not interval[0] <= 0 <= interval[1]
-        differences.append(Difference(groups[a].name, groups[b].name, lead, interval, established))
-    partner = None if partner is None else os.fspath(partner)
-    return Comparison(
-        settings, differences, against, partner, games, house_rules, seed, curves_against, notes
-    )
+        yield Difference(settings[a].name, settings[b].name, lead, interval, established)
 
 
 def _pairs(names: list[str], baseline: str | None) -> list[tuple[int, int]]:

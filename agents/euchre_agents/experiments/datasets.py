@@ -18,15 +18,16 @@ from euchre_agents.arena.pacing import pairs_a_chunk
 from euchre_agents.bot_names import split_team
 from euchre_agents.bots.base import Bot
 from euchre_agents.bots.user import Player, as_bot
-from euchre_agents.experiments.decisions import DECISION, play_games
+from euchre_agents.experiments.decisions import DECISION, in_relative_suits, play_games
 from euchre_agents.loading import load_bot
 from euchre_agents.outputs import Name, OutputError, Outputs, uninterrupted
 from euchre_agents.rules_file import load_rules, written_rules
 from euchre_env.deals import checked_seed
 from euchre_env.engine.observation import observe_views
+from euchre_env.engine.suits import SUIT_CHOICES
 from euchre_env.errors import EuchreError
 from euchre_env.files import replacing
-from euchre_env.options import checked_count
+from euchre_env.options import checked_choice, checked_count
 from euchre_env.rules import Rules, RulesLike
 
 FORMAT_VERSION = 1
@@ -59,20 +60,23 @@ def dataset(
     out: Name,
     rules: RulesLike | os.PathLike[str] = None,
     seed: int = 0,
+    suits: str = "absolute",
     trust_code: bool = False,
     progress: Callable[[int, int], None] = lambda played, total: None,
 ) -> Dataset:
     """Write a row for each decision of `games` games to `out`, a file for `numpy.load`.
 
     The first bot takes seats 0 and 2. The second, or else the same one, takes seats 1 and 3.
+    `suits` is as in the environments.
     """
     seed, house_rules = checked_seed(seed), load_rules(rules)
+    suits = checked_choice("suits", suits, SUIT_CHOICES)
     _check_size(checked_count("games", games), house_rules)
     path = Outputs().file("--out", out, ".npz")
     if path is None or len(bots) not in (1, 2):
         raise EuchreError("A dataset takes one or two bots, and a file: champion club --out x.npz.")
     names, seated = _seat(bots, seed, trust_code)
-    about = {"bots": names, "rules": written_rules(house_rules), "seed": seed}
+    about = {"bots": names, "rules": written_rules(house_rules), "seed": seed, "suits": suits}
 
     so_far, interrupted, saved = Dataset(path, 0, 0), False, False
     try:
@@ -81,7 +85,9 @@ def dataset(
             try:
                 progress(0, games)
                 for rows in _batches(seated, house_rules, seed, games):
-                    spool.write(rows.tobytes())
+                    spool.write(
+                        (in_relative_suits(rows) if suits == "relative" else rows).tobytes()
+                    )
                     so_far = Dataset(path, int(rows["games"][-1]) + 1, so_far.decisions + len(rows))
                     progress(so_far.games, games)
             except KeyboardInterrupt:

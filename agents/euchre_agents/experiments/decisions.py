@@ -13,6 +13,7 @@ from euchre_agents.bots.random_bot import RandomBot
 from euchre_env.engine.batch import legal_masks, mover_views, next_hands, start_games, try_actions
 from euchre_env.engine.cards import NUM_ACTIONS
 from euchre_env.engine.chance import mix
+from euchre_env.engine.suits import relative_tables, renamed_actions
 from euchre_env.engine.table import GAME_OVER, HAND_OVER, TABLE, Ints, Tables
 from euchre_env.game import FinishedHand
 from euchre_env.position import copied
@@ -63,6 +64,18 @@ def play_games(seated: Sequence[Bot], rules: Rules, seed: int, games: range) -> 
     lead = (tables["score"][:, 0] - tables["score"][:, 1]) * ~tables["truncated"]
     decisions["won"] = side * lead[decisions["games"] - games.start] > 0
     return decisions
+
+
+def in_relative_suits(decisions: NDArray[Any]) -> NDArray[Any]:
+    """The same decisions, with suits counted from trump."""
+    views, renamed = decisions["views"].copy(), decisions.copy()
+    names = np.column_stack(
+        [renamed_actions(views, np.full(len(views), action)) for action in range(NUM_ACTIONS)]
+    )
+    renamed["views"] = relative_tables(views)
+    renamed["actions"] = renamed_actions(views, decisions["actions"].copy())
+    renamed["probabilities"] = np.take_along_axis(decisions["probabilities"], names, axis=1)
+    return renamed
 
 
 def _take_turn(player: Games, tables: Tables, rows: Ints, first_game: int) -> NDArray[Any]:

@@ -10,7 +10,7 @@ from typing import Any
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
+from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from euchre_agents.experiments.results import Comparison, Setting
 from euchre_agents.outputs import printable
@@ -20,16 +20,17 @@ Panel = Callable[[Axes, Comparison], None]
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Dashes do the same in print.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 _DASHES = ("-", "--", "-.", ":")
+_FAINT = "#e0e0e0"
 _MOST_SETTINGS = 20  # in a picture: the best
 _MOST_IN_LEGEND = 5
-_PANEL_INCHES, _LEAST_HEIGHT, _LINE_INCHES = 3.5, 2.7, 0.16
-_LINE_CHARACTERS = 48
+_PANEL_INCHES, _LEAST_HEIGHT, _LINE_INCHES = 3.5, 3.0, 0.16
+_LINE_CHARACTERS, _SAMPLE_CHARACTERS = 48, 8  # across a panel, and for a legend's sample of a line
 _STYLE = {
     "font.size": 8.5,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
-    "grid.color": "#e6e6e6",
+    "grid.color": _FAINT,
     "pdf.fonttype": 42,  # journals refuse the default, Type 3
     "svg.fonttype": "none",  # names stay text
     "svg.hashsalt": "comparison",  # the same comparison gives the same bytes
@@ -70,23 +71,28 @@ def draw_curves(axes: Axes, comparison: Comparison) -> None:
     shown, looks = _shown(comparison), _looks(comparison)
     curves = [(setting, setting.curve) for setting in shown if setting.curve]
     for setting, curve in curves:
-        axes.plot(curve.steps, curve.mean, label=_label(setting), lw=1.3, **looks[setting.name])
-    limits = axes.get_ylim()  # the band of a few seeds can be far wider than the curves
+        axes.plot(curve.steps, curve.mean, lw=1.3, **looks[setting.name])
+    low, high = axes.get_ylim()
     for setting, curve in curves:
         if curve.low and curve.high:
             colour = looks[setting.name]["color"]
             axes.fill_between(curve.steps, curve.low, curve.high, color=colour, alpha=0.14, lw=0)
-    axes.set_ylim(max(limits[0], 0), min(limits[1] + 0.05 * (limits[1] - limits[0]), 1))
+    # The band of two seeds can be many times as wide as the curves, and must not flatten them.
+    (bottom, top), room = axes.get_ylim(), (high - low) / 2
+    axes.set_ylim(max(bottom, low - room, 0), min(top, high + room, 1))
     axes.margins(x=0)
     axes.set_xlabel("Decisions learned from")
     axes.set_ylabel(f"Games won against {_short(comparison.curves_against)}")
-    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.yaxis.set_major_formatter(_percent)
     axes.grid(axis="y")
     if len(curves) <= _MOST_IN_LEGEND:  # beyond that, the results' panel is the key
-        lines = axes.get_lines()
-        axes.legend(lines, [str(line.get_label()) for line in lines], frameon=False, fontsize=7.5)
+        labels = [_label(setting) for setting, _ in curves]
+        width = _LINE_CHARACTERS * len(axes.figure.axes)
+        columns = max(width // (max(map(len, labels), default=0) + _SAMPLE_CHARACTERS), 1)
+        place: dict[str, Any] = {"loc": "outside upper left", "ncols": columns}
+        axes.figure.legend(axes.get_lines(), labels, frameon=False, fontsize=8, **place)
 
 
 def draw_results(axes: Axes, comparison: Comparison) -> None:
@@ -95,7 +101,9 @@ def draw_results(axes: Axes, comparison: Comparison) -> None:
     for setting in shown:
         look, label = looks[setting.name], _label(setting)
         row = top + label.count("\n") + 1.55
-        axes.text(0.01, top + 0.15, label, transform=axes.get_yaxis_transform(), va="top", size=8)
+        axes.axhline(top, color=_FAINT, lw=0.8)
+        place = axes.get_yaxis_transform()
+        axes.annotate(label, (0, row), (1, 5), place, "offset points", size=8, va="bottom")
         if setting.win_rate_ci:
             axes.plot(setting.win_rate_ci, [row, row], lw=1.5, **look)
         rates = [run.win_rate for run in setting.runs]
@@ -107,10 +115,13 @@ def draw_results(axes: Axes, comparison: Comparison) -> None:
     if len(shown) < len(comparison.settings):
         title += f"\n(the best {len(shown)} of {len(comparison.settings)} settings)"
     axes.set_xlabel(title)
-    axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_formatter(_percent)
     axes.spines["left"].set_visible(False)
-    axes.grid(axis="x")
+
+
+def _percent(share: float, position: float) -> str:
+    return f"{round(100 * share, 6):zg}%"
 
 
 def _shown(comparison: Comparison) -> list[Setting]:

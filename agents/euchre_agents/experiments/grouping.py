@@ -6,10 +6,18 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from euchre_agents.experiments.runs import MAX_RUNS, POLICY, is_run, read_policy, value_text
+from euchre_agents.experiments.runs import (
+    MAX_RUNS,
+    POLICY,
+    is_run,
+    kept_files,
+    read_policy,
+    value_text,
+)
 from euchre_agents.outputs import Name
 from euchre_agents.ppo.config import Config
 from euchre_agents.ppo.run_folder import stored_config
@@ -20,6 +28,7 @@ BASE = "base"  # the setting that the others each change a little
 # Keys and sections that make no difference to what a setting learns.
 _IGNORED = ("version", "seed", "device", "threads", "checkpoints", "evaluation")
 _KEYS_IN_A_NAME = 3
+_LISTED = 5  # folders, in a note
 _MAX_FOLDERS = 100_000  # looked into, in the search for runs
 
 
@@ -29,10 +38,20 @@ class FinishedRun:
     config: Config
     weights: str  # their hash
 
-    @property
+    @cached_property
     def keys(self) -> dict[str, Any]:
-        flat = self.config.flat()
+        """What it was told to learn, spelt alike however the config put it."""
+        flat = self.config.flat() | {"advantages": self.config.method}
+        del flat["replays.enabled"]
+        for key in ("reward", "network.module"):
+            flat[key] = flat[key] and os.path.basename(flat[key])
         return {key: flat[key] for key in flat if key.partition(".")[0] not in _IGNORED}
+
+    @cached_property
+    def files(self) -> list[str]:
+        """The hashes of the code and the pool's bots that it learned with."""
+        kept, names = kept_files(self.folder), (*self.config.code_names, *self.config.pool.named)
+        return sorted(digest for name in names for digest in kept.get(name, {}).values())
 
 
 @dataclass(frozen=True)
@@ -47,10 +66,15 @@ class Group:
 def find_groups(folders: Sequence[Name], note: Callable[[str], None]) -> list[Group]:
     """The settings among the runs in and under `folders`. What is left out is told to `note`."""
     runs = list(_finished(_run_folders(folders), note))
-    alike = _grouped(runs, lambda run: value_text(run.keys))
-    groups = [part for group in alike for part in _one_run_a_seed(group, note)]
+    alike = _grouped(runs, lambda run: value_text([run.keys, run.files]))
+    groups = _without_copies([part for group in alike for part in _consistent(group)], note)
 
     keys = [group[0].keys for group in groups]
+    if len(set(map(value_text, keys))) < len(groups):
+        note(
+            "Some runs share a config but not their code or their pool's files. They count as "
+            "separate settings, named by their folders."
+        )
     differing = [key for key in keys[0] if any(each[key] != keys[0][key] for each in keys)]
     changes = [{key: each[key] for key in differing} for each in keys]
     return list(map(Group, _names(groups, changes), changes, groups))
@@ -100,35 +124,40 @@ def _finished(folders: list[Path], note: Callable[[str], None]) -> Iterator[Fini
         else:
             weights = b"".join(arrays[name].tobytes() for name in sorted(arrays))
             yield FinishedRun(folder, config, hashlib.sha256(weights).hexdigest())
-    listed = ", ".join(unfinished[:5]) + f", and {len(unfinished) - 5} more" * (len(unfinished) > 5)
+    listed = _some(unfinished)
     if len(unfinished) == len(folders):
         raise EuchreError(f"No run has finished: {listed}. Resume them first.")
     if unfinished:
         note(f"Left out as unfinished: {listed}. If they failed, the rest flatter their setting.")
 
 
-def _one_run_a_seed(
-    runs: list[FinishedRun], note: Callable[[str], None]
-) -> list[list[FinishedRun]]:
-    """Runs of one config as one setting, unless a seed shows that something else changed."""
+def _consistent(runs: list[FinishedRun]) -> list[list[FinishedRun]]:
+    """Runs of one config, parted by folder if one seed gave two results: the trainer changed."""
 
     def agree(group: list[FinishedRun]) -> bool:
         outcomes = {(run.config.seed, run.weights) for run in group}
         return len(outcomes) == len({seed for seed, _ in outcomes})
 
-    groups = [runs]
-    if not agree(runs):
-        note(
-            "Some runs have one config and seed but different weights, as after a change to the "
-            "code. Their folders count as separate settings."
-        )
-        by_parent = _grouped(runs, lambda run: os.path.realpath(run.folder.parent))
-        groups = [p for g in by_parent for p in ([g] if agree(g) else [[run] for run in g])]
+    if agree(runs):
+        return [runs]
+    groups = []
+    for group in _grouped(runs, lambda run: os.path.realpath(run.folder.parent)):
+        groups += [group] if agree(group) else [[run] for run in group]
+    return groups
+
+
+def _without_copies(
+    groups: list[list[FinishedRun]], note: Callable[[str], None]
+) -> list[list[FinishedRun]]:
     by_seed = [_grouped(group, lambda run: run.config.seed) for group in groups]
-    if copies := [run for group in by_seed for same in group for run in same[1:]]:
-        more = f" and {len(copies) - 1} more" * (len(copies) > 1)
-        note(f"Left out as the same training as another run: {copies[0].folder}{more}.")
+    if copies := [str(run.folder) for group in by_seed for same in group for run in same[1:]]:
+        note(f"Left out as the same training as another run: {_some(copies)}.")
     return [[same[0] for same in group] for group in by_seed]
+
+
+def _some(items: list[str]) -> str:
+    shown, more = items[:_LISTED], items[_LISTED:]
+    return ", ".join(shown) + f", and {len(more)} more" * bool(more)
 
 
 def _grouped(
@@ -146,15 +175,12 @@ def _names(groups: list[list[FinishedRun]], changes: list[dict[str, Any]]) -> li
     if len(changes[0]) >= _KEYS_IN_A_NAME:  # leave out what most settings have in common
         uses = Counter(word for each in words for word in each)
         words = [[word for word in each if 2 * uses[word] <= len(groups)] for each in words]
-    by_keys = [", ".join(each) or BASE for each in words]
-    homes = [Path(os.path.commonpath([os.path.abspath(r.folder) for r in g])) for g in groups]
-    homes = [home.parent if re.fullmatch(r"seed\d+", home.name) else home for home in homes]
-    by_folder = [
-        home.name if len(each) > _KEYS_IN_A_NAME or not changes[0] else name
-        for home, each, name in zip(homes, words, by_keys, strict=True)
-    ]
-    by_path = [os.fspath(group[0].folder) for group in groups]
-    return [
-        next(names[i] for names in (by_folder, by_keys, by_path) if names.count(names[i]) == 1)
-        for i in range(len(groups))
-    ]
+    choices = []  # for each setting, the names that it could have, the best first
+    for group, each in zip(groups, words, strict=True):
+        home = Path(os.path.commonpath([os.path.abspath(run.folder) for run in group]))
+        home = home.parent if re.fullmatch(r"seed\d+", home.name) else home
+        is_short = changes[0] and len(each) <= _KEYS_IN_A_NAME
+        by_folder = [home.name, f"{home.parent.name}/{home.name}", os.fspath(group[0].folder)]
+        choices.append([", ".join(each) or BASE] * bool(is_short) + by_folder)
+    uses = Counter(name for names in choices for name in set(names))
+    return [next((name for name in names if uses[name] == 1), names[-1]) for names in choices]

@@ -83,25 +83,36 @@ def comparison_html(comparison: Comparison, command: str | None = None) -> str:
 
 def _summary(comparison: Comparison) -> str:
     partner = f", with {comparison.partner} as its partner" if comparison.partner else ""
+    seeds = _common_seeds(comparison)
+    intervals = f"Intervals are 95%, across {f'{seeds} seeds' if seeds else 'seeds'}."
     return (
         f"Each run's final policy played the same {comparison.games:,} games against "
         f"{comparison.against}{partner}. Rules: {comparison.rules.name}. "
-        "Intervals are 95%, across seeds."
+        + ("Each setting has one seed." if seeds == 1 else intervals)
     )
 
 
+def _common_seeds(comparison: Comparison) -> int | None:
+    """The number of seeds of every setting, if they have the same."""
+    counts = {setting.seeds for setting in comparison.settings}
+    return counts.pop() if len(counts) == 1 else None
+
+
 def _tables(comparison: Comparison) -> Iterator[Table]:
+    uneven = _common_seeds(comparison) is None
     rows = [
         [
             Cell(setting.name),
-            Cell(str(setting.seeds)),
+            *[Cell(str(setting.seeds))] * uneven,
             Cell(f"{setting.win_rate:.1%}", _ends(setting.win_rate_ci, ".1f", 100)),
             Cell(f"{setting.points_per_hand:+z.3f}", _ends(setting.points_per_hand_ci, "+z.3f")),
         ]
         for setting in comparison.ranking
     ]
     note = "An interval is for the setting's mean over all the seeds that might be trained."
-    yield Table("Settings", ["Setting", "Seeds", "Win rate", "Points a hand"], rows, note)
+    yield Table(
+        "Settings", ["Setting", *["Seeds"] * uneven, "Win rate", "Points a hand"], rows, note
+    )
 
     tested = [each for each in comparison.differences if each.difference_ci]
     if len(tested) < 2:
@@ -114,16 +125,16 @@ def _tables(comparison: Comparison) -> Iterator[Table]:
                 _ends(each.difference_ci, "+z.1f", 100),
                 lead=each.difference * each.established,
             ),
-            Cell("yes" if each.established else "no"),
+            Cell("established" if each.established else "open"),
         ]
         for each in sorted(tested, key=lambda each: -abs(each.difference))[:_MOST_DIFFERENCES]
     ]
     note = (
-        "The first setting's lead, in points of win rate. The intervals are widened so that all "
-        f"{len(tested):,} hold together."
+        "The first setting's lead in win rate, in percentage points. The intervals are widened "
+        f"so that all {len(tested):,} hold together."
     )
     note += f" The largest {len(rows)} are shown." * (len(rows) < len(tested))
-    yield Table("Differences", ["Settings", "Lead", "Established"], rows, note)
+    yield Table("Differences", ["Settings", "Lead", "Verdict"], rows, note)
 
 
 def _details(comparison: Comparison) -> Iterator[Table]:

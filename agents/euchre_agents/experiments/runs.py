@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from euchre_agents.ppo.run_folder import CONFIG, RECORD
+from euchre_agents.ppo.run_folder import CONFIG, INDEX, RECORD, RunFolderError
 from euchre_agents.tensor_file import Arrays, read_tensors
 from euchre_env.errors import EuchreError
 
@@ -30,6 +30,17 @@ def steps_done(folder: Path) -> int:
         return int(read_policy(folder)[1]["steps"])
     except (EuchreError, KeyError):
         return 0
+
+
+def kept_files(folder: Path) -> dict[str, dict[str, str]]:
+    """For each bot, network and reward that a run names, the hashes of the files it began with."""
+    try:
+        index = json.loads((folder / INDEX).read_bytes())
+        return {entry["name"]: dict(entry["sha256"]) for entry in index["inputs"]}
+    except FileNotFoundError:
+        return {}
+    except (OSError, ValueError, KeyError, TypeError, RecursionError):
+        raise RunFolderError(f"{folder / INDEX} is damaged. Restore it, or delete it.") from None
 
 
 def value_text(value: object) -> str:

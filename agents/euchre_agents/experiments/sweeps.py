@@ -1,7 +1,8 @@
 """Training a grid of settings over seeds, on all cores."""
 
+import hashlib
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,10 +11,11 @@ from typing import Any, Literal
 
 from euchre_agents.cores import usable_cores
 from euchre_agents.experiments.grid import Run, Vary, plan
-from euchre_agents.experiments.runs import steps_done
+from euchre_agents.experiments.runs import kept_files, steps_done
 from euchre_agents.experiments.worker import Job, Report, Worker
+from euchre_agents.kept_code import KeptCode
 from euchre_agents.outputs import Name
-from euchre_agents.ppo.run_folder import CONFIG, stored_config
+from euchre_agents.ppo.run_folder import CONFIG, conflicts, stored_config
 from euchre_agents.yaml_file.validation import tidy_key
 from euchre_env.errors import EuchreError
 from euchre_env.options import checked_count
@@ -60,11 +62,11 @@ def sweep(
 
     threads = max(cores // jobs, 1)
     with closing(_Pool(jobs, threads)) as pool:
-        samples = list({runs[index].folder.parent: runs[index] for index in to_train}.values())
+        samples = _one_of_each_setting(runs[index] for index in to_train)
         checks = [Job(run.config, None, trust_code) for run in samples]
         for number, kind, error in pool.work(checks):
             if kind == "done" and error:
-                raise EuchreError(f"Cannot train {samples[number].folder.parent.name}. {error}")
+                raise _refusal(samples[number], error)
 
         for number, kind, detail in pool.work(
             [_job(runs[index], threads, trust_code) for index in to_train]
@@ -78,18 +80,51 @@ def sweep(
     return states
 
 
+def commands_to_run(runs: Sequence[Run], trust_code: bool) -> Iterator[list[object]]:
+    """The words of a `euchre train` command for each run, once all have been checked."""
+    from euchre_agents.ppo.training import check
+
+    for run in runs:
+        _state(run)
+    for run in _one_of_each_setting(runs):
+        try:
+            check(run.config.model_copy(update={"device": "cpu"}), trust_code)  # a GPU is elsewhere
+        except EuchreError as error:
+            raise _refusal(run, error) from None
+    for run in runs:
+        words = ["euchre", "train", "--config", run.source, "--run-dir", run.folder, "--resume"]
+        changes = (word for setting in run.settings for word in ("--set", setting))
+        yield [*words, *changes, *["--trust-code"] * (trust_code or run.config.runs_code)]
+
+
+def _one_of_each_setting(runs: Iterable[Run]) -> list[Run]:
+    return list({run.folder.parent: run for run in runs}.values())
+
+
+def _refusal(run: Run, error: object) -> EuchreError:
+    return EuchreError(f"Cannot train {run.folder.parent.name}, so no run was started. {error}")
+
+
 def _state(run: Run) -> RunState:
     """What is on disk already, which must be the same run."""
-    if (run.folder / CONFIG).is_file():
-        stored, free = stored_config(run.folder).flat(), ("device", "threads", "checkpoints")
-        for key, value in run.config.flat().items():
-            if value != stored[key] and key.partition(".")[0] not in free:
-                raise EuchreError(
-                    f"{run.folder} holds a run of another config: its {key} is {stored[key]}, "
-                    f"not {value}. Choose another --out."
-                )
+    if (run.folder / CONFIG).is_file() and (changes := list(_changes(run))):
+        raise EuchreError(
+            f"{run.folder} holds another run: {'; '.join(changes)}. Choose another --out."
+        )
     steps, total = steps_done(run.folder), run.config.total_steps
     return RunState(run.folder, total, steps, "skipped" if steps >= total else "waiting")
+
+
+def _changes(run: Run) -> Iterator[str]:
+    yield from conflicts(run.folder, run.config)
+    # `train` would extend the run, but its schedules would differ from those of a new one.
+    if (length := stored_config(run.folder).total_steps) != run.config.total_steps:
+        yield f"total_steps is {length} in the run, not {run.config.total_steps}"
+    for name, kept in kept_files(run.folder).items():
+        if name in run.config.code_names:
+            files = KeptCode.of(name).files
+            if kept != {path: hashlib.sha256(files[path]).hexdigest() for path in files}:
+                yield f"{name} has been edited since the run began"
 
 
 def _job(run: Run, threads: int, trust_code: bool) -> Job:

@@ -110,7 +110,7 @@ def serve() -> None:
 
 def _work(job: Job, stop: threading.Event, reports: IO[bytes]) -> str | None:
     from euchre_agents.ppo.errors import TrainingStopped
-    from euchre_agents.ppo.training import train
+    from euchre_agents.ppo.training import check, train
     from euchre_env.errors import EuchreError
 
     def watch(progress: Any) -> None:
@@ -118,9 +118,9 @@ def _work(job: Job, stop: threading.Event, reports: IO[bytes]) -> str | None:
 
     try:
         if job.folder is None:
-            pass
+            check(job.config, job.trust_code)
         else:
-            train(job.config, job.folder, True, watch, stop)
+            train(job.config, job.folder, True, watch, stop, job.trust_code)
     except (EuchreError, TrainingStopped) as error:
         return str(error)
     except Exception:
