@@ -10,6 +10,7 @@ from http.client import HTTPConnection
 
 import pytest
 
+from euchre_agents import load_config, train
 from euchre_agents.cli.main import main
 from euchre_agents.table.seating import seat_bots
 from euchre_agents.table.server import listen
@@ -206,6 +207,14 @@ def test_a_failing_bot_is_named(capsys, cheat, monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.StringIO("pass\n"))
 
     assert f"{cheat}, failed to move" in refusal(capsys, cheat, "--terminal")
+
+
+def test_a_run_with_its_own_network_plays_and_coaches_only_when_trusted(typing, capsys, root):
+    small = ["total_steps=1", "ppo.tables=32", "evaluation={games: 2, points: 1}", "threads=1"]
+    train(load_config(root / "examples" / "mlp.yaml", small), "run")
+
+    assert "--trust-code" in refusal(capsys, "run", "--terminal")
+    assert "run chooses" in typing(["run", "--terminal", "--trust-code", "--seed=1"], "hint", "1")
 
 
 def test_a_missing_extra_is_named_with_its_install_command(capsys, monkeypatch):

@@ -26,6 +26,7 @@ from euchre_agents.table.seating import Setup
 from euchre_agents.table.session import OutOfTurnError
 from euchre_agents.table.snapshot import Json, snapshot
 from euchre_agents.table.threads import in_background
+from euchre_env.engine.table import NUM_SEATS
 from euchre_env.errors import EuchreError
 from euchre_env.rules import PRESETS, Rules
 
@@ -47,7 +48,7 @@ class _NewGame(_Body):
     """Bots are places in the list on offer: a request has no way to spell a file or module."""
 
     rules: dict[str, bool | int | str | None]
-    bots: Annotated[list[int], Field(min_length=4, max_length=4)]
+    bots: Annotated[list[int], Field(min_length=NUM_SEATS, max_length=NUM_SEATS)]
     coach: int
     watching: bool
 

@@ -14,6 +14,7 @@ from euchre_agents.table.session import Session
 from euchre_agents.table.sorting import sorted_hand
 from euchre_agents.table.wording import Narrator, bid_label, rules_summary, written_card
 from euchre_env.engine.cards import PASS
+from euchre_env.engine.table import NUM_SEATS
 from euchre_env.notation import SUIT_LETTERS, SUIT_NAMES, SUIT_SYMBOLS, parse_action
 from euchre_env.position import Move
 from euchre_env.view import View
@@ -112,8 +113,8 @@ class Screen:
         hand = self.session.finished_hand(number)
         self.say(f"\n{self.narrator.hand_result(number)} Score: {self._pair(hand.score)}", "bold")
         self.say("The cards as dealt:")
-        for turn in range(1, 5):
-            seat = (hand.dealer + turn) % 4
+        for turn in range(1, NUM_SEATS + 1):
+            seat = (hand.dealer + turn) % NUM_SEATS
             line = f"  {self.narrator.name(seat):6}{self.cards(hand.dealt[seat], hand.trump)}"
             if seat == hand.dealer and hand.discard is not None:
                 line += f"  (took {self.card(hand.upcard)}, put away {self.card(hand.discard)})"

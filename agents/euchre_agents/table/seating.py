@@ -13,10 +13,10 @@ from euchre_agents.bots.user import is_built_in
 from euchre_agents.loading import load_bot, split_team, tidy_name
 from euchre_agents.outputs import printable
 from euchre_agents.table.threads import Answer, in_background
+from euchre_env.records.writing import SEAT_NAMES as SEAT_NAMES
 from euchre_env.rules import Rules
 from euchre_env.view import View
 
-SEAT_NAMES = ("North", "East", "South", "West")  # as game records name seats 0 to 3
 SOUTH = 2  # the person's seat, on team 0
 
 

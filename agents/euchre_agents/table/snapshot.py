@@ -8,6 +8,7 @@ from euchre_agents.table.session import Session
 from euchre_agents.table.sorting import sorted_hand
 from euchre_agents.table.wording import Narrator, bid_label, called_suit, rules_summary
 from euchre_env.engine.cards import CALL_ALONE, PASS, suit_of
+from euchre_env.engine.table import NUM_SEATS, NUM_TRICKS
 from euchre_env.notation import ACTION_NAMES, SUIT_LETTERS
 from euchre_env.position import Move
 from euchre_env.view import View
@@ -33,7 +34,7 @@ def snapshot(session: Session) -> Json:
         "teams": [narrator.team(team) for team in range(2)],
         "score": view.score,
         "tricks_won": view.tricks_won,
-        "seats": [_seat(session, view, seat) for seat in range(4)],
+        "seats": [_seat(session, view, seat) for seat in range(NUM_SEATS)],
         "to_act": view.to_act if stage in ("move", "bot") else None,
         "dealer": view.dealer,
         "upcard": ACTION_NAMES[view.upcard],
@@ -74,7 +75,7 @@ def _seat(session: Session, view: View, seat: int) -> Json:
     return {
         "name": Narrator(session).name(seat),
         "bot": None if is_person else session.setup.bots[seat],
-        "cards": 5 + holds_upcard - sum(player == seat for player, _ in view.plays),
+        "cards": NUM_TRICKS + holds_upcard - sum(player == seat for player, _ in view.plays),
         "tricks": view.trick_winners.count(seat),
         "sitting_out": seat == view.sitting_out,
         "says": _says(view, seat),
@@ -85,7 +86,7 @@ def _says(view: View, seat: int) -> str | None:
     """The seat's bid in the latest round, shown until its first card is played."""
     if any(player == seat for player, _ in view.plays) or view.tricks:
         return None
-    latest_round = view.bids[4:] or view.bids
+    latest_round = view.bids[NUM_SEATS:] or view.bids
     said = [bid for bidder, bid in latest_round if bidder == seat]
     if not said or (view.phase == "round_2" and seat == view.to_act):
         return None

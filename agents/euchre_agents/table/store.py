@@ -9,6 +9,7 @@ from typing import Annotated
 from platformdirs import user_state_path
 from pydantic import BaseModel, ConfigDict, Field
 
+from euchre_env.engine.table import NUM_SEATS
 from euchre_env.errors import EuchreError
 from euchre_env.files import write_atomically
 
@@ -30,7 +31,7 @@ class StoredGame(BaseModel):
 
     version: int = VERSION
     rules: dict[str, bool | int | str | None]
-    bots: Annotated[list[str], Field(min_length=4, max_length=4)]
+    bots: Annotated[list[str], Field(min_length=NUM_SEATS, max_length=NUM_SEATS)]
     coach: str
     watching: bool
     seed: int

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from euchre_agents.table.seating import SEAT_NAMES, SOUTH
 from euchre_agents.table.session import Session
 from euchre_env.engine.cards import CALL, CALL_ALONE, PASS
+from euchre_env.engine.table import NUM_SEATS, NUM_TRICKS
 from euchre_env.notation import RANK_LETTERS, RANK_NAMES, SUIT_NAMES, SUIT_SYMBOLS
 from euchre_env.position import Position
 from euchre_env.rules import Rules
@@ -25,7 +26,7 @@ def counted(number: int, noun: str) -> str:
 
 
 def called_suit(bid: int) -> int:
-    return (bid - CALL) % 4
+    return (bid - CALL) % len(SUIT_NAMES)
 
 
 def bid_label(bid: int, seat: int, position: Position) -> str:
@@ -89,7 +90,7 @@ class Narrator:
             lines.append(self._bid(seat, bid, hand))
             if bid >= CALL_ALONE:
                 lines.append(f"{self._does(seat ^ 2, 'sit')} out.")
-            if turn == 3 and bid == PASS:
+            if turn == NUM_SEATS - 1 and bid == PASS:
                 lines.append("The upcard is turned down.")
         if hand.ordered_up and hand.phase != "discard":
             lines.append(f"{self._does(hand.dealer, 'put')} a card away.")
@@ -127,7 +128,7 @@ class Narrator:
                 f"{self.team(1 - makers)} score {hand.points[1 - makers]}."
             )
         who = f"{self.name(hand.maker)}, alone," if hand.alone else self.team(makers)
-        taken = "all five tricks" if tricks == 5 else f"{tricks} tricks"
+        taken = "all five tricks" if tricks == NUM_TRICKS else f"{tricks} tricks"
         return f"{who} took {taken} for {counted(hand.points[makers], 'point')}."
 
     def game_result(self) -> str:
