@@ -9,6 +9,7 @@ This relies on private parts of numba, so pyproject.toml bounds its version.
 """
 
 import logging
+import secrets
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any, TypeVar, cast
@@ -118,6 +119,12 @@ class _BodyCompiler(compiler.Compiler):  # type: ignore[misc]
         flags.no_cpython_wrapper = flags.no_cfunc_wrapper = flags.no_compile = True
         self.state.library = _BodyLibrary(self.state.targetctx.codegen(), function.__qualname__)
         return super().compile_extra(function)
+
+    def _compile_bytecode(self) -> Any:
+        # The number goes into the code's name. numba counts from 1 in each process, so two stored
+        # versions of a kernel, as from a notebook, could pass for each other.
+        self.state.func_id.unique_id = secrets.randbits(63)
+        return super()._compile_bytecode()
 
 
 class _Library(JITCodeLibrary):  # type: ignore[misc]

@@ -1,6 +1,7 @@
 """The kernel compiler and its cache, and the engine under bounds checks."""
 
 import importlib
+import itertools
 import logging
 import os
 import subprocess
@@ -9,8 +10,10 @@ import textwrap
 
 import numba
 import pytest
+from numba.core.bytecode import FunctionIdentity
 
 from euchre_env.engine import kernel_cache
+from euchre_env.engine.jit import kernel
 
 SOURCES = {
     "constants": "LIMIT = {limit}",
@@ -115,6 +118,19 @@ def test_kernels_work_with_no_writable_cache_folder(fresh, tmp_path, monkeypatch
         monkeypatch.setenv(name, str(blocked))
 
     assert fresh() == fresh() == (111, True)
+
+
+def test_kernels_of_one_name_from_different_processes_stay_apart(cache, monkeypatch):
+    def adding(step):
+        # As in a new process, numba's count of functions starts again.
+        monkeypatch.setattr(FunctionIdentity, "_unique_ids", itertools.count(10**6))
+        add = kernel(lambda number: number + step)
+        assert add(0) == step
+        return add
+
+    add_1, add_10 = adding(1), adding(10)
+
+    assert kernel(lambda number: add_1(number) + add_10(number))(0) == 11
 
 
 def test_a_users_own_numba_function_can_call_a_kernel():
