@@ -34,7 +34,7 @@ class Buffers:
             if owner() is None:
                 del self._lent[index]
                 return memory
-        size = 4 * self._shape[0] * self._shape[1]
+        size = np.dtype(np.float32).itemsize * self._shape[0] * self._shape[1]
         block = np.empty(size + CACHE_LINE, np.uint8)
         start = -block.ctypes.data % CACHE_LINE
         return block[start : start + size].data

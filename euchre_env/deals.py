@@ -6,7 +6,7 @@ from numbers import Integral
 from typing import Any, TypeAlias
 
 from euchre_env.engine.batch import restart_hand
-from euchre_env.engine.table import Tables
+from euchre_env.engine.table import NUM_SEATS, NUM_TRICKS, Tables
 from euchre_env.errors import DealError, UnreadableActionError
 from euchre_env.notation import ACTION_NAMES, parse_card, parse_cards
 from euchre_env.rules import MAX_GAME_LENGTH, Rules
@@ -24,7 +24,7 @@ def checked_seed(seed: int | None) -> int:
 
 
 def checked_seat(seat: Any, role: str = "seat") -> int:
-    if not _is_whole(seat) or not 0 <= seat < 4:
+    if not _is_whole(seat) or not 0 <= seat < NUM_SEATS:
         raise DealError(f"The {role} must be 0, 1, 2 or 3, not {seat!r}.")
     return int(seat)
 
@@ -55,7 +55,7 @@ def _is_whole(value: object) -> bool:
 
 
 def _checked_cards(hands: Hands, upcard: int | str) -> tuple[list[int], int]:
-    if isinstance(hands, str) or not hasattr(hands, "__len__") or len(hands) != 4:
+    if isinstance(hands, str) or not hasattr(hands, "__len__") or len(hands) != NUM_SEATS:
         raise DealError("A deal needs a list of four hands, one for each of seats 0 to 3.")
     try:
         up, held = parse_card(upcard), [parse_cards(hand) for hand in hands]
@@ -63,7 +63,7 @@ def _checked_cards(hands: Hands, upcard: int | str) -> tuple[list[int], int]:
         raise DealError(f"In the deal: {error}") from None
     places = {up: "as the upcard"}
     for seat, hand in enumerate(held):
-        if len(hand) != 5:
+        if len(hand) != NUM_TRICKS:
             raise DealError(f"Seat {seat} has {len(hand)} cards. Give every seat five.")
         for card in hand:
             if card in places:

@@ -1,7 +1,7 @@
 """Saying why a move is illegal."""
 
 from euchre_env.engine.bits import members
-from euchre_env.engine.cards import CALL, CALL_ALONE, PASS, left_bower
+from euchre_env.engine.cards import CALL, CALL_ALONE, NUM_SUITS, PASS, left_bower
 from euchre_env.engine.table import Tables
 from euchre_env.errors import IllegalActionError
 from euchre_env.notation import ACTION_NAMES, SUIT_NAMES
@@ -28,7 +28,7 @@ def _against_bid(position: Position, action: int) -> str:
         return "the bidding is not over"
     if action == PASS:
         return "the dealer is stuck and must name a suit"
-    suit, upcard_suit = (action - CALL) % 4, position.upcard // 6
+    suit, upcard_suit = (action - CALL) % NUM_SUITS, position.upcard // 6
     if position.phase == "round_1" and suit != upcard_suit:
         return f"only the upcard's suit, {SUIT_NAMES[upcard_suit]}, may be called in round 1"
     if position.phase == "round_2" and suit == upcard_suit:

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from euchre_env.engine.jit import kernel
 
-CLUBS, DIAMONDS, HEARTS, SPADES = range(4)
+NUM_SUITS = 4
+CLUBS, DIAMONDS, HEARTS, SPADES = range(NUM_SUITS)
 NINE, TEN, JACK, QUEEN, KING, ACE = range(6)
 NUM_CARDS = 24
 DECK = (1 << NUM_CARDS) - 1

@@ -3,7 +3,7 @@
 from euchre_env.engine.cards import NONE, NUM_CARDS
 from euchre_env.engine.chance import below, mix
 from euchre_env.engine.jit import kernel
-from euchre_env.engine.table import ROUND_1, Table
+from euchre_env.engine.table import MAX_PLAYS, NUM_SEATS, NUM_TRICKS, ROUND_1, Table
 
 _DEALER_STREAM, _DEAL_STREAM = 0, 1
 
@@ -16,7 +16,7 @@ def start_game(table: Table, seed: int) -> None:
     table.hands_played = table.thrown_in_run = 0
     table.truncated = False
     table.viewer = NONE
-    start_hand(table, below(mix(seed, _DEALER_STREAM), 4))
+    start_hand(table, below(mix(seed, _DEALER_STREAM), NUM_SEATS))
     deal_cards(table)
 
 
@@ -31,11 +31,11 @@ def start_hand(table: Table, dealer: int) -> None:
     table.led_suit = table.winning_card = table.winning_seat = NONE
     for team in range(2):
         table.tricks[team] = table.points[team] = 0
-    for seat in range(4):
+    for seat in range(NUM_SEATS):
         table.played[seat] = table.voids[seat] = 0
-    for trick in range(5):
+    for trick in range(NUM_TRICKS):
         table.trick_winners[trick] = NONE
-    for index in range(20):
+    for index in range(MAX_PLAYS):
         table.plays[index] = table.players[index] = NONE
 
 

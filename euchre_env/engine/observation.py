@@ -14,12 +14,15 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from euchre_env.engine.cards import NONE, NUM_ACTIONS
+from euchre_env.engine.cards import NONE, NUM_ACTIONS, NUM_CARDS, NUM_SUITS
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.moves import legal_actions
 from euchre_env.engine.spread import inlined_kernel, spread
 from euchre_env.engine.table import (
+    MAX_PLAYS,
     MAX_THROWN_IN,
+    NUM_SEATS,
+    NUM_TRICKS,
     TABLE,
     Ints,
     Table,
@@ -82,7 +85,8 @@ STATE_SIZE = OBSERVATION_SIZE + sum(_HIDDEN_FIELDS.values())
 _AT: Any = namedtuple("_AT", STATE_LAYOUT)(*(part.start for part in STATE_LAYOUT.values()))
 _NUM_FLAGS = _AT.tricks_won - _AT.voids
 # The `trick_number` of each play in turn, with four players and with three.
-_TRICK_NUMBERS = ((np.arange(20) // np.array([[4], [3]]) + 1) / 5).astype(np.float32)
+_TRICK_LENGTHS = np.array([[NUM_SEATS], [NUM_SEATS - 1]])
+_TRICK_NUMBERS = ((np.arange(MAX_PLAYS) // _TRICK_LENGTHS + 1) / NUM_TRICKS).astype(np.float32)
 
 
 def observe_views(views: Tables) -> tuple[Floats, Masks]:
@@ -139,25 +143,27 @@ def _seat_bit(other: int, seat: int) -> int:
 @inlined_kernel
 def _write_tricks(table: Table, out: Floats, row: int) -> None:
     # A card not yet played is NONE, and lands at the end of `played_by`, which is written later.
-    spread(out, row, _AT.trick_number, 0, 24)
+    spread(out, row, _AT.trick_number, 0, NUM_CARDS)
     alone = int(is_alone(table))
-    for index in range(20):
+    for index in range(MAX_PLAYS):
         column = np.uint32(_AT.trick_number + table.plays[index])
         out[row, column] = _TRICK_NUMBERS[alone, index]
     trick = 0
-    for back in range(1, 4):
+    for back in range(1, NUM_SEATS):
         trick |= _bit(table.plays[max(table.num_plays - back, 0)]) * (back <= table.trick_size)
-    spread(out, row, _AT.current_trick, trick, 24)
+    spread(out, row, _AT.current_trick, trick, NUM_CARDS)
 
 
 @inlined_kernel
 def _write_cards(table: Table, seat: int, out: Floats, row: int) -> None:
     # These two lines are the only ones in an observation that read a field that is not public.
-    spread(out, row, _AT.hand, table.hands[seat & 3], 24)
-    spread(out, row, _AT.discard, _bit(table.discard) * (seat == table.dealer), 24)
-    spread(out, row, _AT.upcard, _bit(table.upcard), 24)
-    for place in range(4):
-        spread(out, row, _AT.played_by + 24 * place, table.played[(seat + place) & 3], 24)
+    spread(out, row, _AT.hand, table.hands[seat & 3], NUM_CARDS)
+    spread(out, row, _AT.discard, _bit(table.discard) * (seat == table.dealer), NUM_CARDS)
+    spread(out, row, _AT.upcard, _bit(table.upcard), NUM_CARDS)
+    for place in range(NUM_SEATS):
+        spread(
+            out, row, _AT.played_by + NUM_CARDS * place, table.played[(seat + place) & 3], NUM_CARDS
+        )
 
 
 @inlined_kernel
@@ -177,8 +183,8 @@ def _flags(table: Table, seat: int) -> int:
         | (table.sitting_out == seat) << _AT.sitting_out - start
         | was_ordered_up(table) << _AT.ordered_up - start
     )
-    for place in range(4):
-        flags |= table.voids[(seat + place) & 3] << 4 * place
+    for place in range(NUM_SEATS):
+        flags |= table.voids[(seat + place) & 3] << NUM_SUITS * place
     switches = (
         rules.going_alone
         | rules.stick_the_dealer << 1
@@ -222,6 +228,6 @@ def _write_states(tables: Tables, seats: Ints, states: Floats) -> None:
         write_observation(table, seat, states, row)
         for other in range(3):
             hand = table.hands[(seat + 1 + other) & 3]
-            spread(states, row, _AT.other_hands + 24 * other, hand, 24)
-        spread(states, row, _AT.dealer_discard, _bit(table.discard), 24)
-        spread(states, row, _AT.seat, 1 << seat, 4)
+            spread(states, row, _AT.other_hands + NUM_CARDS * other, hand, NUM_CARDS)
+        spread(states, row, _AT.dealer_discard, _bit(table.discard), NUM_CARDS)
+        spread(states, row, _AT.seat, 1 << seat, NUM_SEATS)

@@ -2,14 +2,23 @@
 
 from euchre_env.engine.cards import NONE
 from euchre_env.engine.jit import kernel
-from euchre_env.engine.table import GAME_OVER, HAND_OVER, MAX_THROWN_IN, Table, is_alone
+from euchre_env.engine.table import (
+    GAME_OVER,
+    HAND_OVER,
+    LONE_MARCH,
+    MARCH,
+    MAX_THROWN_IN,
+    NUM_TRICKS,
+    Table,
+    is_alone,
+)
 
 
 @kernel
 def maker_points(tricks: int, alone: bool, loner_euchre_points: int) -> int:
     """Points for makers who took `tricks`; negative points go to the defenders."""
-    if tricks == 5:
-        return 4 if alone else 2
+    if tricks == NUM_TRICKS:
+        return LONE_MARCH if alone else MARCH
     if tricks >= 3:
         return 1
     return -loner_euchre_points if alone else -2

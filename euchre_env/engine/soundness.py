@@ -14,6 +14,8 @@ from euchre_env.engine.table import (
     DISCARD,
     GAME_OVER,
     HAND_OVER,
+    LONE_MARCH,
+    MAX_PASSES,
     MAX_PLAYS,
     MAX_THROWN_IN,
     NUM_SEATS,
@@ -40,13 +42,13 @@ _RANGES = {
     **dict.fromkeys(("maker", "sitting_out", "viewer", "led_suit", "trump"), _SEAT_OR_SUIT),
     "voids": range(0b1111 + 1),
     "tricks": range(NUM_TRICKS + 1),
-    "points": range(4 + 1),  # a lone march
+    "points": range(LONE_MARCH + 1),
     "num_plays": range(MAX_PLAYS + 1),
     "trick_size": range(NUM_SEATS),
     "phase": range(GAME_OVER + 1),
     "dealer": range(NUM_SEATS),
     "upcard": range(NUM_CARDS),
-    "passes": range(2 * NUM_SEATS + 1),
+    "passes": range(MAX_PASSES + 1),
     "truncated": range(2),
     "thrown_in_run": range(MAX_THROWN_IN + 1),
 }
@@ -136,7 +138,7 @@ def _fields_agree(table: Table) -> bool:
         & ((phase >= PLAY) | (table.num_plays == 0))
         & (table.num_plays == tricks * trick_length(table) + table.trick_size)
         & (table.trick_size < trick_length(table))
-        & (over | (table.passes < 2 * NUM_SEATS))
+        & (over | (table.passes < MAX_PASSES))
         & (over | (table.points[0] | table.points[1] | table.truncated == 0))
         & (tricks < NUM_TRICKS + (over & on_lead))
         & ((table.led_suit == NONE) == on_lead)

@@ -19,7 +19,16 @@ from euchre_env.engine.observation import (
 from euchre_env.engine.soundness import is_one_safe_record
 from euchre_env.engine.spread import CACHE_LINE, finish_streams, stream
 from euchre_env.engine.suits import main_suit, rename_suits
-from euchre_env.engine.table import GAME_OVER, HAND_OVER, Ints, Table, Tables, winning_team
+from euchre_env.engine.table import (
+    GAME_OVER,
+    HAND_OVER,
+    LONE_MARCH,
+    MARCH,
+    Ints,
+    Table,
+    Tables,
+    winning_team,
+)
 
 _NEXT_GAME_STREAM, _TABLE_STREAM = 2, 3  # a seed's streams 0 and 1 choose the dealer and the cards
 _STREAM_FROM = 4096  # tables; the observations of fewer fit in the processor's cache
@@ -209,7 +218,7 @@ def forfeit(tables: Tables, row: int, team: int, win_only: bool) -> int:
     table = tables[row]
     if win_only:
         return 1
-    best_hand = 4 if table.rules.going_alone else 2
+    best_hand = LONE_MARCH if table.rules.going_alone else MARCH
     if table.rules.hands:
         return int(best_hand * (table.rules.hands - table.hands_played))
     return int(table.rules.target_score - 1 - table.score[1 - team] + best_hand)

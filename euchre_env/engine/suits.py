@@ -7,7 +7,7 @@ is the same position of the same game, and renaming twice gives back the origina
 
 import numpy as np
 
-from euchre_env.engine.cards import CALL, NONE, NUM_ACTIONS, NUM_CARDS, PASS
+from euchre_env.engine.cards import CALL, NONE, NUM_ACTIONS, NUM_CARDS, NUM_SUITS, PASS
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.table import MAX_PLAYS, NUM_SEATS, Ints, Table, Tables
 
@@ -21,7 +21,9 @@ def _renamed(action: int, main: int) -> int:
 
 
 # RENAMED_ACTIONS[main, action] is the relative id of an absolute action, and the reverse.
-RENAMED_ACTIONS = np.array([[_renamed(a, main) for a in range(NUM_ACTIONS)] for main in range(4)])
+RENAMED_ACTIONS = np.array(
+    [[_renamed(a, main) for a in range(NUM_ACTIONS)] for main in range(NUM_SUITS)]
+)
 RENAMED_ACTIONS.flags.writeable = False
 # The same for cards, at `card + 1`, so that NONE needs no branch.
 _RENAMED_CARDS = np.insert(RENAMED_ACTIONS[:, :NUM_CARDS], 0, NONE, axis=1).astype(np.int8)
@@ -61,7 +63,7 @@ def renamed_card(card: int, main: int) -> int:
 def renamed_cards(cards: int, main: int) -> int:
     """A mask of cards, renamed."""
     renamed = 0
-    for suit in range(4):
+    for suit in range(NUM_SUITS):
         renamed |= (cards >> 6 * suit & 0b111111) << 6 * (suit ^ main)
     return renamed
 
@@ -73,7 +75,7 @@ def rename_suits(table: Table, main: int) -> None:
         table.hands[seat] = renamed_cards(table.hands[seat], main)
         table.played[seat] = renamed_cards(table.played[seat], main)
         voids = 0
-        for suit in range(4):
+        for suit in range(NUM_SUITS):
             voids |= (table.voids[seat] >> suit & 1) << (suit ^ main)
         table.voids[seat] = voids
     for index in range(MAX_PLAYS):

@@ -20,6 +20,8 @@ ROUND_1, ROUND_2, DISCARD, PLAY, HAND_OVER, GAME_OVER = range(6)
 NUM_SEATS = 4
 NUM_TRICKS = 5  # in a hand, and so also the cards dealt to a seat
 MAX_PLAYS = NUM_SEATS * NUM_TRICKS
+MAX_PASSES = 2 * NUM_SEATS
+MARCH, LONE_MARCH = 2, 4  # points for taking every trick
 MAX_THROWN_IN = 50
 _ODD_MULTIPLIER = 0x2545F4914F6CDD1D
 
@@ -41,15 +43,15 @@ RULES = np.dtype(
 TABLE = np.dtype(
     [
         ("seed", np.int64),  # with hands_played, fixes every deal; 0 in a view
-        ("hands", np.int32, (4,)),  # by seat; a view has only its own
-        ("played", np.int32, (4,)),  # by seat, this hand, the current trick included
+        ("hands", np.int32, (NUM_SEATS,)),  # by seat; a view has only its own
+        ("played", np.int32, (NUM_SEATS,)),  # by seat, this hand, the current trick included
         ("hands_played", np.int32),
         ("score", np.int16, (2,)),
         ("rules", RULES),
-        ("plays", np.int8, (20,)),  # cards in the order played, then NONE
-        ("players", np.int8, (20,)),  # the seat that played each
-        ("trick_winners", np.int8, (5,)),
-        ("voids", np.int8, (4,)),  # by seat, a bit for each suit it failed to follow
+        ("plays", np.int8, (MAX_PLAYS,)),  # cards in the order played, then NONE
+        ("players", np.int8, (MAX_PLAYS,)),  # the seat that played each
+        ("trick_winners", np.int8, (NUM_TRICKS,)),
+        ("voids", np.int8, (NUM_SEATS,)),  # by seat, a bit for each suit it failed to follow
         ("tricks", np.int8, (2,)),  # by team
         ("points", np.int8, (2,)),  # by team, for this hand, once it is over
         ("num_plays", np.int8),
@@ -92,13 +94,13 @@ def is_alone(table: Table) -> bool:
 
 @kernel
 def trick_length(table: Table) -> int:
-    return 3 if is_alone(table) else 4
+    return NUM_SEATS - 1 if is_alone(table) else NUM_SEATS
 
 
 @kernel
 def was_ordered_up(table: Table) -> bool:
     """Whether trump was made in round 1, so that the dealer took the upcard."""
-    return bool(table.maker != NONE and table.passes < 4)
+    return bool(table.maker != NONE and table.passes < NUM_SEATS)
 
 
 @kernel

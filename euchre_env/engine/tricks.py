@@ -3,7 +3,7 @@
 from euchre_env.engine.cards import NONE, beats, suit_of
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.scoring import finish_hand
-from euchre_env.engine.table import PLAY, Table, is_alone, next_active, trick_length
+from euchre_env.engine.table import NUM_TRICKS, PLAY, Table, is_alone, next_active, trick_length
 
 
 @kernel
@@ -41,5 +41,5 @@ def _finish_trick(table: Table) -> None:
     table.tricks[winner & 1] += 1
     table.trick_size = 0
     table.led_suit = table.winning_card = table.winning_seat = NONE
-    if number == 4:
+    if number == NUM_TRICKS - 1:
         finish_hand(table)

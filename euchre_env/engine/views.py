@@ -3,7 +3,7 @@
 from euchre_env.engine.cards import DECK, NONE
 from euchre_env.engine.chance import mix
 from euchre_env.engine.jit import kernel
-from euchre_env.engine.table import Table, Tables, all_played
+from euchre_env.engine.table import NUM_SEATS, Table, Tables, all_played
 
 
 @kernel
@@ -13,7 +13,7 @@ def write_view(table: Table, seat: int, views: Tables, row: int) -> None:
     view = views[row]
     view.viewer = seat
     view.seed = 0
-    for other in range(4):
+    for other in range(NUM_SEATS):
         if other != seat:
             view.hands[other] = 0
     if seat != view.dealer:
@@ -34,6 +34,7 @@ def view_key(view: Table, seed: int) -> int:
     """A random key for one decision, so that a bot can draw lots and yet keep no memory."""
     key = mix(mix(seed, view.hands[view.viewer]), view.hands_played)
     key = mix(mix(key, view.score[0]), view.score[1])
+    # Small fields are packed into one number, each times a bound on those before it.
     key = mix(key, view.upcard + 32 * (view.dealer + 4 * (view.passes + 16 * view.phase)))
     key = mix(key, view.viewer + 4 * (view.trump + 1 + 8 * (view.sitting_out + 1)))
     for index in range(view.num_plays):
