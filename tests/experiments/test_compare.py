@@ -83,6 +83,7 @@ def test_single_changes_are_named_by_the_change_and_many_by_their_folder():
 
     pairs = [(each.a, each.b) for each in comparison.differences]
     assert pairs == [(name, "base") for name in ("bold", "ppo.muon=false", "rules=tournament")]
+    assert compare("s", games=2, baseline="smoke").differences == comparison.differences
     assert comparison.rules.name == "basic" and "different rules" in comparison.notes[0]
 
 

@@ -25,9 +25,14 @@ BUDGETS = {
     "--worlds": "4",
     "--steps": "2000",
     "--minutes": "0.001",
-    "--seeds": "2",
+    "--seeds": "1",
     "--jobs": "1",
     "--workers": "1",
+}
+COSTLY_DEFAULTS = {
+    "--games": ("evaluate", "exploit", "compare", "dataset"),
+    "--seeds": ("sweep",),
+    "--jobs": ("sweep",),
 }
 
 
@@ -36,8 +41,8 @@ def small(words):
     words = [BUDGETS.get(flag, word) for flag, word in zip(["", *words], words, strict=False)]
     if words[0] in ("train", "exploit", "sweep"):
         words += [part for setting in SMALL_RUN for part in ("--set", setting)]
-    if words[0] in ("evaluate", "exploit", "compare", "dataset") and "--games" not in words:
-        words += ["--games", BUDGETS["--games"]]
+    for flag, commands in COSTLY_DEFAULTS.items():
+        words += [flag, BUDGETS[flag]] * (words[0] in commands and flag not in words)
     return words
 
 

@@ -48,13 +48,13 @@ def compare(
     """Compare the settings of the finished runs in and under `folders`.
 
     Each run plays `games` games, under the rules that it trained on unless `rules` are given.
-    Every pair of settings is tested, or with `baseline`, each against the setting of that name.
+    Every pair of settings is tested, or each against `baseline`, a setting's name or folder.
     """
     check_sizes(games)
     seed, notes = checked_seed(seed), list[str]()
     groups = find_groups(folders, notes.append)
     runs = [run for group in groups for run in group.runs]
-    pairs = _pairs([group.name for group in groups], baseline)
+    pairs = _pairs(groups, baseline)
     house_rules = _trained_rules(runs, notes.append) if rules is None else load_rules(rules)
     members = split_team(against) if isinstance(against, str) else [against]
     opponents = [load_bot(member, seed, trust_code) for member in members]
@@ -116,13 +116,16 @@ def _differences(
         yield Difference(settings[a].name, settings[b].name, lead, interval, established)
 
 
-def _pairs(names: list[str], baseline: str | None) -> list[tuple[int, int]]:
+def _pairs(groups: list[Group], baseline: str | None) -> list[tuple[int, int]]:
+    numbers = range(len(groups))
     if baseline is None:
-        return list(itertools.combinations(range(len(names)), 2))
-    if baseline.strip() not in names:
+        return list(itertools.combinations(numbers, 2))
+    names, wanted = [group.name for group in groups], baseline.strip()
+    in_folder = [n for n in numbers if groups[n].runs[0].folder.parent.name == wanted]
+    if wanted not in names and len(in_folder) != 1:
         raise EuchreError(f"No setting is called {baseline!r}. {nearest_hint(baseline, names)}")
-    base = names.index(baseline.strip())
-    return [(other, base) for other in range(len(names)) if other != base]
+    base = names.index(wanted) if wanted in names else in_folder[0]
+    return [(other, base) for other in numbers if other != base]
 
 
 def _trained_rules(runs: Sequence[FinishedRun], note: Callable[[str], None]) -> Rules:

@@ -73,7 +73,9 @@ def comparison_html(comparison: Comparison, command: str | None = None) -> str:
     sections = [
         pages.section("Verdict", f"<ul>{lines}</ul>", " ".join(comparison.notes)),
         pages.section("Learning and results", f'<div class="beside">{pictures}</div>', key),
-        *map(pages.table_section, [*_tables(comparison), *_details(comparison)]),
+        *map(pages.table_section, _tables(comparison)),
+        *_what_differs(comparison),
+        pages.table_section(_runs_table(comparison)),
         pages.section("To reproduce", pages.facts(facts), _METHOD),
     ]
     count = len(comparison.settings)
@@ -137,20 +139,27 @@ def _tables(comparison: Comparison) -> Iterator[Table]:
     yield Table("Differences", ["Settings", "Lead", "Verdict"], rows, note)
 
 
-def _details(comparison: Comparison) -> Iterator[Table]:
-    if keys := list(comparison.settings[0].changes):
-        rows = [
-            [Cell(setting.name), *(Cell(value_text(setting.changes[key])) for key in keys)]
-            for setting in comparison.ranking
-        ]
-        if len(keys) > 1:
-            yield Table("What differs", ["Setting", *keys], rows)
+def _what_differs(comparison: Comparison) -> Iterator[str]:
+    """Each setting's keys in full, unless the names already give them."""
+    spelt = {
+        setting.name: ", ".join(f"{k}={value_text(v)}" for k, v in setting.changes.items())
+        for setting in comparison.ranking
+    }
+    if any(keys not in ("", name) for name, keys in spelt.items()):
+        items = (
+            f"<li><b>{pages.text(name)}</b><small>{pages.text(keys)}</small></li>"
+            for name, keys in spelt.items()
+        )
+        yield pages.section("What differs", f"<ul>{''.join(items)}</ul>")
+
+
+def _runs_table(comparison: Comparison) -> Table:
     rows = [
         [Cell(run.folder), Cell(f"{run.win_rate:.1%}"), Cell(f"{run.points_per_hand:+z.3f}")]
         for setting in comparison.ranking
         for run in setting.runs
     ]
-    yield Table("Runs", ["Folder", "Win rate", "Points a hand"], rows)
+    return Table("Runs", ["Folder", "Win rate", "Points a hand"], rows)
 
 
 def _ends(interval: Interval | None, style: str, scale: int = 1) -> str:
