@@ -6,9 +6,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from euchre_agents.cli.options import AsJson, TrustCode, read_games
 from euchre_agents.cli.quoting import quoted
 from euchre_agents.outputs import Outputs
-from euchre_agents.typed_values import read_whole
 from euchre_agents.user_code import prints_to_stderr
 from euchre_env.errors import EuchreError
 
@@ -32,7 +32,7 @@ def compare(
     baseline: Annotated[
         str | None, Option(metavar="SETTING", help="Test each setting against this one only.")
     ] = None,
-    as_json: Annotated[bool, Option("--json", help="Print one JSON object, not tables.")] = False,
+    as_json: AsJson = False,
     csv: Annotated[
         str | None, Option(metavar="FILE.csv", help="Write a row for each setting; - prints it.")
     ] = None,
@@ -42,15 +42,10 @@ def compare(
     report: Annotated[
         str | None, Option(metavar="FILE.html", help="Write a self-contained page.")
     ] = None,
-    trust_code: Annotated[
-        bool, Option("--trust-code", help="Allow code that is kept with a run or a policy.")
-    ] = False,
+    trust_code: TrustCode = False,
 ) -> None:
     """Group runs by what differs in their configs, and say which differences are established."""
-    try:
-        count = read_whole(games)
-    except EuchreError as error:
-        raise EuchreError(f"--games {error}") from None
+    count = read_games(games)
     if as_json and csv == "-":
         raise EuchreError("--json and '--csv -' both print. Give --csv a file.")
     suffix = Path(plot or "").suffix.lower()

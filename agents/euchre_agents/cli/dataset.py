@@ -4,10 +4,9 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from euchre_agents.cli.options import TrustCode, read_games
 from euchre_agents.outputs import INTERRUPTED, Outputs, printable, say
-from euchre_agents.typed_values import read_whole
 from euchre_agents.user_code import prints_to_stderr
-from euchre_env.errors import EuchreError
 
 
 def dataset(
@@ -26,15 +25,10 @@ def dataset(
     suits: Annotated[
         str, Option(metavar="absolute|relative", help="relative counts suits from trump.")
     ] = "absolute",
-    trust_code: Annotated[
-        bool, Option("--trust-code", help="Allow code that is kept with a run or a policy.")
-    ] = False,
+    trust_code: TrustCode = False,
 ) -> None:
     """Write a row for each decision of some games, for behaviour cloning and offline RL."""
-    try:
-        count = read_whole(games)
-    except EuchreError as error:
-        raise EuchreError(f"--games {error}") from None
+    count = read_games(games)
     Outputs(inputs=[rules, *bots]).file("--out", out, ".npz")
 
     from euchre_agents.arena.terminal import progress_display

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
+from euchre_agents.cli.options import TrustCode
 from euchre_agents.cli.quoting import quoted
 from euchre_agents.outputs import INTERRUPTED, printable, say
 from euchre_agents.user_code import prints_to_stderr
@@ -49,9 +50,7 @@ def sweep(
     dry_run: Annotated[
         bool, Option("--dry-run", help="Print a command for each run, and train none.")
     ] = False,
-    trust_code: Annotated[
-        bool, Option("--trust-code", help="Allow code that is kept with a run or a policy.")
-    ] = False,
+    trust_code: TrustCode = False,
     more_settings: Annotated[list[str] | None, Argument(hidden=True)] = None,
 ) -> None:
     """Train a grid of settings over seeds, on all cores. Run it again to resume."""

@@ -117,9 +117,11 @@ def _state(run: Run) -> RunState:
 
 def _changes(run: Run) -> Iterator[str]:
     yield from conflicts(run.folder, run.config)
-    # `train` would extend the run, but its schedules would differ from those of a new one.
-    if (length := stored_config(run.folder).total_steps) != run.config.total_steps:
-        yield f"total_steps is {length} in the run, not {run.config.total_steps}"
+    # `train` lets a resume change these, but the result would differ from a new run's.
+    stored, wanted = stored_config(run.folder).flat(), run.config.flat()
+    for key in ("total_steps", "precision"):
+        if stored[key] != wanted[key]:
+            yield f"{key} is {stored[key]} in the run, not {wanted[key]}"
     for name, kept in kept_files(run.folder).items():
         if name in run.config.code_names:
             files = KeptCode.of(name).files
