@@ -63,7 +63,10 @@ class Difference:
         sign = -1 if self.difference < 0 else 1
         leader, other = (self.a, self.b)[::sign]
         low, high = sorted(100 * sign * end for end in self.difference_ci)
-        lead = f"{100 * abs(self.difference):.1f} percentage points ({low:+z.1f} to {high:+z.1f})"
+        ends = f"({low:+z.1f} to {high:+z.1f})"
+        if not self.difference:
+            return f"{leader} and {other} are level {ends}, so no difference is established."
+        lead = f"{100 * abs(self.difference):.1f} percentage points {ends}"
         if self.established:
             return f"{leader} is better than {other}, by {lead}: the difference is established."
         return f"{leader} leads {other} by {lead}, but the difference is not established."
