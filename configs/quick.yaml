@@ -1,17 +1,21 @@
-# A stronger player in a minute or two.
+# A stronger player in a few minutes of processor time.
 advantages: replays
 rules: basic
-total_steps: 16e6
+total_steps: 26e6
 threads: auto
 network:
-  actor: [128, 64]
+  actor: [128]
   detailed: true
 ppo:
   tables: 4096
-  minibatch_hands: 512
+  minibatch_hands: 1024
   learning_rate: 5e-3
-  entropy_start: 0.07
-  entropy_end: 0.015
+  weight_decay: 0.05
+  entropy_start: 0.08
+  entropy_end: 0.025
   bid_floor: 0.005
 replays:
-  sharpness: 3
+  stage_shares: [1, 0.3, 0.7, 1, 1, 1]
+  sharpness: 2
+evaluation:
+  points: 12

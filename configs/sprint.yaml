@@ -1,21 +1,26 @@
 # A strong player in seconds, for sweeps and classes.
 advantages: replays
 rules: basic
-total_steps: 2.5e6
+total_steps: 2.8e6
 threads: auto
 network:
-  actor: [128, 64]
-  detailed: true
+  actor: [96]
+  encoder: brief
 ppo:
   tables: 2048
-  minibatch_hands: 256
+  minibatch_hands: 340
+  learning_rate: 6e-3
+  weight_decay: 0.1
   entropy_start: 0.1
-  entropy_end: 0.02
+  entropy_end: 0.025
   bid_floor: 0.01
 replays:
-  sharpness: 3
+  always_above: 0.15
+  shortcuts: true
+  stage_shares: [1, 0.2, 0.6, 0.9, 1, 1]
+  sharpness: 4
 evaluation:
   games: 300
-  points: 8
+  points: 6
 checkpoints:
   policies: 2

@@ -1,7 +1,7 @@
 # A baseline: PPO as the papers have it, with none of this trainer's extras.
 advantages: gae
 rules: basic
-total_steps: 10e6
+total_steps: 5e6
 reward: points
 threads: auto
 network:

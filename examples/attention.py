@@ -27,7 +27,7 @@ class CardAttention(nn.Module):
             nn.Linear(OBSERVATION_SIZE, 4 * width), nn.ReLU(), nn.Linear(4 * width, width)
         )
         self.block = nn.TransformerEncoderLayer(
-            width, heads, 2 * width, dropout=0, batch_first=True
+            width, heads, 2 * width, dropout=0, batch_first=True, norm_first=True
         )
         self.play, self.bid = nn.Linear(width, 1), nn.Linear(width, NUM_BIDS)
 

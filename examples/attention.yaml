@@ -1,6 +1,8 @@
 extends: sprint
-total_steps: 1e6
+total_steps: 500e3
 network:
   module: attention.py:CardAttention
 ppo:
+  tables: 256
+  minibatch_hands: 64
   learning_rate: 4e-3

@@ -130,6 +130,15 @@ def test_the_nearest_key_chooses_the_method(tmp_path, content, settings, method)
     assert load(tmp_path, content, *settings).method == method
 
 
+def test_the_nearest_key_chooses_the_inputs():
+    def encoder(*settings):
+        return load_config("sprint", settings).network.encoder
+
+    assert encoder() == encoder("network.actor=8") == "brief"
+    assert encoder("network.detailed=yes") is None
+    assert encoder("network={detailed: no, encoder: mine}") == "mine"
+
+
 def test_code_is_looked_for_beside_the_config_and_arguments_keep_their_spelling(tmp_path):
     (tmp_path / "net.py").touch()
     mine = "reward: away.py:pay\nnetwork: {module: 'net.py : make', arguments: {Width: 3}}"
@@ -138,6 +147,10 @@ def test_code_is_looked_for_beside_the_config_and_arguments_keep_their_spelling(
 
     assert config.code_names == (f"{tmp_path / 'net.py'}:make", "away.py:pay")
     assert config.network.arguments == {"Width": 3, "numLayers": 2}
+
+
+def test_a_released_runs_config_gets_no_warning_for_its_defaults(root):
+    assert load_config(root / "tests/fixtures/run-v2/config.yaml").warnings() == []
 
 
 def test_critic_is_the_recipe_of_the_defaults():

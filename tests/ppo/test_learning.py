@@ -94,7 +94,8 @@ def test_the_keys_that_get_a_warning_are_just_those_that_change_nothing(method):
     usual = after_an_update(method)
     settings = "ppo.surprise_weight=0.3 ppo.gae_lambda=1 ppo.discount=0.5 ppo.muon=no"
     settings += " ppo.weight_decay=1 ppo.critic_learning_rate=0.1 network.critic_sees_hands=no"
-    settings += " replays.sharpness=16 replays.always_above=1 replays.stage_shares=[1,0,0,1,1,1]"
+    settings += " replays.sharpness=16"
+    settings += " replays.always_above=1 replays.shortcuts=yes replays.stage_shares=[1,0,0,1,1,1]"
 
     for setting in settings.split():
         key = setting.partition("=")[0]
@@ -104,21 +105,16 @@ def test_the_keys_that_get_a_warning_are_just_those_that_change_nothing(method):
             assert warned == (after_an_update(method, setting) == usual).all(), setting
 
 
-def test_a_new_method_is_one_file(tmp_path, monkeypatch):
-    (tmp_path / "reinforce.py").write_text(
-        "import numpy as np\n"
-        "from euchre_agents.ppo.estimator import Estimator, Minibatch\n"
-        "class ESTIMATOR(Estimator):\n"
-        "    def minibatches(self, rollout, schedule, workers):\n"
-        "        gains = np.eye(7)[rollout.chosen] * (rollout.sides * rollout.rewards)[:, None]\n"
-        "        self.figures.append({'mine': 3})\n"
-        "        yield Minibatch.of(rollout, np.arange(len(rollout)), gains)\n"
-    )
+def test_the_manuals_new_method_is_one_file_and_learns(root, tmp_path, monkeypatch):
+    page = (root / "docs" / "extending.md").read_text(encoding="utf-8")
+    (code,) = (block for block in page.split("```") if "ESTIMATOR =" in block)
+    (tmp_path / "reinforce.py").write_text(code.removeprefix("python"))
     monkeypatch.setattr(advantages, "__path__", [*advantages.__path__, str(tmp_path)])
 
-    train(tiny("advantages=reinforce", "total_steps=1"), tmp_path / "run")
+    points = points_after_training(tmp_path / "run", "advantages=reinforce", "total_steps=100e3")
 
-    assert [value for tag, _, value in curves(tmp_path / "run") if tag == "mine"] == [3]
+    assert points > -0.4
+    assert "reinforce/spread" in {tag for tag, _, _ in curves(tmp_path / "run")}
 
 
 def hand_of_decisions(seats, is_last):

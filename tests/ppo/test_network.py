@@ -12,9 +12,11 @@ import torch
 from euchre_agents import load_bot
 from euchre_agents.bots.policy import PolicyBot
 from euchre_agents.bots.random_bot import RandomBot
+from euchre_agents.network.clues import _GAPS, _PLAY
 from euchre_agents.network.code import CODE, MAX_INPUTS
-from euchre_agents.network.inputs import NUM_DETAILED_INPUTS, NUM_INPUTS, encode_views
+from euchre_agents.network.inputs import BRIEF, NUM_DETAILED_INPUTS, NUM_INPUTS, encode_views
 from euchre_agents.network.layers import input_layer
+from euchre_agents.network.plain_inputs import _PLAYED
 from euchre_agents.network.policy import FORMAT_VERSION, Policy
 from euchre_agents.network.traits import NUM_TRAITS
 from euchre_agents.ppo.machine import Workers
@@ -82,6 +84,22 @@ def test_the_encoders_that_stored_weights_name_never_change(positions):
     critics = np.sort(listed(hidden))
 
     assert [zlib.crc32(part.tobytes()) for part in (*parts, critics)] == CHECKSUMS
+
+
+def test_the_brief_inputs_are_the_detailed_ones_less_the_history(positions):
+    views, detailed, _ = positions
+    history = np.concatenate([block.ravel() for block in (_PLAYED, _PLAY, _GAPS)])
+    kept = (np.arange(MAX_INPUTS) < detailed["size"][:, None]) & ~np.isin(
+        detailed["inputs"], history
+    )
+
+    brief = BRIEF.encode(views)
+
+    assert (brief["size"] == kept.sum(1)).all()
+    assert brief["size"].sum() < 0.8 * detailed["size"].sum()
+    assert (
+        brief["inputs"][np.arange(MAX_INPUTS) < brief["size"][:, None]] == detailed["inputs"][kept]
+    ).all()
 
 
 def test_the_choices_are_the_legal_moves_each_with_its_own_output(positions):

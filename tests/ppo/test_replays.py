@@ -11,11 +11,11 @@ from euchre_agents.bots.base import Bot
 from euchre_agents.network.inputs import PLAIN
 from euchre_agents.network.policy import Policy
 from euchre_agents.outcome import OPEN, PROOF_DEPTH, certain_points
-from euchre_agents.ppo.advantages.replays import Replays, thinned
+from euchre_agents.ppo.advantages.replays import Replays
 from euchre_agents.ppo.machine import Workers
 from euchre_agents.ppo.model import Network
 from euchre_agents.ppo.rewards import Points
-from euchre_agents.ppo.rollout import Episodes
+from euchre_agents.ppo.rollout import Episodes, Style
 from euchre_agents.ppo.schedules import schedule_at
 from euchre_agents.ppo.seating import LEARNER
 from euchre_env import BatchEnv, IllegalActionError, Rules
@@ -42,12 +42,12 @@ def episodes(policy, opponent=None, lots=0, sharpness=1, tables=TABLES):
     starts["seed"] += lots  # the cards are already dealt
     seating = np.tile([LEARNER, 0 if opponent else LEARNER], (tables, 2))
     members = [opponent] if opponent else []
-    return Episodes(starts, seating, policy, members, Points().payoff(starts), False, sharpness)
+    return Episodes(starts, seating, policy, members, Points().payoff(starts), Style(sharpness))
 
 
 def against_club(policy, lots=0, sharpness=1, always_above=0.1):
     played = episodes(policy, load_bot("club"), lots, sharpness).play(Workers())[0]
-    return played, replays(always_above).advantages(played)
+    return played, *replays(always_above).study(played)
 
 
 @functools.cache
@@ -112,14 +112,10 @@ def test_replaying_the_move_that_was_made_gives_the_same_result(policy):
 
 
 def test_thinning_keeps_every_telling_decision_and_the_count_of_the_rest(policy):
-    played, advantages = against_club(policy)
+    played, advantages, counts = against_club(policy)
 
-    kept = thinned(played, advantages, np.ones(len(played), bool)).targets
-
-    counts = kept.shares / kept.shares.min()
-    assert len(counts) < 0.7 * len(played)
-    assert kept.advantages.abs().sum() == pytest.approx(np.abs(advantages).sum())
-    assert (counts[kept.advantages.any(0)] == 1).all()
+    assert np.count_nonzero(counts) < 0.7 * len(played)
+    assert (counts[advantages.any(axis=1)] == 1).all()
     assert counts.sum() == pytest.approx(len(played), rel=0.25)
 
 

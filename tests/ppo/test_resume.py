@@ -12,7 +12,7 @@ from euchre_agents import load_bot
 from euchre_agents.network.policy import Policy
 from euchre_agents.ppo import learner, recorder
 from euchre_agents.ppo.errors import TrainingStopped
-from euchre_agents.ppo.ingredients import Ingredients
+from euchre_agents.ppo.held_inputs import HeldInputs
 from euchre_agents.ppo.run_folder import RunFolderError, stored_config
 from euchre_agents.ppo.training import train
 from tiny_runs import assert_same_run, curves, start, tiny, train_until, wait_for_update, weights
@@ -185,9 +185,9 @@ def test_champion_keeps_the_meaning_that_it_had_when_the_run_began(tmp_path):
     config = tiny("pool.bots=champion")
     train_until(1, config, tmp_path)
 
-    kept = Ingredients.of_run(tmp_path, config, {}, False).meanings["champion"].target
+    kept = HeldInputs.of_run(tmp_path, config, {}, False).meanings["champion"].target
     shutil.rmtree(tmp_path / "inputs")  # as in a released run
-    released = Ingredients.of_run(tmp_path, config, {}, False).meanings["champion"].target
+    released = HeldInputs.of_run(tmp_path, config, {}, False).meanings["champion"].target
 
     assert re.fullmatch(r"champion-\d+", kept)
     assert load_bot(kept).policy.sha256 == load_bot("champion").policy.sha256

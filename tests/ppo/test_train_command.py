@@ -252,7 +252,7 @@ def test_exploit_turns_minutes_into_decisions(tmp_path, capsys):
     assert (status, "of 20 games against rules" in out) == (0, True)
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_stored_runs_and_weights_of_every_format_still_work(root, tmp_path, capsys, version):
     folder = shutil.copytree(root / "tests" / "fixtures" / f"run-v{version}", tmp_path / "run")
     expected = json.loads((folder / "moves.json").read_text())

@@ -88,7 +88,7 @@ def test_the_snippets_of_a_page_run_in_order(page, tmp_path, monkeypatch):
 
     for language, text in BLOCK.findall(page.read_text(encoding="utf-8")):
         lines = text.replace("\\\n", " ").splitlines()
-        assert language in ("python", "bash", "sh", "js", "yaml", "text", "json"), text
+        assert language in ("python", "bash", "sh", "js", "math", "yaml", "text", "json"), text
         if language == "python":
             exec(compile(text, str(page), "exec"), names)
         elif language == "bash":

@@ -53,7 +53,7 @@ class PolicyBot(CheckingBot):
 
     def act_unchecked(self, views: Tables) -> Ints:
         if self.temperature:
-            return _drawn(views, self._by_choice(views), 1 / self.temperature, self.seed)
+            return _drawn(views, self._tempered(views), self.seed)
         return _favourites(views, self._by_choice(views))
 
     def probabilities(self, views: View | Sequence[View] | Tables) -> Floats:
@@ -66,14 +66,16 @@ class PolicyBot(CheckingBot):
         if isinstance(views, list | tuple):
             views = np.array([mover_record(view)[0] for view in views], TABLE)
         records = checked_views(views)
-        by_choice = self._by_choice(records)
-        if self.temperature:
-            by_choice = (by_choice / by_choice.max(1, keepdims=True)) ** (1 / self.temperature)
-            by_choice /= by_choice.sum(1, keepdims=True)
+        by_choice = self._tempered(records) if self.temperature else self._by_choice(records)
         rows, choices = np.nonzero(by_choice)
         by_action = np.zeros((len(records), NUM_ACTIONS), np.float32)
         by_action[rows, choice_actions(records)[rows, choices]] = by_choice[rows, choices]
         return by_action
+
+    def _tempered(self, views: Tables) -> Floats:
+        shares = self._by_choice(views).astype(np.float64)
+        shares = (shares / shares.max(1, keepdims=True)) ** (1 / self.temperature)
+        return np.asarray(shares / shares.sum(1, keepdims=True), np.float32)
 
     def _by_choice(self, views: Tables) -> Floats:
         if len(views) <= _FEW:
@@ -107,9 +109,9 @@ def _favourites(views: Tables, by_choice: Floats) -> Ints:
 
 
 @kernel
-def _drawn(views: Tables, by_choice: Floats, power: float, seed: int) -> Ints:
+def _drawn(views: Tables, by_choice: Floats, seed: int) -> Ints:
     actions = np.empty(len(views), np.int64)
     for row in range(len(views)):
-        choice = draw_choice(by_choice, row, power, uniform(view_key(views[row], seed)))
-        actions[row] = nth(legal_actions(views[row]), choice)
+        legal, lot = legal_actions(views[row]), uniform(view_key(views[row], seed))
+        actions[row] = nth(legal, draw_choice(by_choice, row, count(legal), 1, lot))
     return actions

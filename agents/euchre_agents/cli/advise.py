@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from euchre_agents.cli import coaching
+from euchre_agents.cli.options import TrustCode
 from euchre_agents.outputs import Outputs
 
 
@@ -39,7 +40,7 @@ def advise(
     worlds: Annotated[int, typer.Option(help="Deals to try each move in.")] = 4000,
     seed: coaching.Seed = 0,
     as_json: coaching.AsJson = False,
-    trust_code: coaching.TrustCode = False,
+    trust_code: TrustCode = False,
     move_timeout: coaching.MoveTimeout = None,
 ) -> None:
     """Rank your options in a position, by points and by the chance of winning the game."""

@@ -14,9 +14,6 @@ Bot = Annotated[
 ]
 Seed = Annotated[int, Option(min=0, help="Fixes the deals drawn.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
-TrustCode = Annotated[
-    bool, Option("--trust-code", help="Allow code that is kept with a run or a policy.")
-]
 MoveTimeout = Annotated[
     float | None,
     Option(metavar="S", help="Seconds that an exec: bot may take over a move.", show_default="60"),

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option
 
 from euchre_agents.bot_names import read_name, split_team
+from euchre_agents.cli.options import TrustCode
 from euchre_agents.cli.quoting import quoted
 from euchre_agents.outputs import INTERRUPTED, Content, Outputs, say
 from euchre_agents.typed_values import read_whole
@@ -94,9 +95,7 @@ def evaluate(
             show_default="60 for exec:, else no limit",
         ),
     ] = None,
-    trust_code: Annotated[
-        bool, Option("--trust-code", help="Run the code that is kept with a policy.")
-    ] = False,
+    trust_code: TrustCode = False,
 ) -> None:
     """Compare bots on duplicate deals, with 95% intervals. Three or more play a round robin."""
     try:

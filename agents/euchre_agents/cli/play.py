@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from euchre_agents.cli.coaching import TrustCode
+from euchre_agents.cli.options import TrustCode
 from euchre_env.errors import EuchreError
 
 

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from euchre_agents.bot_names import read_name
 from euchre_agents.cli import coaching
+from euchre_agents.cli.options import TrustCode
 from euchre_agents.outputs import Outputs
 
 
@@ -26,7 +27,7 @@ def review(
     top: Annotated[int, Option(min=1, help="How many of the costliest to list.")] = 10,
     worlds: Annotated[int, Option(help="Deals to try each move in, at first.")] = 200,
     seed: coaching.Seed = 0,
-    trust_code: coaching.TrustCode = False,
+    trust_code: TrustCode = False,
     move_timeout: coaching.MoveTimeout = None,
 ) -> None:
     """Replay a recorded game or match: name illegal plays, and list the costliest decisions."""

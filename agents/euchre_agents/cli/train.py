@@ -7,6 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from euchre_agents.cli.options import TrustCode
 from euchre_agents.cli.quoting import quoted
 from euchre_agents.cli.training_console import command_line, is_first_rank, run_training, trust_flag
 from euchre_agents.outputs import printable, say
@@ -34,9 +35,7 @@ def train(
     print_config: Annotated[
         bool, Option("--print-config", help="Print the resolved config and exit.")
     ] = False,
-    trust_code: Annotated[
-        bool, Option("--trust-code", help="Run the code that a stored run or policy holds.")
-    ] = False,
+    trust_code: TrustCode = False,
     more_settings: Annotated[list[str] | None, Argument(hidden=True)] = None,
 ) -> None:
     """Train a policy by self-play PPO."""
@@ -66,14 +65,13 @@ def train(
             with suppress(run_folder.RunFolderError):  # it may have died before it made its folder
                 run_dir = run_folder.latest_folder(name)
 
-    folder = run_dir
-    progress = run_training(resolved, folder, resume, trust_code)
+    progress = run_training(resolved, run_dir, resume, trust_code)
     if is_first_rank():
         rules = resolved.rule_sets[0].name
         flags: list[object] = [] if rules == "basic" else ["--rules", rules]
         if rules not in PRESETS:
-            flags = ["--rules", folder / run_folder.CONFIG] if len(resolved.rule_sets) == 1 else []
+            flags = ["--rules", run_dir / run_folder.CONFIG] if len(resolved.rule_sets) == 1 else []
         flags += trust_flag(trust_code or bool(resolved.network.module))
-        print(f"Trained on {progress.steps:,} decisions. The run is in {printable(folder)}")
-        print(f"See the curves:\n  {quoted('tensorboard', '--logdir', folder)}")
-        print(f"Measure the policy:\n  {command_line('evaluate', folder, 'rules', *flags)}")
+        print(f"Trained on {progress.steps:,} decisions. The run is in {printable(run_dir)}")
+        print(f"See the curves:\n  {quoted('tensorboard', '--logdir', run_dir)}")
+        print(f"Measure the policy:\n  {command_line('evaluate', run_dir, 'rules', *flags)}")

@@ -41,10 +41,7 @@ class FinishedRun:
     @cached_property
     def keys(self) -> dict[str, Any]:
         """What it was told to learn, spelt alike however the config put it."""
-        flat = self.config.flat() | {"advantages": self.config.method}
-        del flat["replays.enabled"]
-        for key in ("reward", "network.module"):
-            flat[key] = flat[key] and os.path.basename(flat[key])
+        flat = self.config.meaning()
         return {key: flat[key] for key in flat if key.partition(".")[0] not in _IGNORED}
 
     @cached_property

@@ -24,17 +24,14 @@ def choice_actions(tables: Tables) -> Ints:
 
 
 @kernel
-def draw_choice(probabilities: Floats, row: int, power: float, lot: float) -> int:
-    """A choice drawn in proportion to `probabilities[row] ** power`, by a `lot` from 0 to 1."""
-    top = np.float32(0)
-    for choice in range(MAX_CHOICES):
-        top = max(top, probabilities[row, choice])
+def draw_choice(weights: Floats, row: int, choices: int, power: int, lot: float) -> int:
+    """One of `choices`, drawn in proportion to `weights[row] ** power` by a `lot` from 0 to 1."""
     total = 0.0
-    for choice in range(MAX_CHOICES):
-        total += (probabilities[row, choice] / top) ** power
+    for choice in range(choices):
+        total += np.float64(weights[row, choice]) ** power
     chosen, left = 0, lot * total
-    for choice in range(MAX_CHOICES):
-        share = (probabilities[row, choice] / top) ** power
-        if share > 0 and left >= 0:
-            chosen, left = choice, left - share
+    for choice in range(choices):
+        share = np.float64(weights[row, choice]) ** power
+        chosen = choice if share > 0 and left >= 0 else chosen
+        left -= share
     return chosen

@@ -27,9 +27,10 @@ NUM_DETAILED_INPUTS = _blocks.size
 
 
 @kernel
-def add_clues(view: Table, code: Code, out: int) -> None:
+def add_clues(view: Table, code: Code, out: int, history: bool) -> None:
     """`out` is the mask of the live cards that the viewer cannot see."""
-    _add_manners(view, code, out)
+    if history:
+        _add_manners(view, code, out)
     _add_winners(view, code, out)
     if view.trick_size:
         _add_threat(view, code, out)

@@ -6,6 +6,7 @@ changes once weights are stored with it. A new input is a new encoder: see docs/
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -38,7 +39,7 @@ _ENCODERS: dict[str, Encoder] = {}
 
 def register(encoder: Encoder) -> Encoder:
     """Let configs and weights files name `encoder`."""
-    if encoder.name in ("plain", "detailed") and encoder.name in _ENCODERS:
+    if encoder.name in ("plain", "detailed", "brief") and encoder.name in _ENCODERS:
         raise EuchreError(f"Stored weights depend on {encoder.name!r}. Choose another name.")
     _ENCODERS[encoder.name] = encoder
     return encoder
@@ -64,23 +65,26 @@ def _begin(view: Table, code: Code) -> int:
 @kernel
 def _write_plain(views: Tables, codes: Codes) -> None:
     for row in range(len(views)):
-        add_plain_inputs(views[row], codes[row], _begin(views[row], codes[row]))
+        add_plain_inputs(views[row], codes[row], _begin(views[row], codes[row]), True)
 
 
 @kernel
-def _write_detailed(views: Tables, codes: Codes) -> None:
+def _write_detailed(views: Tables, codes: Codes, history: bool) -> None:
     for row in range(len(views)):
         view, code = views[row], codes[row]
         live = _begin(view, code)
         out = cards_out(view, live)
         if view.trump != NONE:
-            add_clues(view, code, out)
-        add_plain_inputs(view, code, live)
+            add_clues(view, code, out, history)
+        add_plain_inputs(view, code, live, history)
         add_traits(view, code, out)
 
 
 PLAIN = register(Encoder("plain", _write_plain, NUM_INPUTS))
-DETAILED = register(Encoder("detailed", _write_detailed, NUM_DETAILED_INPUTS, NUM_TRAITS))
+_SIZES = NUM_DETAILED_INPUTS, NUM_TRAITS
+DETAILED = register(Encoder("detailed", partial(_write_detailed, history=True), *_SIZES))
+# As `detailed`, without an input for each card played. A short run cannot learn to read those.
+BRIEF = register(Encoder("brief", partial(_write_detailed, history=False), *_SIZES))
 
 
 def encode_views(views: Tables, detailed: bool = True) -> Codes:

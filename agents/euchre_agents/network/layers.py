@@ -32,7 +32,7 @@ Layers: TypeAlias = tuple[Ints, Floats, Floats, Floats, Floats]
 STATE_VALUE = NUM_ACTIONS  # a critic's one extra output
 ONES = np.ones(MAX_INPUTS, np.float32)
 
-_CHUNK = 32  # positions that go through a layer together, while its weights are in the cache
+CHUNK = 32  # positions that go through a layer together, while its weights are in the cache
 
 
 def packed(weights: Arrays) -> Layers:
@@ -67,10 +67,10 @@ def probabilities(codes: Codes, layers: Layers) -> Floats:
     sizes, widest = layers[0], 0
     for size in sizes:
         widest = max(widest, size)
-    units = np.empty((min(len(codes), _CHUNK), len(sizes), widest), np.float32)
+    units = np.empty((min(len(codes), CHUNK), len(sizes), widest), np.float32)
     out = np.empty((len(codes), MAX_CHOICES), np.float32)
-    for start in range(0, len(codes), _CHUNK):
-        forward(codes[start : start + _CHUNK], layers, units, out[start : start + _CHUNK])
+    for start in range(0, len(codes), CHUNK):
+        forward(codes[start : start + CHUNK], layers, units, out[start : start + CHUNK])
     for row in range(len(codes)):
         choices = min(codes[row].choices, MAX_CHOICES)
         top, total = np.float32(-np.inf), np.float32(0)

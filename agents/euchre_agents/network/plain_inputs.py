@@ -63,14 +63,16 @@ NUM_INPUTS = _blocks.size
 
 
 @kernel
-def add_plain_inputs(view: Table, code: Code, live: int) -> None:
+def add_plain_inputs(view: Table, code: Code, live: int, history: bool) -> None:
     _add_score_and_rules(view, code)
     if view.trump == NONE:
         _add_bidding(view, code)
     else:
         _add_contract(view, code, live)
         _add_hand(view, code, live)
-        _add_history(view, code)
+        if history:
+            _add_history(view, code)
+        _add_voids(view, code)
         _add_trick(view, code, live)
     _list_choices(view, code, live)
 
@@ -157,6 +159,10 @@ def _add_history(view: Table, code: Code) -> None:
             manner = 1 if suit == led_suit else 2
         left -= 1
         add(code, _PLAYED[seat, manner, renamed(code, card)])
+
+
+@kernel
+def _add_voids(view: Table, code: Code) -> None:
     for seat in range(1, 4):
         voids = int(view.voids[(view.viewer + seat) & 3])
         while voids:

@@ -17,7 +17,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-_LANES = (64, 16, 1)  # columns at a time, while so many are left; 64 fill eight AVX2 registers
+_LANES = (64, 32, 8, 1)  # columns at a time, while so many are left; 64 fill eight AVX2 registers
 _INDEX = ir.IntType(64)
 
 

@@ -1,12 +1,11 @@
 """A training run's settings. The reference in the docs is generated from this file."""
 
 import json
-from typing import Annotated, Any, Literal, Self, TypeVar
+import os
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
-    AfterValidator,
     BaseModel,
-    BeforeValidator,
     ConfigDict,
     Field,
     JsonValue,
@@ -14,87 +13,24 @@ from pydantic import (
     model_validator,
 )
 
-from euchre_agents.bot_names import BUILT_IN, REFERENCE, RESERVED, runs_code
-from euchre_agents.ppo.advantages import method_names
+from euchre_agents.bot_names import runs_code
+from euchre_agents.ppo.config_values import SNAPSHOT as SNAPSHOT
+from euchre_agents.ppo.config_values import (
+    BotName,
+    MethodName,
+    OneOrMore,
+    Reference,
+    RewardName,
+    Share,
+    Threads,
+    Width,
+)
+from euchre_agents.ppo.ignored_keys import ignored_keys
 from euchre_agents.rules_file import RulesField
-from euchre_agents.typed_values import read_whole, read_word
 from euchre_agents.yaml_file import Number, Switch, Whole, Word
-from euchre_env.errors import nearest_hint
 from euchre_env.rules import Rules
 
 FORMAT_VERSION = 1
-SNAPSHOT = "snapshot"  # in a pool: one of the run's own past policies
-
-_REWARDS = ("win", "points")
-_MAX_THREADS = 256
-# The keys that each method has no use for.
-_CRITIC_KEYS = ("network.critic_sees_hands", "ppo.action_values", "ppo.surprise_weight")
-_REPLAY_KEYS = (
-    "replays.enabled",
-    "replays.always_above",
-    "replays.stage_shares",
-    "replays.sharpness",
-)
-_IGNORED = {
-    "replays": (
-        *_CRITIC_KEYS,
-        "network.critic",
-        "ppo.critic_learning_rate",
-        "ppo.critic_warmup",
-        "ppo.gae_lambda",
-        "ppo.discount",
-    ),
-    "critic": (*_REPLAY_KEYS, "ppo.discount"),
-    "gae": (*_REPLAY_KEYS, *_CRITIC_KEYS, "ppo.muon", "ppo.weight_decay"),
-}
-
-
-def _as_list(value: object) -> object:
-    return value if isinstance(value, list | tuple) else [value]
-
-
-def _tidy_bot(name: object) -> object:
-    """Built-in names are read in any letter case; a path keeps its own."""
-    if read_word(name) in (SNAPSHOT, *BUILT_IN, *RESERVED):
-        return read_word(name)
-    return name.strip() if isinstance(name, str) else name
-
-
-def _reference(text: str) -> str:
-    if not (match := REFERENCE.fullmatch(text.strip())):
-        raise ValueError(f"must be file.py:name or package.module:name, not {text!r:.80}.")
-    return f"{match[1]}:{match[2]}"
-
-
-def _reward(text: str) -> str:
-    if (word := text.strip().lower()) in _REWARDS:
-        return word
-    if not REFERENCE.fullmatch(text.strip()):
-        raise ValueError(f"must be 'win', 'points' or file.py:function, not {text!r:.80}.")
-    return _reference(text)
-
-
-def _method(name: str) -> str:
-    if name not in method_names():
-        raise ValueError(f"is not a method: {name!r:.80}. {nearest_hint(name, method_names())}")
-    return name
-
-
-def _threads(value: object) -> object:
-    if read_word(value) == "auto":
-        return "auto"
-    if not 1 <= (count := read_whole(value)) <= _MAX_THREADS:
-        raise ValueError(f"must be auto or from 1 to {_MAX_THREADS}, not {count}.")
-    return count
-
-
-Item = TypeVar("Item")
-OneOrMore = Annotated[
-    tuple[Item, ...], Field(min_length=1, max_length=64), BeforeValidator(_as_list)
-]
-BotName = Annotated[str, BeforeValidator(_tidy_bot)]
-Width = Annotated[Whole, Field(ge=1, le=8192)]
-Share = Annotated[Number, Field(ge=0, le=1)]
 
 
 def _key(default: Any, meaning: str, **limits: Any) -> Any:
@@ -117,9 +53,10 @@ class NetworkConfig(Section):
     )
     encoder: Annotated[str, Word] | None = _key(
         None,
-        "The policy's inputs by name: `plain`, `detailed` or your own. Unset, `detailed` decides.",
+        "The policy's inputs by name: `plain`, `detailed`, `brief` (detailed, less the history) "
+        "or your own. Unset, `detailed` decides.",
     )
-    module: Annotated[str, AfterValidator(_reference)] | None = _key(
+    module: Reference | None = _key(
         None,
         "`file.py:make` or `package.module:make`, which returns your own torch module. It takes "
         "the place of the three keys above.",
@@ -182,7 +119,8 @@ class PPOConfig(Section):
 
     @property
     def minibatches(self) -> int:
-        """In an epoch. The number is even, as it always has been."""
+        """In an epoch."""
+        # Rounded to an even number, which is what stored configs mean.
         return 2 * max(1, round(self.tables / 2 / self.minibatch_hands))
 
 
@@ -197,6 +135,11 @@ class ReplayConfig(Section):
         (1.0,) * 6,
         "The share of decisions to learn from among bids, discards and tricks 1 to 4. Early "
         "ones take the longest to replay.",
+    )
+    shortcuts: Switch = _key(
+        False,
+        "Count no decision among cards of equal strength, nor once a hand's points are certain. "
+        "Faster, but the policy learns no signals with such cards.",
     )
     sharpness: Whole = _key(
         1,
@@ -290,7 +233,7 @@ class Config(Section):
         ge=1,
         lt=2**63,
     )
-    reward: Annotated[str, AfterValidator(_reward)] = _key(
+    reward: RewardName = _key(
         "win",
         "A hand's reward: `win` for the change in the chance of winning the game, `points`, "
         "or your own `file.py:function`.",
@@ -307,7 +250,7 @@ class Config(Section):
         "Of torch's products in training: `float32`, `bfloat16`, or `auto` for bfloat16 on a GPU "
         "that has it. On a CPU, the built-in network's layers always run in float32.",
     )
-    threads: Annotated[int | Literal["auto"], BeforeValidator(_threads)] = _key(
+    threads: Threads = _key(
         2,
         "Threads on each rank, or `auto` for its share of the cores. The built-in network learns "
         "the same weights on any number.",
@@ -318,7 +261,7 @@ class Config(Section):
     pool: PoolConfig = PoolConfig()
     evaluation: EvaluationConfig = EvaluationConfig()
     checkpoints: CheckpointConfig = CheckpointConfig()
-    advantages: Annotated[str, Word, AfterValidator(_method)] | None = _key(
+    advantages: MethodName | None = _key(
         None,
         "How moves are valued: `replays`, `critic` or `gae`. Unset, `replays.enabled` decides.",
     )
@@ -360,24 +303,14 @@ class Config(Section):
 
     def warnings(self) -> list[str]:
         """A sentence for each key that was set and will have no effect."""
-        reasons = dict.fromkeys(_IGNORED.get(self.method, ()), f"advantages is {self.method}")
-        if self.method == "critic" and not self.ppo.action_values:
-            reasons["ppo.surprise_weight"] = "ppo.action_values is false"
-        if not self.network.module:
-            reasons |= dict.fromkeys(["network.arguments", "network.suits"], "no module is named")
-        if not self.replays.enabled:
-            reasons.pop("replays.enabled", None)
-        for role in ("partner", "opponent"):
-            if not getattr(self.pool, f"{role}_share"):
-                reasons[f"pool.{role}s"] = f"pool.{role}_share is 0"
+        reasons = ignored_keys(self.flat(), self.method)
         return [f"{key} is ignored, as {why}." for key, why in reasons.items() if self._sets(key)]
 
     def _sets(self, key: str) -> bool:
         section, name = getattr(self, key.partition(".")[0]), key.partition(".")[2]
-        fields = type(section).model_fields
-        # A config that was printed in full names every key, and means nothing by most.
-        by_hand = name in section.model_fields_set and section.model_fields_set != set(fields)
-        return bool(by_hand or getattr(section, name) != fields[name].default)
+        # A config that we printed begins with its version, names every key, and means few of them.
+        by_hand = name in section.model_fields_set and "version" not in self.model_fields_set
+        return bool(by_hand or getattr(section, name) != type(section).model_fields[name].default)
 
     @property
     def rule_sets(self) -> tuple[Rules, ...]:
@@ -393,6 +326,14 @@ class Config(Section):
         """Every value, as a file would hold it, with the sections last."""
         values = self.model_dump(mode="json").items()
         return dict(sorted(values, key=lambda item: isinstance(getattr(self, item[0]), Section)))
+
+    def meaning(self) -> dict[str, Any]:
+        """`flat()`, spelt alike whichever key chose the method and wherever the code lies."""
+        values = self.flat() | {"advantages": self.method}
+        del values["replays.enabled"]
+        for key in ("reward", "network.module"):
+            values[key] = os.path.basename(values[key] or "") or None
+        return values
 
     def flat(self) -> dict[str, Any]:
         """Every value, as a file would hold it, under its dotted key."""

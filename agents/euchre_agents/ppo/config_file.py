@@ -19,6 +19,12 @@ from euchre_agents.yaml_file.validation import tidy_key
 from euchre_env.errors import nearest_hint
 
 _MAX_EXTENDS = 16
+# Where two keys decide one thing, the newer has the last word. But a file's newer key must yield to
+# the older one when that is set over it.
+_RIVAL_KEYS: dict[tuple[str, ...], tuple[str, ...]] = {
+    ("replays", "enabled"): ("advantages",),
+    ("network", "detailed"): ("network", "encoder"),
+}
 _CODE_KEYS = (("reward",), ("network", "module"))
 
 
@@ -57,8 +63,8 @@ def _extended(path: Path, children: tuple[Path, ...]) -> Document:
     if not isinstance(merged.data, dict):
         return merged
     changes = list(_changes(document.data, merged.data))
-    # So that where a file sets both, `advantages` has the last word.
-    for keys, value in sorted(changes, key=lambda change: tidy_key(change[0][0]) == "advantages"):
+    changes.sort(key=lambda change: tuple(map(tidy_key, change[0])) in _RIVAL_KEYS.values())
+    for keys, value in changes:
         merged = _with_value(merged, keys, value, document.place_of(keys))
     return merged
 
@@ -77,14 +83,11 @@ def _changes(data: dict[str, Any], base: Any) -> Iterator[tuple[tuple[str, ...],
 
 def _find_code_beside(path: Path, data: dict[str, Any]) -> None:
     """Point a network or a reward at the file of that name beside the config, if there is one."""
-    for *sections, name in _CODE_KEYS:
-        section = data.get(_typed(data, sections[0])) if sections else data
-        if isinstance(section, dict) and isinstance(
-            text := section.get(_typed(section, name)), str
-        ):
-            match = REFERENCE.fullmatch(text.strip())
-            if match and match[1].endswith(".py") and os.path.isfile(path.parent / match[1]):
-                section[_typed(section, name)] = f"{path.parent / match[1]}:{match[2]}"
+    for keys in _CODE_KEYS:
+        section, name, _ = _holder(data, keys)
+        match = REFERENCE.fullmatch(str(section.get(name)).strip())
+        if match and match[1].endswith(".py") and os.path.isfile(path.parent / match[1]):
+            section[name] = f"{path.parent / match[1]}:{match[2]}"
 
 
 def _typed(section: dict[str, Any], key: str) -> str:
@@ -151,10 +154,27 @@ def _with_value(document: Document, keys: Sequence[str], value: Any, source: str
             raise YamlError(f"{source}: {key} has no keys of its own. Set it whole.")
         section[path[-1]] = inner
         section = inner
-    # Two keys can choose the method, and a file's must yield to one that is set over it.
-    set_keys = [*keys[1:], *(value if isinstance(value, dict) else ())]
-    if tidy_key(keys[0]) == "replays" and "enabled" in map(tidy_key, set_keys):
-        method = _typed(data, "advantages")
-        if not document.overrides.get((method,), "").startswith("--set"):
-            data.pop(method, None)
-    return replace(document, data=data, overrides={**document.overrides, tuple(path): source})
+    changed = replace(document, data=data, overrides={**document.overrides, tuple(path): source})
+    written = [[*keys, inner] for inner in value] if isinstance(value, dict) else [keys]
+    for each in written:
+        if newer := _RIVAL_KEYS.get(tuple(map(tidy_key, each))):
+            _drop_inherited(changed, newer, source)
+    return changed
+
+
+def _drop_inherited(document: Document, keys: tuple[str, ...], source: str) -> None:
+    """Remove the value at `keys`, unless `source` or the command line has set it."""
+    section, name, path = _holder(document.data, keys)
+    place = document.place_of(path)
+    if place != source and not place.startswith("--set"):
+        section.pop(name, None)
+
+
+def _holder(data: Any, keys: tuple[str, ...]) -> tuple[dict[str, Any], str, tuple[str, ...]]:
+    """The section of `data` that would hold `keys`, the last key, and all of them, as typed."""
+    path: list[str] = []
+    for key in keys:
+        section = data if isinstance(data, dict) else {}
+        path.append(_typed(section, key))
+        data = section.get(path[-1])
+    return section, path[-1], tuple(path)

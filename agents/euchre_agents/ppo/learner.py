@@ -15,7 +15,7 @@ from euchre_agents.ppo.advantages import find_estimator
 from euchre_agents.ppo.config import Config
 from euchre_agents.ppo.errors import TrainingStopped
 from euchre_agents.ppo.estimator import Minibatch
-from euchre_agents.ppo.ingredients import first_design
+from euchre_agents.ppo.held_inputs import first_design
 from euchre_agents.ppo.losses import Figures, Targets, diagnostics, policy_loss
 from euchre_agents.ppo.machine import Workers
 from euchre_agents.ppo.networks import build_actor, design_state, saved_design
@@ -62,15 +62,8 @@ class Learner:
         logits = self._actor.outputs(batch.features, workers).T
         loss = policy_loss(logits, targets, self.config.ppo.clip, schedule)
         self._actor.descend(loss.total, schedule.learning_rate, workers)
-
-        shares, entropy = batch.targets.shares.numpy(), loss.entropy.detach().cpu().numpy()
-        sizes, sums = (
-            np.bincount(batch.phases, x, len(_PHASES)) for x in (shares, shares * entropy)
-        )
-        entropies = {
-            f"entropy/{name}": sums[at] / sizes[at] for name, at in _PHASES.items() if sizes[at]
-        }
-        self._figures.append(diagnostics(loss, targets, self.config.ppo.clip) | entropies)
+        figures = diagnostics(loss, targets, self.config.ppo.clip)
+        self._figures.append(figures | _entropy_by_phase(batch, loss.entropy))
 
     def report(self, schedule: Schedule) -> Figures:
         """The mean figures of the steps since the last report."""
@@ -86,7 +79,7 @@ class Learner:
     def update(self, batches: Sequence[Rollout], step: int, second: Workers) -> Figures:
         """Learn from what `SelfPlay.collect` returned, as `training.advance` would."""
         schedule = schedule_at(step, self.config)
-        for batch in self.estimator.minibatches(Rollout.joined(batches, second), schedule, second):
+        for batch in self.estimator.minibatches(Rollout.joined(batches), schedule, second):
             self.step(batch, schedule, second)
         return self.report(schedule)
 
@@ -104,3 +97,10 @@ class Learner:
     def restore(self, arrays: Arrays) -> None:
         for trainee in self._trainees:
             trainee.restore(arrays)
+
+
+def _entropy_by_phase(batch: Minibatch, entropy: torch.Tensor) -> Figures:
+    shares = batch.targets.shares.numpy()
+    sizes = np.bincount(batch.phases, shares, len(_PHASES))
+    sums = np.bincount(batch.phases, shares * entropy.detach().cpu().numpy(), len(_PHASES))
+    return {f"entropy/{name}": sums[at] / sizes[at] for name, at in _PHASES.items() if sizes[at]}

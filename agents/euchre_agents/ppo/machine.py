@@ -16,6 +16,8 @@ Arguments = ParamSpec("Arguments")
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_LARGE_BLOCK = 31 * 2**20  # bytes
+
 
 class Workers:
     """The caller's thread and those of `executor`: `count` in all.
@@ -86,6 +88,9 @@ def use_threads(threads: int | Literal["auto"], one_stream: bool) -> Iterator[Wo
         torch.set_num_threads(min(count, usable_cores()) if one_stream else 1)
         torch.set_flush_denormal(True)  # Adam's moments for rare inputs decay into slow denormals
 
+    # Once it has freed a block this large, glibc keeps smaller ones for reuse. Otherwise it hands
+    # each minibatch's buffers back to the system, and faults their pages in again for the next.
+    torch.empty(_LARGE_BLOCK, dtype=torch.uint8)
     users_threads = torch.get_num_threads()
     alone = one_stream or count == 1
     executor = None if alone else ThreadPoolExecutor(count - 1, "trainer", prepare)

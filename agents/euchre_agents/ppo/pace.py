@@ -4,7 +4,7 @@ import time
 
 from euchre_agents.ppo.checkpoints import Progress
 from euchre_agents.ppo.config import Config
-from euchre_agents.ppo.ingredients import Ingredients
+from euchre_agents.ppo.held_inputs import HeldInputs
 from euchre_agents.ppo.learner import Learner
 from euchre_agents.ppo.machine import use_threads
 from euchre_agents.ppo.memory import within_memory
@@ -18,7 +18,7 @@ def decisions_a_second(config: Config, seconds: float, trust_code: bool = False)
     config = config.model_copy(
         update={"ppo": config.ppo.model_copy(update={"critic_warmup": 0}), "total_steps": 2**60}
     )
-    ranks, held = Ranks(find_device(config.device)), Ingredients.gather(config, trust_code)
+    ranks, held = Ranks(find_device(config.device)), HeldInputs.gather(config, trust_code)
     with within_memory(config):
         learner = Learner(config, ranks, held.starting_point())
         tables, progress = SelfPlay(config, ranks, held), Progress()

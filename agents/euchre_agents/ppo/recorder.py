@@ -22,7 +22,7 @@ from euchre_agents.ppo.checkpoints import Progress, save_checkpoint, step_file
 from euchre_agents.ppo.curve_tags import WIN_RATE
 from euchre_agents.ppo.curves import Curves
 from euchre_agents.ppo.errors import TrainingStopped
-from euchre_agents.ppo.ingredients import Ingredients
+from euchre_agents.ppo.held_inputs import HeldInputs
 from euchre_agents.ppo.learner import Learner
 from euchre_agents.ppo.losses import Figures
 from euchre_agents.ppo.machine import thread_count
@@ -42,7 +42,7 @@ _EVALUATION_STREAM = 4  # so that the deals that pick the best policy are not a 
 class Examiner:
     """Plays the matches behind the curves, on the same deals each time."""
 
-    def __init__(self, held: Ingredients, stop: Event) -> None:
+    def __init__(self, held: HeldInputs, stop: Event) -> None:
         self.config, self.stop, evaluation = held.config, stop, held.config.evaluation
         self.opponents = {name: held.bot(name) for name in evaluation.opponents}
         self.partner = held.bot(evaluation.partner) if evaluation.partner else None
@@ -70,7 +70,7 @@ class Recorder:
         tables: SelfPlay,
         progress: Progress,
         examiner: Examiner,
-        held: Ingredients,
+        held: HeldInputs,
         saved: Arrays,
     ) -> None:
         self.folder, self.learner, self.tables, self.progress = folder, learner, tables, progress

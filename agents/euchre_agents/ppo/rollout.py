@@ -3,28 +3,32 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import Any, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from euchre_agents.bots.base import Bot
 from euchre_agents.network.choices import draw_choice
+from euchre_agents.network.code import MAX_CHOICES
 from euchre_agents.network.layers import Floats
 from euchre_agents.network.policy import AnyPolicy, Features
 from euchre_agents.playout import Shortcuts, play_on
 from euchre_agents.ppo.machine import Workers
 from euchre_agents.ppo.rewards import Payoff
 from euchre_agents.ppo.seating import LEARNER
-from euchre_env.engine.bits import nth
+from euchre_env.engine.bits import count, nth
+from euchre_env.engine.cards import NONE
 from euchre_env.engine.chance import mix, uniform
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.moves import legal_actions
 from euchre_env.engine.table import Ints, Table, Tables
 
 Result = TypeVar("Result")
+# Decisions made at once: their tables' numbers, positions, features, probabilities and choices.
+_Step: TypeAlias = tuple[Ints, Tables, Features, Floats, Ints]
 
 # Tables that one thread plays together. With fewer, calls from Python take too much of the time;
 # with more, the replays no longer fit in the processor's cache.
@@ -60,20 +64,11 @@ class Decisions:
         return [slice(*cut) for cut in pairwise(cuts)]
 
     @classmethod
-    def joined(cls, parts: Sequence[Self], workers: Workers) -> Self:
-        if len(parts) == 1:
-            return parts[0]
-        starts = np.cumsum([0, *map(len, parts)])
-        columns: dict[str, Any] = {
-            name: np.empty((starts[-1], *column.shape[1:]), column.dtype)
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        columns = {
+            name: np.concatenate([getattr(part, name) for part in parts], dtype=column.dtype)
             for name, column in parts[0]._columns().items()
         }
-
-        def copy(index: int) -> None:
-            for name, column in parts[index]._columns().items():
-                _raw(columns[name])[starts[index] : starts[index + 1]] = _raw(column)
-
-        workers.map(copy, range(len(parts)))
         return replace(parts[0], **columns)
 
     def _columns(self) -> dict[str, Any]:
@@ -97,6 +92,13 @@ class Rollout(Decisions):
         return self.episodes.map(do, workers)
 
 
+class Style(NamedTuple):
+    """How the hands of a rollout are played."""
+
+    sharpness: int = 1  # moves are drawn by the policy's probabilities to this power
+    shortcuts: Shortcuts = Shortcuts.SETTLED
+
+
 @dataclass(frozen=True)
 class Episodes:
     """One hand at each table: its deal, its players and its payoff."""
@@ -106,27 +108,30 @@ class Episodes:
     policy: AnyPolicy
     members: Sequence[Bot]
     payoff: Payoff
-    needs_tricks: bool = False
-    sharpness: int = 1  # moves are drawn by the policy's probabilities to this power
+    style: Style = field(default_factory=Style)
     on_threads: bool = True  # False if a user's code plays, whose moves may depend on the order
 
     def play(self, workers: Workers) -> tuple[Rollout, Tables, Ints, Floats]:
         """The learner's decisions, and for each table its end, net points and reward."""
-        ends = _raw(self.starts).copy().view(self.starts.dtype)
+        everyone = np.arange(len(self.starts))
+        ends = take(self.starts, everyone)
         nets, rewards = np.empty(len(ends), np.int64), np.empty(len(ends), np.float32)
-        shortcuts = Shortcuts.NONE if self.needs_tricks else Shortcuts.SETTLED
 
-        def play_some(some: slice) -> Rollout:
-            numbers, steps = np.arange(some.start, some.stop), list[tuple[Any, ...]]()
-            nets[some] = play_on(ends[some], self._chooser(ends[some], numbers, steps), shortcuts)
+        def play_some(some: slice) -> list[_Step]:
+            numbers, steps = everyone[some], list[_Step]()
+            choose = self._chooser(ends[some], numbers, steps)
+            nets[some] = play_on(ends[some], choose, self.style.shortcuts)
             rewards[some] = self.payoff(numbers, ends[some], nets[some])
-            return self._hand_by_hand(steps, rewards)
+            return steps
 
-        return Rollout.joined(self.map(play_some, workers), workers), ends, nets, rewards
+        steps = self.map(play_some, workers)
+        return self._hand_by_hand(steps, rewards, workers), ends, nets, rewards
 
     def replay(self, numbers: Ints, positions: Tables, moves: Ints) -> Floats:
         """Team 0's reward if each of `moves` is made in its position. Uses the positions up."""
-        shortcuts = Shortcuts.NONE if self.needs_tricks else Shortcuts.CERTAIN
+        shortcuts = self.style.shortcuts
+        if shortcuts == Shortcuts.SETTLED:  # nothing but the points is wanted of a replay
+            shortcuts = Shortcuts.CERTAIN
         nets = play_on(positions, self._chooser(positions, numbers), shortcuts, moves)
         return self.payoff(numbers, positions, nets)
 
@@ -136,52 +141,78 @@ class Episodes:
         return workers.map(job, workers.shares(len(self.starts), _LEAST_TABLES, _MOST_TABLES))
 
     def _chooser(
-        self, tables: Tables, numbers: Ints, steps: list[tuple[Any, ...]] | None = None
+        self, tables: Tables, numbers: Ints, steps: list[_Step] | None = None
     ) -> Callable[[Ints, Tables], Ints]:
         """Chooses for every seat at `tables`, and notes the learner's decisions in `steps`."""
 
         def learner(rows: Ints, views: Tables) -> Ints:
             features = self.policy.encode(views)
             probabilities = self.policy.probabilities(features)
-            chosen, moves = _draw_moves(tables, rows, probabilities, self.sharpness)
+            chosen, moves = _draw_moves(tables, rows, probabilities, self.style.sharpness)
             if steps is not None:
-                steps.append((numbers[rows], tables.take(rows), features, probabilities, chosen))
+                steps.append((numbers[rows], take(tables, rows), features, probabilities, chosen))
             return moves
 
         def everyone(rows: Ints, views: Tables) -> Ints:
             holders, moves = self.seating[numbers[rows], views["viewer"]], np.empty_like(rows)
             for index, member in enumerate(self.members):
                 if len(theirs := np.flatnonzero(holders == index)):
-                    moves[theirs] = member.act_unchecked(views.take(theirs))
+                    moves[theirs] = member.act_unchecked(take(views, theirs))
             ours = np.flatnonzero(holders == LEARNER)
-            moves[ours] = learner(rows[ours], views.take(ours))
+            moves[ours] = learner(rows[ours], take(views, ours))
             return moves
 
         return everyone if self.members else learner
 
-    def _hand_by_hand(self, steps: list[tuple[Any, ...]], rewards: Floats) -> Rollout:
-        order = np.argsort(np.concatenate([step[0] for step in steps]), kind="stable")
-        numbers, positions, features, probabilities, chosen = (
-            np.concatenate([_raw(part) for part in column]).take(order, 0).view(column[0].dtype)
-            for column in zip(*steps, strict=True)
-        )
-        return Rollout(
-            codes=features,
-            probabilities=probabilities,
-            chosen=chosen,
-            phases=positions["phase"].copy(),
-            sides=(1 - 2 * (positions["to_act"] & 1)).astype(np.float32),
-            rewards=rewards[numbers],
-            is_last=np.diff(numbers, append=-1) != 0,
-            positions=positions,
-            numbers=numbers,
-            episodes=self,
-        )
+    def _hand_by_hand(self, parts: list[list[_Step]], rewards: Floats, workers: Workers) -> Rollout:
+        """Sort decisions, which were made at many tables at once, into a run for each table."""
+        lengths = np.bincount(np.concatenate([step[0] for steps in parts for step in steps]))
+        numbers, next_rows = np.repeat(np.arange(len(lengths)), lengths), lengths.cumsum() - lengths
+        columns: list[Any] = [
+            np.empty((len(numbers), *x.shape[1:]), x.dtype) for x in parts[0][0][1:]
+        ]
+        phases, sides = np.empty(len(numbers), np.int8), np.empty(len(numbers), np.float32)
+
+        positions, features, probabilities, chosen = columns
+
+        def file(steps: list[_Step]) -> None:
+            for step in steps:
+                _file(step, next_rows, positions, features, probabilities, chosen, phases, sides)
+
+        workers.map(file, parts)
+        is_last = np.diff(numbers, append=NONE) != 0
+        decisions = features, probabilities, chosen, phases, sides, rewards[numbers], is_last
+        return Rollout(*decisions, positions, numbers, self)
 
 
-def _raw(array: NDArray[Any]) -> NDArray[Any]:
-    """Records as plain bytes, which numpy copies whole and not field by field."""
-    return array.view(f"V{array.itemsize}") if array.dtype.names else array
+@kernel
+def take(records: NDArray[Any], rows: Ints) -> NDArray[Any]:
+    """As `records.take(rows)`, which holds the GIL."""
+    taken = np.empty(len(rows), records.dtype)
+    for index in range(len(rows)):
+        taken[index] = records[rows[index]]
+    return taken
+
+
+@kernel
+def _file(
+    step: _Step,
+    next_rows: Ints,
+    positions: Tables,
+    features: Features,
+    probabilities: Floats,
+    chosen: Ints,
+    phases: NDArray[np.int8],
+    sides: Floats,
+) -> None:
+    """Put each decision of `step` in the next free row of its table's run."""
+    for index, number in enumerate(step[0]):
+        row, table = next_rows[number], step[1][index]
+        next_rows[number] += 1
+        positions[row], features[row], chosen[row] = table, step[2][index], step[4][index]
+        for choice in range(MAX_CHOICES):
+            probabilities[row, choice] = step[3][index, choice]
+        phases[row], sides[row] = table.phase, 1 - 2 * (table.to_act & 1)
 
 
 @kernel
@@ -198,7 +229,7 @@ def _draw_moves(
     chosen, moves = np.empty_like(rows), np.empty_like(rows)
     for index in range(len(rows)):
         table = tables[rows[index]]
-        lot = uniform(turn_key(table, _MOVE_STREAM))
-        chosen[index] = draw_choice(probabilities, index, sharpness, lot)
-        moves[index] = nth(legal_actions(table), chosen[index])
+        legal, lot = legal_actions(table), uniform(turn_key(table, _MOVE_STREAM))
+        chosen[index] = draw_choice(probabilities, index, count(legal), sharpness, lot)
+        moves[index] = nth(legal, chosen[index])
     return chosen, moves

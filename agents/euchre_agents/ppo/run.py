@@ -15,7 +15,7 @@ from euchre_agents.ppo import run_folder
 from euchre_agents.ppo.checkpoints import Progress, has_checkpoints, load_checkpoint
 from euchre_agents.ppo.config import Config
 from euchre_agents.ppo.errors import StopTraining
-from euchre_agents.ppo.ingredients import Ingredients
+from euchre_agents.ppo.held_inputs import HeldInputs
 from euchre_agents.ppo.learner import Learner
 from euchre_agents.ppo.losses import Figures
 from euchre_agents.ppo.machine import Workers, use_threads
@@ -93,16 +93,16 @@ def open_run(
         ranks = stack.enter_context(join_ranks(config.device))
         stack.enter_context(torch.random.fork_rng(devices=[]))
         resume, claimed = resume or run_folder.restarts() > 0, False
-        held, saved, progress = Ingredients(config, trust_code), Arrays(), Progress()
+        held, saved, progress = HeldInputs(config, trust_code), Arrays(), Progress()
         if ranks.rank == 0:
             if claimed := resume and has_checkpoints(folder):
                 config = run_folder.config_to_resume(folder, config)
                 stack.enter_context(run_folder.claim(folder, config, resume))
                 saved, progress = load_checkpoint(folder, _warn)
                 run_folder.check_length(folder, config, progress.steps)
-                held = Ingredients.of_run(folder, config, saved, trust_code)
+                held = HeldInputs.of_run(folder, config, saved, trust_code)
             else:
-                held = Ingredients.gather(config, trust_code)
+                held = HeldInputs.gather(config, trust_code)
                 saved = held.starting_point()
                 for warning in config.warnings():
                     _warn(warning)
@@ -127,7 +127,7 @@ def open_run(
 
 def check(config: Config, trust_code: bool = False) -> None:
     """Raise whatever `train` would refuse a new run for, without training."""
-    held, ranks = Ingredients.gather(config, trust_code), Ranks(find_device(config.device))
+    held, ranks = HeldInputs.gather(config, trust_code), Ranks(find_device(config.device))
     with within_memory(config):
         Learner(config, ranks, held.starting_point())
         SelfPlay(config, ranks, held)

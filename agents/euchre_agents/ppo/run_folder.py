@@ -61,11 +61,11 @@ def restarts() -> int:
 
 def conflicts(folder: Path, config: Config) -> list[str]:
     """Why the run in `folder` cannot go on under `config`: a phrase for each key."""
-    stored, given = _essence(stored_config(folder)), _essence(config)
+    stored = stored_config(folder).meaning()
     return [
         f"{key} is {json.dumps(stored[key])} in the run, not {json.dumps(value)}"
-        for key, value in given.items()
-        if value != stored[key]
+        for key, value in config.meaning().items()
+        if value != stored[key] and key.partition(".")[0] not in FREE_KEYS
     ]
 
 
@@ -83,14 +83,6 @@ def config_to_resume(folder: Path, config: Config) -> Config:
             free = {key: getattr(reading, key) for key in FREE_KEYS}
             return config.model_copy(update=dict(stored) | free)
     return config
-
-
-def _essence(config: Config) -> dict[str, Any]:
-    """The values that decide what is learned, in a form that does not depend on the folder."""
-    values = config.flat() | {"advantages": config.method, "replays.enabled": None}
-    for key in ("reward", "network.module"):
-        values[key] = os.path.basename(values[key] or "") or None
-    return {key: value for key, value in values.items() if key.partition(".")[0] not in FREE_KEYS}
 
 
 def _as_released(config: Config, stored: Config, name: str) -> Config:

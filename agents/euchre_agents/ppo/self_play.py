@@ -7,9 +7,10 @@ update's number. So a checkpoint needs no tables and no random state to resume e
 import numpy as np
 
 from euchre_agents.network.policy import AnyPolicy, Policy
+from euchre_agents.playout import Shortcuts
 from euchre_agents.ppo.advantages import find_estimator
 from euchre_agents.ppo.config import Config
-from euchre_agents.ppo.ingredients import Ingredients
+from euchre_agents.ppo.held_inputs import HeldInputs
 from euchre_agents.ppo.losses import Figures
 from euchre_agents.ppo.machine import Workers
 from euchre_agents.ppo.ranks import Ranks
@@ -27,8 +28,8 @@ _SCORE_STREAM = 2  # of a table's seed; dealing uses 0 and 1
 
 
 class SelfPlay:
-    def __init__(self, config: Config, ranks: Ranks, held: Ingredients | None = None) -> None:
-        held = held or Ingredients.gather(config)
+    def __init__(self, config: Config, ranks: Ranks, held: HeldInputs | None = None) -> None:
+        held = held or HeldInputs.gather(config)
         self.config, self.ranks = config, ranks
         rule_set_of = np.arange(config.ppo.tables) % len(config.rule_sets)
         self.starts: Tables = np.zeros(config.ppo.tables, TABLE)
@@ -44,7 +45,9 @@ class SelfPlay:
             self.reward = UserReward(config.reward, held.function(config.reward))
         self.pool = Pool(config.pool, {name: held.bot(name) for name in config.pool.named})
         self._only_our_bots = not any(map(held.runs_code, config.pool.named))
-        self._sharpness = find_estimator(config.method).sharpness(config)
+        self._style = find_estimator(config.method).style(config)
+        if self.reward.needs_tricks:
+            self._style = self._style._replace(shortcuts=Shortcuts.NONE)
         self._last = self.starts[:0], np.zeros(0, np.int64), np.zeros(0, np.float32)
 
     def play(self, policy: AnyPolicy, update: int, workers: Workers) -> Rollout:
@@ -57,8 +60,7 @@ class SelfPlay:
             policy=policy,
             members=self.pool.members(policy, random),
             payoff=self.reward.payoff(self.starts),
-            needs_tricks=self.reward.needs_tricks,
-            sharpness=self._sharpness,
+            style=self._style,
             on_threads=self._only_our_bots and isinstance(policy, Policy),
         )
         rollout, ends, nets, rewards = episodes.play(workers)

@@ -17,7 +17,7 @@ from euchre_agents.ppo.networks.critic_inputs import encode_positions
 from euchre_agents.ppo.optimizer import Trainee
 from euchre_agents.ppo.ranks import Ranks
 from euchre_agents.ppo.returns import explained_variance, lambda_returns
-from euchre_agents.ppo.rollout import Rollout
+from euchre_agents.ppo.rollout import Rollout, take
 from euchre_agents.ppo.schedules import Schedule
 
 
@@ -42,7 +42,7 @@ class GAE(Estimator):
         random = np.random.default_rng(rollout.episodes.starts["seed"][0])  # new at each update
         for _ in range(ppo.epochs):
             for rows in np.array_split(random.permutation(len(rollout)), ppo.minibatches):
-                predicted = self.critic.outputs(codes.take(rows), workers)[:, MAX_CHOICES].cpu()
+                predicted = self.critic.outputs(take(codes, rows), workers)[:, MAX_CHOICES].cpu()
                 loss = (predicted - torch.from_numpy(returns[rows])).square().mean()
                 self.critic.descend(loss, schedule.critic_learning_rate, workers)
                 self.figures.append({"loss/value": loss.item()})

@@ -12,23 +12,23 @@ from numpy.typing import NDArray
 from euchre_agents.network.code import MAX_CHOICES
 from euchre_agents.network.layers import Floats
 from euchre_agents.outcome import equal_moves
+from euchre_agents.playout import Shortcuts
 from euchre_agents.ppo.config import Config
 from euchre_agents.ppo.estimator import Estimator, Minibatch
 from euchre_agents.ppo.machine import Workers
 from euchre_agents.ppo.ranks import Ranks
-from euchre_agents.ppo.rollout import Rollout, turn_key
+from euchre_agents.ppo.rollout import Rollout, Style, take, turn_key
 from euchre_agents.ppo.schedules import Schedule
 from euchre_env.engine.bits import count, nth
-from euchre_env.engine.chance import mix, uniform
+from euchre_env.engine.chance import below, mix, uniform
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.moves import legal_actions
-from euchre_env.engine.stepping import Flags
 from euchre_env.engine.table import DISCARD, Ints, Tables
 
-_THINNING = 16
+_THINNING = 16  # decisions with no advantage, for each that is kept
 # Cards that are equal in strength differ only in what they tell, which seldom changes the result.
 _SHARE_OF_EQUALS = 0.25
-_RIVAL_STREAM, _STUDY_STREAM = 4, 5  # of a table's seed
+_RIVAL_STREAM, _STAGE_STREAM, _THIN_STREAM = 4, 5, 6  # of a table's seed
 
 
 class Replays(Estimator):
@@ -38,69 +38,58 @@ class Replays(Estimator):
         self.stage_shares = np.array(config.replays.stage_shares)
 
     @staticmethod
-    def sharpness(config: Config) -> int:
-        return config.replays.sharpness
+    def style(config: Config) -> Style:
+        shortcuts = Shortcuts.EQUAL if config.replays.shortcuts else Shortcuts.SETTLED
+        return Style(config.replays.sharpness, shortcuts)
 
     def minibatches(
         self, rollout: Rollout, schedule: Schedule, workers: Workers
     ) -> Iterator[Minibatch]:
-        advantages = np.concatenate(rollout.map(self.advantages, workers))
-        studied = _are_studied(rollout.positions, self.stage_shares)
-        runs = rollout.runs_of_hands(self.ppo.minibatches)
-        batches = workers.map(
-            lambda rows: thinned(rollout[rows], advantages[rows], studied[rows]), runs
+        advantages, counts = map(
+            np.concatenate, zip(*rollout.map(self.study, workers), strict=True)
         )
+
+        def minibatch(hands: slice) -> Minibatch:
+            rows = hands.start + np.flatnonzero(counts[hands])
+            return Minibatch.of(rollout, rows, advantages.take(rows, 0), counts[rows])
+
+        batches = workers.map(minibatch, rollout.runs_of_hands(self.ppo.minibatches))
         yield from batches * self.ppo.epochs
 
-    def advantages(self, played: Rollout) -> Floats:
-        """Each choice's advantage, times its probability."""
+    def study(self, played: Rollout) -> tuple[Floats, Floats]:
+        """Each choice's advantage times its probability, and how much each decision counts."""
+        counts = _sample_decisions(played.positions, self.stage_shares)
         rows, choices, moves, chances = _draw_rivals(
-            played.positions,
-            played.probabilities,
-            played.chosen,
-            self.always_above,
-            _are_studied(played.positions, self.stage_shares),
+            played.positions, played.probabilities, played.chosen, counts, self.always_above
         )
-        rewards = played.episodes.replay(played.numbers[rows], played.positions.take(rows), moves)
-        gains = np.zeros_like(played.probabilities)  # over the move that was made
-        # A rival that is tried only now and then counts for more when it is.
-        gains[rows, choices] = played.sides[rows] * (rewards - played.rewards[rows]) / chances
-        gains -= np.einsum("ij,ij->i", played.probabilities, gains)[:, None]
-        return played.probabilities * gains
-
-
-def thinned(played: Rollout, advantages: Floats, studied: Flags) -> Minibatch:
-    """The decisions that are worth a pass through the network.
-
-    At most decisions no replay ended differently. They matter only to the bonuses for exploring,
-    and a sample of them serves for that.
-    """
-    telling = np.einsum("ij,ij->i", advantages, advantages) > 0
-    rows = np.flatnonzero(telling | studied & (np.arange(len(played)) % _THINNING == 0))
-    counts = np.where(telling[rows], 1, _THINNING).astype(np.float32)
-    return Minibatch.of(played, rows, advantages.take(rows, 0), counts)
+        rewards = played.episodes.replay(played.numbers[rows], take(played.positions, rows), moves)
+        # Over the move that was made. A rival that is tried only now and then counts for more.
+        gains = played.sides[rows] * (rewards - played.rewards[rows]) / chances
+        advantages = _centred(played.probabilities, rows, choices, gains.astype(np.float32))
+        _thin(played.positions, rows[gains != 0], counts)
+        return advantages, counts
 
 
 @kernel
-def _are_studied(positions: Tables, stage_shares: NDArray[np.float64]) -> Flags:
-    """Draws the decisions to learn from. The stages are bids, the discard, and each trick."""
-    studied = np.empty(len(positions), np.bool_)
+def _sample_decisions(positions: Tables, stage_shares: NDArray[np.float64]) -> Floats:
+    """1 for each decision to learn from, else 0. The stages are bids, discards and each trick."""
+    counts = np.empty(len(positions), np.float32)
     for row in range(len(positions)):
         table = positions[row]
         stage = max(table.phase - DISCARD + 1, 0) + table.tricks[0] + table.tricks[1]
-        studied[row] = uniform(turn_key(table, _STUDY_STREAM)) < stage_shares[stage]
-    return studied
+        counts[row] = uniform(turn_key(table, _STAGE_STREAM)) < stage_shares[stage]
+    return counts
 
 
 @kernel
 def _draw_rivals(
-    positions: Tables, probabilities: Floats, chosen: Ints, always_above: float, studied: Flags
+    positions: Tables, probabilities: Floats, chosen: Ints, counts: Floats, always_above: float
 ) -> tuple[Ints, Ints, Ints, Floats]:
     """The moves to replay: each one's row, choice and action id, and its chance of being drawn."""
     room, size = len(positions) * (MAX_CHOICES - 1), 0
     drawn, chances = np.empty((3, room), np.int64), np.empty(room, np.float32)
     for row in range(len(positions)):
-        if not studied[row]:
+        if not counts[row]:
             continue
         table = positions[row]
         legal, key = legal_actions(table), turn_key(table, _RIVAL_STREAM)
@@ -113,6 +102,30 @@ def _draw_rivals(
                 drawn[0, size], drawn[1, size], drawn[2, size] = row, choice, move
                 chances[size], size = chance, size + 1
     return drawn[0, :size], drawn[1, :size], drawn[2, :size], chances[:size]
+
+
+@kernel
+def _centred(probabilities: Floats, rows: Ints, choices: Ints, gains: Floats) -> Floats:
+    """Each choice's gain less the policy's mean gain there, times its probability."""
+    advantages = np.zeros(probabilities.shape, np.float32)
+    for index, row in enumerate(rows):
+        weighted = probabilities[row, choices[index]] * gains[index]
+        advantages[row, choices[index]] += weighted
+        for choice in range(MAX_CHOICES):
+            advantages[row, choice] -= probabilities[row, choice] * weighted
+    return advantages
+
+
+@kernel
+def _thin(positions: Tables, telling: Ints, counts: Floats) -> None:
+    """At most decisions no replay ended differently: all but the rows in `telling`.
+
+    They matter only to the bonuses for exploring, and a sample of them serves for that.
+    """
+    for row in range(len(positions)):
+        counts[row] *= _THINNING * (below(turn_key(positions[row], _THIN_STREAM), _THINNING) == 0)
+    for row in telling:
+        counts[row] = 1
 
 
 ESTIMATOR = Replays

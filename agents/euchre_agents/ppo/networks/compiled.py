@@ -8,13 +8,16 @@ from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from euchre_agents.network.code import MAX_CHOICES, MAX_INPUTS, Codes, checked_codes
 from euchre_agents.network.layers import (
+    CHUNK,
     ONES,
     Floats,
     Layers,
+    aligned,
     forward,
     num_traits,
     output_of,
@@ -25,6 +28,8 @@ from euchre_agents.ppo.machine import Workers
 from euchre_env.engine.cards import CALL, CALL_ALONE, NONE, NUM_ACTIONS
 from euchre_env.engine.jit import kernel
 
+_RUN = 16  # neighbouring rows go to one thread, or the cores would fight over their cache lines
+_BLOCK = 48  # positions whose slopes fit in the fastest cache together
 _LEAST_WORK = 16_000  # positions times units that are worth waking a thread for
 
 
@@ -46,7 +51,7 @@ class _Pass(torch.autograd.Function):
         units = _empty(len(codes), len(sizes), max(sizes))
         out = _empty(len(codes), columns)
         shares = workers.shares(len(codes), least=1 + _LEAST_WORK // sum(sizes))
-        workers.map(lambda rows: forward(codes[rows], layers, units[rows], out[rows]), shares)
+        workers.map(lambda rows: _forward(codes[rows], layers, units[rows], out[rows]), shares)
         context.kept = codes, workers, weights, layers, units, shares
         return torch.from_numpy(out)
 
@@ -56,6 +61,7 @@ class _Pass(torch.autograd.Function):
         sizes, slopes = layers[0], to_outputs[0].contiguous().numpy()
         hidden = [f"hidden.{layer}" for layer in range(len(sizes) - 1)]
         backwards = np.concatenate([ONES[:0], *(weights[f"{h}.weight"].ravel() for h in hidden)])
+        backwards = aligned(backwards)
         to_units, to_moves = _empty(*units.shape), _empty(len(codes), MAX_CHOICES, sizes[-1])
         passed = codes, units, slopes, to_units, to_moves
         workers.map(lambda rows: _backward(layers, backwards, *(x[rows] for x in passed)), shares)
@@ -85,6 +91,13 @@ def _unpacked(gradients: Layers, hidden: list[str]) -> dict[str, Floats]:
         )
         found |= {f"{name}.weight": matrix[:-1].T, f"{name}.bias": matrix[-1]}
     return found
+
+
+@kernel
+def _forward(codes: Codes, layers: Layers, units: Floats, out: Floats) -> None:
+    for start in range(0, len(codes), CHUNK):
+        end = start + CHUNK
+        forward(codes[start:end], layers, units[start:end], out[start:end])
 
 
 @kernel
@@ -149,15 +162,14 @@ def _sum_gradients(
     to_units: Floats,
     to_moves: Floats,
 ) -> None:
-    """Fill rows `part`, `part + parts` and so on of each matrix of `sums`, from every position."""
+    """Fill the rows of each matrix of `sums` that fall to `part`, from every position."""
     sizes, first, later, output, traits = sums
-    room = max(units.shape[2] + 1, MAX_INPUTS)
-    active, values = np.empty(room, np.uint16), np.empty(room, np.float32)
+    active = np.empty(MAX_INPUTS, np.uint16)
     is_ours = np.zeros(2**16, np.uint8)
-    for number in range(part, max(len(first), len(traits), len(output)), parts):
-        is_ours[number] = 1
+    for number in range(max(len(first), len(traits), len(output))):
+        is_ours[number] = number // _RUN % parts == part
 
-    _clear(first, part, parts)
+    _clear(first, is_ours)
     for row in range(len(codes)):
         count = np.uint64(0)
         for at in range(min(codes[row].size, MAX_INPUTS)):
@@ -170,17 +182,11 @@ def _sum_gradients(
         before, width = sizes[layer - 1], sizes[layer]
         matrix = later[start : start + (before + 1) * width].reshape(before + 1, width)
         start += matrix.size
-        _clear(matrix, part, parts)
-        for row in range(len(codes)):
-            active[0], values[0] = before, 1  # the row of biases
-            count = np.uint64(before % parts == part)
-            for unit in range(part, before, parts):
-                active[count], values[count] = unit, units[row, layer - 1, unit]
-                count += np.uint64(values[count] > 0)
-            scatter(to_units[row, layer], matrix, active, values, count)
+        low, high = (before + 1) * part // parts, (before + 1) * (part + 1) // parts
+        _sum_outer_products(matrix, low, high, layer, units, to_units)
 
-    _clear(output, part, parts)
-    _clear(traits, part, parts)
+    _clear(output, is_ours)
+    _clear(traits, is_ours)
     last, width = len(sizes) - 1, sizes[-1]
     for row in range(len(codes)):
         for column in range(slopes.shape[1]):
@@ -198,7 +204,35 @@ def _sum_gradients(
 
 
 @kernel
-def _clear(matrix: Floats, part: int, parts: int) -> None:
-    for row in range(part, len(matrix), parts):
-        for column in range(matrix.shape[1]):
+def _sum_outer_products(
+    matrix: Floats, low: int, high: int, layer: int, units: Floats, to_units: Floats
+) -> None:
+    """Fill rows `low` to `high` of a hidden layer's gradient, whose last row is the biases'."""
+    before, width = len(matrix) - 1, matrix.shape[1]
+    low = max(low, 0)  # tells the compiler that no index counts from the end
+    slopes, total = np.empty((_BLOCK, width), np.float32), np.empty(width, np.float32)
+    active, values = np.empty(_BLOCK, np.uint16), np.empty(_BLOCK, np.float32)
+    inputs = np.ones((_BLOCK, before + 1), np.float32)
+    matrix[low:high] = 0
+    for start in range(0, len(units), _BLOCK):
+        size = min(_BLOCK, len(units) - start)
+        for row in range(size):
+            for unit in range(low, min(high, before)):
+                inputs[row, unit] = units[start + row, layer - 1, unit]
+            for unit in range(width):
+                slopes[row, unit] = to_units[start + row, layer, unit]
+        for unit in range(low, high):
+            count = np.uint64(0)
+            for row in range(size):
+                active[count], values[count] = row, inputs[row, unit]
+                count += np.uint64(values[count] > 0)
+            gather(total, slopes, active, values, count)
+            for column in range(width):
+                matrix[unit, column] += total[column]
+
+
+@kernel
+def _clear(matrix: Floats, is_ours: NDArray[np.uint8]) -> None:
+    for row in range(len(matrix)):
+        for column in range(matrix.shape[1] * is_ours[row]):
             matrix[row, column] = 0

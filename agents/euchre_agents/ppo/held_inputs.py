@@ -32,7 +32,7 @@ FORMAT_VERSION = 1
 
 
 @dataclass
-class Ingredients:
+class HeldInputs:
     config: Config
     trust_code: bool = False
     # For each of the config's names: what it stood for, and its files by relative path.
@@ -42,7 +42,7 @@ class Ingredients:
     @classmethod
     def gather(
         cls, config: Config, trust_code: bool = False, champion: str = PACKAGED_POLICIES[-1]
-    ) -> Ingredients:
+    ) -> HeldInputs:
         """Read all that `config` names now. `champion` is the lasting name of the newest one."""
         held = cls(config, trust_code)
         for name in config.bot_names:
@@ -62,7 +62,7 @@ class Ingredients:
         return held
 
     @classmethod
-    def of_run(cls, folder: Path, config: Config, saved: Arrays, trust_code: bool) -> Ingredients:
+    def of_run(cls, folder: Path, config: Config, saved: Arrays, trust_code: bool) -> HeldInputs:
         """What the run in `folder`, whose checkpoint is `saved`, began with."""
         if (folder / INDEX).exists():
             held = cls(config, trust_code)
@@ -112,7 +112,7 @@ class Ingredients:
         kind = self.meanings[name].kind
         return kind in ("python", "program") or (kind == "saved" and self.trust_code)
 
-    def shared(self, ranks: Ranks) -> Ingredients:
+    def shared(self, ranks: Ranks) -> HeldInputs:
         """Rank 0's, with this host's own device and threads. Other hosts need no files."""
         if ranks.size == 1:
             return self
@@ -120,7 +120,7 @@ class Ingredients:
         config = self.config.model_dump(mode="json")
         arrays, info = ranks.share(arrays, {"config": config, "index": self._index()})
         own = {"device": self.config.device, "threads": self.config.threads}
-        held = Ingredients(Config.model_validate(info["config"] | own), self.trust_code)
+        held = HeldInputs(Config.model_validate(info["config"] | own), self.trust_code)
         held._fill(info["index"], {path: array.tobytes() for path, array in arrays.items()})
         return held
 

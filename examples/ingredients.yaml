@@ -1,0 +1,19 @@
+# `strong` in miniature: the base of the model card's table of ingredients.
+advantages: replays
+rules: tournament
+total_steps: 1e6
+network:
+  actor: [128, 64]
+  encoder: detailed
+ppo:
+  minibatch_hands: 256
+  entropy_start: 0.1
+  entropy_end: 0.02
+  bid_floor: 0.01
+replays:
+  sharpness: 3
+pool:
+  bots: [club]  # seated only by a change of opponent_share
+evaluation:
+  games: 200
+  points: 3

@@ -1,0 +1,49 @@
+import os
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from euchre_agents import cores
+from euchre_agents.ppo.machine import Workers, thread_count
+
+
+@pytest.mark.parametrize(
+    ("memberships", "files", "expected"),
+    [
+        ("0::/job/step", {"job/cpu.max": "250000 100000", "job/step/cpu.max": "max 100000"}, 3),
+        ("0::/", {"cpu.max": "50000 100000"}, 1),
+        ("0::/", {"cpu.max": "max 100000"}, 16),
+        (
+            "4:cpu,cpuacct:/a",
+            {"cpu,cpuacct/cpu.cfs_quota_us": "600000", "cpu,cpuacct/cpu.cfs_period_us": "100000"},
+            6,
+        ),
+        ("4:cpu:/", {"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, 16),
+    ],
+)
+def test_auto_keeps_to_the_affinity_and_the_quota(
+    tmp_path, monkeypatch, memberships, files, expected
+):
+    for name, text in (files | {"memberships": memberships}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"{text}\n")
+    monkeypatch.setattr(cores, "_CGROUPS", tmp_path)
+    monkeypatch.setattr(cores, "_MEMBERSHIPS", tmp_path / "memberships")
+    monkeypatch.setattr(os, "sched_getaffinity", lambda process: range(16), raising=False)
+
+    assert thread_count("auto") == expected
+    monkeypatch.setenv("LOCAL_WORLD_SIZE", "2")
+    assert thread_count("auto") == max(1, expected // 2)
+
+
+def test_every_worker_takes_part_and_results_and_errors_come_back():
+    together = threading.Barrier(4, timeout=60)
+
+    with ThreadPoolExecutor(3) as pool:
+        workers = Workers(pool, 4)
+        assert workers.map(lambda item: (together.wait(), item)[1], range(8)) == [*range(8)]
+        with pytest.raises(ZeroDivisionError):
+            workers.map(lambda item: 1 / item, range(-3, 4))
+        assert workers.shares(10, least=4) == [slice(0, 5), slice(5, 10)]
+        assert len(workers.shares(1000, least=4, most=100)) == 12
