@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from euchre_agents.cli.options import AsJson, TrustCode, read_games
+from euchre_agents.cli.options import AsJson, TrustCode, read_games, trust_flag
 from euchre_agents.cli.quoting import quoted
 from euchre_agents.outputs import Outputs
 from euchre_agents.user_code import prints_to_stderr
@@ -82,7 +82,7 @@ def compare(
         options = {"--against": against, "--partner": partner, "--games": count, "--rules": rules}
         options |= {"--seed": seed, "--baseline": baseline}
         words = [word for pair in options.items() if pair[1] is not None for word in pair]
-        command = quoted("euchre", "compare", *folders, *words, *["--trust-code"] * trust_code)
+        command = quoted("euchre", "compare", *folders, *words, *trust_flag(trust_code))
         return comparison_html(comparison, command)
 
     def show() -> None:

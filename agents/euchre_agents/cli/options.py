@@ -13,6 +13,11 @@ TrustCode = Annotated[
 ]
 
 
+def trust_flag(needed: bool) -> list[str]:
+    """The words that a printed command needs if it will load stored code."""
+    return ["--trust-code"] * needed
+
+
 def read_games(text: str) -> int:
     """The number after `--games`, which may be typed as 1e6 or 20_000."""
     try:

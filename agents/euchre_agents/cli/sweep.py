@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from euchre_agents.cli.options import TrustCode
+from euchre_agents.cli.options import TrustCode, trust_flag
 from euchre_agents.cli.quoting import quoted
 from euchre_agents.outputs import INTERRUPTED, printable, say
 from euchre_agents.user_code import prints_to_stderr
@@ -95,7 +95,7 @@ def sweep(
             print(printable(f"  Failed: {state.folder}"))
     if count["failed"] < len(states):
         folder = Path(os.path.expanduser(out))
-        trust = ["--trust-code"] * (trust_code or any(run.config.network.module for run in runs))
+        trust = trust_flag(trust_code or any(run.config.network.module for run in runs))
         print(f"See the curves:\n  {quoted('tensorboard', '--logdir', folder)}")
         print(f"Compare the settings:\n  {quoted('euchre', 'compare', folder, *trust)}")
     if count["failed"]:

@@ -13,6 +13,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from euchre_agents.cli.options import trust_flag
 from euchre_agents.cli.quoting import quoted
 from euchre_agents.outputs import printable, say
 from euchre_agents.user_code import prints_to_stderr
@@ -33,10 +34,6 @@ def command_line(command: str, *arguments: object) -> str:
     script = Path(sys.argv[0]).with_name(f"{command}.py") if sys.argv[0] else Path()
     by_script = sys.argv[0].endswith(".py") and script.is_file()
     return quoted(*(("python", script) if by_script else ("euchre", command)), *arguments)
-
-
-def trust_flag(needed: bool) -> list[str]:
-    return ["--trust-code"] * needed
 
 
 def run_training(config: Config, folder: Path, resume: bool, trust_code: bool = False) -> Progress:

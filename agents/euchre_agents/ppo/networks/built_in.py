@@ -38,7 +38,7 @@ class Network(nn.Module):
     ):
         super().__init__()
         self.encoder = find_encoder(encoder or ("detailed" if detailed else "plain"))
-        self.is_critic, self.hidden_hands, self._checked = critic, hidden_hands, False
+        self.hidden_hands, self._checked = hidden_hands, False
         inputs = NUM_CRITIC_INPUTS if hidden_hands else self.encoder.num_inputs
         traits = self.encoder.num_traits
         self.input = nn.Parameter(0.05 * torch.randn(inputs, sizes[0]))
