@@ -60,13 +60,19 @@ class _Kernel(CPUDispatcher):  # type: ignore[misc]
             path = kernel_cache.path_of(self, "entry", arguments)
             if stored := kernel_cache.read(path):
                 rtsys.initialize(self.targetctx)
-                entry = compiler.CompileResult._rebuild(self.targetctx, *stored)
+                *fields, constants = stored
+                entry = compiler.CompileResult._rebuild(self.targetctx, *fields)
+                # A caller that was loaded first brings the environment without what the wrapper
+                # added to it, such as the dtype of an array to return.
+                known = entry.environment.consts
+                known += constants[len(known) :]
                 self._cache_hits[arguments] += 1
             else:
                 _log.info("Compiling %s", self.__name__)
                 entry = _entry(self._bodies.body(arguments))
                 if not entry.library.has_dynamic_globals:  # addresses hold in one process only
-                    kernel_cache.write(path, (*entry._reduce()[:-1], entry.referenced_envs))
+                    parts = entry.referenced_envs, list(entry.environment.consts)
+                    kernel_cache.write(path, (*entry._reduce()[:-1], *parts))
             self.add_overload(entry)
         return self.overloads[arguments].entry_point
 

@@ -4,6 +4,7 @@ import importlib
 import itertools
 import logging
 import os
+import pkgutil
 import subprocess
 import sys
 import textwrap
@@ -11,8 +12,12 @@ import textwrap
 import numba
 import pytest
 from numba.core.bytecode import FunctionIdentity
+from numba.core.dispatcher import Dispatcher
 
+import euchre_agents
+import euchre_env
 from euchre_env.engine import kernel_cache
+from euchre_env.engine.fingerprint import fingerprint
 from euchre_env.engine.jit import kernel
 
 SOURCES = {
@@ -173,6 +178,41 @@ def test_what_else_numba_allows_works_in_a_kernel_when_cold_and_when_warm(tmp_pa
     cold, warm = (run(code, tmp_path, NUMBA_CACHE_DIR=tmp_path) for _ in range(2))
 
     assert cold == warm == ["3", "12", "-1", "negative", "False"]
+
+
+def test_a_kernel_returns_its_array_after_its_caller_was_loaded_first(tmp_path):
+    code = """
+        import numpy as np
+        from euchre_env.engine.jit import kernel
+
+        @kernel
+        def pair(number):
+            return np.full(2, number)
+
+        @kernel
+        def total(number):
+            return pair(number).sum()
+
+        print(total(3), pair(4)[0])
+    """
+
+    cold, warm = (run(code, tmp_path, NUMBA_CACHE_DIR=tmp_path) for _ in range(2))
+
+    assert cold == warm == ["6", "4"]
+
+
+def test_every_kernel_of_ours_can_be_cached():
+    names = [
+        module.name
+        for package in (euchre_env, euchre_agents)
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}.")
+        if not module.name.endswith("__main__")
+    ]
+    members = [each for name in names for each in vars(importlib.import_module(name)).values()]
+    kernels = [each for each in members if isinstance(each, Dispatcher)]
+
+    assert len(kernels) > 200
+    assert [each.__name__ for each in kernels if not fingerprint(each)] == []
 
 
 def test_no_kernel_of_the_engine_reads_or_writes_out_of_bounds(root):
