@@ -1,36 +1,37 @@
-# The champion's training run. docs/champion.md gives its cost and its results.
+# Hours of training, to improve on the first champion with beliefs and every house rule.
 advantages: replays
-total_steps: 500e6
+start_from: champion-1
+total_steps: 300e6
 threads: auto
-rules: [
-  tournament, tournament, tournament, tournament, tournament, tournament,
-  basic, basic, basic, basic, basic, basic,
-  standard, standard,
-  # Every other house rule gets a little practice too.
-  {preset: tournament, hands: 8, canadian_loner: true, loner_lead: loner},
-  {preset: standard, must_hold_trump: true, may_discard_upcard: true, loner_euchre_points: 4},
-]
+rules: [tournament, basic, tournament, basic, tournament, basic, standard]
+random_rules: 0.25
 network:
   actor: [256, 256, 128]
-  detailed: true
+  encoder: beliefs
 ppo:
   tables: 8192
-  minibatch_hands: 1024
-  learning_rate: 2.2e-3
-  weight_decay: 0.05
-  entropy_start: 0.07
-  entropy_end: 0.015
-  bid_floor: 0.005
-  hold: 0.15
+  minibatch_hands: 2048
+  learning_rate: 1.5e-3
+  entropy_start: 0.05
+  entropy_end: 0.02
+  loner_bonus: 0
+  loner_cost: 0.03
+  bid_floor: 0.003
 replays:
-  enabled: true
-  sharpness: 3
+  # Most is to be gained in tricks 2 to 4, and they are the quickest to replay.
+  stage_shares: [1, 0.25, 0.3, 1, 1, 1]
+  sharpness: 16
 pool:
-  bots: [club, club, club, rules]
-  opponent_share: 0.25
+  # Other players keep the beliefs from taking everyone's habits for the policy's own.
+  opponents: [champion-1, champion-1, champion-1, champion-1, club, club, club, rules]
+  opponent_share: 0.4
+  partners: [club]
   partner_share: 0.06
 evaluation:
-  games: 4000
+  opponents: [champion-1]
+  games: 10000
+  points: 10
 checkpoints:
   every_seconds: 120
   policies: 10
+  half_precision: true

@@ -1,4 +1,4 @@
-# `strong` in miniature: the base of the model card's table of ingredients.
+# `champion-1` in miniature: the base of the model card's table of ingredients.
 advantages: replays
 rules: tournament
 total_steps: 1e6

@@ -45,8 +45,8 @@ def test_it_beats_club_under_any_house_rules(rules):
     assert match.win_rate_ci[0] > 0.52
 
 
-def test_it_is_the_end_of_the_strong_config_and_small():
-    strong, policy = load_config("strong"), Policy.load(CHAMPION)
+def test_it_is_the_end_of_its_config_and_small():
+    strong, policy = load_config("champion-1"), Policy.load(CHAMPION)
 
     assert tuple(policy.sizes) == strong.network.actor
     assert 0 <= policy.info["steps"] - strong.total_steps < 15 * strong.ppo.tables  # one update

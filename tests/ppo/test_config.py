@@ -76,7 +76,9 @@ def test_a_bad_setting_is_named(tmp_path, setting):
         load(tmp_path, CLEAN, setting)
 
 
-@pytest.mark.parametrize("name", ["smoke", "sprint", "quick", "strong", "critic", "textbook"])
+@pytest.mark.parametrize(
+    "name", ["smoke", "sprint", "quick", "strong", "champion-1", "critic", "textbook"]
+)
 def test_a_printed_config_reads_back_the_same(tmp_path, root, name):
     config = load_config(name)
 

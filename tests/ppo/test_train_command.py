@@ -13,9 +13,8 @@ from tensorboard.plugins.hparams.metadata import parse_session_start_info_plugin
 from euchre_agents import load_bot
 from euchre_agents.cli.main import main
 from euchre_agents.network.policy import Policy
-from euchre_agents.ppo.config import Config
 from euchre_agents.ppo.config_file import load_config
-from euchre_agents.ppo.released_configs import RELEASED
+from euchre_agents.ppo.released_configs import released_configs
 from euchre_agents.ppo.run_folder import stored_config
 from euchre_env import Game
 from tiny_runs import TINY, arguments, assert_same_run, curves, tiny, train_until, weights
@@ -177,7 +176,7 @@ def test_a_key_that_the_method_ignores_gets_a_warning(tmp_path, capsys):
     )
 
 
-@pytest.mark.parametrize("name", ["quick", "smoke"])
+@pytest.mark.parametrize("name", ["quick", "smoke", "strong"])
 def test_a_released_run_resumes_with_the_command_that_began_it(
     root, tmp_path, monkeypatch, capsys, name
 ):
@@ -188,7 +187,7 @@ def test_a_released_run_resumes_with_the_command_that_began_it(
     if name == "smoke":
         config.write_text(config.read_text().replace("rate: 0.006", "rate: 0.008"))
     stored = stored_config(Path(folder)).flat()
-    then = Config.model_validate(RELEASED[name]).flat()
+    then = released_configs()[name].flat()
     settings = [f"{key}={json.dumps(value)}" for key, value in stored.items() if value != then[key]]
     words = ["train", "--config", name, "--resume", "--set", *settings, "total_steps=4000"]
 

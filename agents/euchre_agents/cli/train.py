@@ -19,7 +19,8 @@ def train(
     config: Annotated[
         str | None,
         Option(
-            metavar="FILE", help="A YAML file, or smoke, sprint, quick, strong, critic or textbook."
+            metavar="FILE",
+            help="A YAML file, or smoke, sprint, quick, strong, champion-1, critic or textbook.",
         ),
     ] = None,
     run_dir: Annotated[

@@ -22,18 +22,30 @@ MAX_INPUTS = 100  # at most 38 clues, 21 cards, 9 voids and 31 others
 TRAITS_A_MOVE = 6
 MAX_CHOICES = 7  # round 2: pass, or three suits with or without the partner
 
-CODE = np.dtype(
-    [
-        ("inputs", np.uint16, (MAX_INPUTS,)),
-        ("traits", np.uint16, (MAX_CHOICES, TRAITS_A_MOVE)),  # inputs that describe one choice
+# For a belief network, at the lead to trick 2. For each other seat: 16 unseen cards, 4 suits,
+# 3 ruffs and our 4 cards.
+MAX_QUESTIONS = 3 * (16 + 4 + 3 + 4)
+NO_ROW = 2**16 - 1  # as an input or a trait: none
+
+
+def _code_type(inputs: int, traits: int, outputs: int, has_amounts: bool) -> np.dtype[Any]:
+    fields = [
+        ("inputs", np.uint16, (inputs,)),
+        ("traits", np.uint16, (MAX_CHOICES, traits)),  # inputs that describe one choice
         ("size", np.uint8),  # inputs in use
         ("choices", np.uint8),  # the legal moves, which are listed in the order of their ids
-        ("outputs", np.uint8, (MAX_CHOICES,)),  # the network's output for each choice
+        ("outputs", np.uint8, (outputs,)),  # the network's output for each choice
         ("actions", np.uint8, (MAX_CHOICES,)),  # its public action id
         ("slots", np.uint8, (4,)),  # each suit's number, as above
-    ],
-    align=True,
-)
+        ("amounts", np.float32, (inputs * has_amounts,)),
+        ("trait_amounts", np.float32, (MAX_CHOICES, traits * has_amounts)),
+    ]
+    return np.dtype(fields, align=True)
+
+
+CODE = _code_type(MAX_INPUTS, TRAITS_A_MOVE, MAX_CHOICES, has_amounts=False)
+# Roomier and slower, and each input and trait has an amount, where in `CODE` that is always 1.
+GRADED_CODE = _code_type(144, 21, MAX_QUESTIONS, has_amounts=True)
 
 Code: TypeAlias = Any
 Codes: TypeAlias = NDArray[Any]
@@ -57,8 +69,8 @@ class Blocks:
         return np.arange(start, self.size, dtype=np.uint16).reshape(shape)
 
 
-def checked_codes(codes: Codes) -> Codes:
-    if not isinstance(codes, np.ndarray) or codes.dtype != CODE or codes.ndim != 1:
+def checked_codes(codes: Codes, kind: np.dtype[Any] = CODE) -> Codes:
+    if not isinstance(codes, np.ndarray) or codes.dtype != kind or codes.ndim != 1:
         raise EuchreError(
             "A network takes the codes that its encoder makes of views. To ask about views "
             "themselves, use PolicyBot(policy).probabilities(views)."
@@ -68,10 +80,32 @@ def checked_codes(codes: Codes) -> Codes:
 
 @kernel
 def add(code: Code, number: int) -> None:
-    """Make an input active. Any past `MAX_INPUTS` are dropped."""
-    if code.size < MAX_INPUTS:
+    """Make an input active. Any that the code has no room for are dropped."""
+    if code.size < len(code.inputs):
         code.inputs[code.size] = number
         code.size += 1
+
+
+@kernel
+def clear_amounts(code: Code) -> None:
+    """Ready a graded code to be written as a plain one is, with its extra traits unused."""
+    for at in range(len(code.amounts)):
+        code.amounts[at] = 1
+    for choice in range(MAX_CHOICES):
+        for at in range(code.traits.shape[1]):
+            set_trait(code, choice, at, NO_ROW, 1.0)
+
+
+@kernel
+def add_amount(code: Code, number: int, amount: float) -> None:
+    if amount > 0 and code.size < len(code.inputs):
+        code.amounts[code.size] = amount
+        add(code, number)
+
+
+@kernel
+def set_trait(code: Code, choice: int, at: int, number: int, amount: float) -> None:
+    code.traits[choice, at], code.trait_amounts[choice, at] = number, amount
 
 
 @kernel

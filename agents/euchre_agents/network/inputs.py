@@ -5,16 +5,31 @@ changes once weights are stored with it. A new input is a new encoder: see docs/
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
+from euchre_agents.network.beliefs import NUM_BELIEF_INPUTS, NUM_BELIEF_TRAITS, NUM_FACTS
 from euchre_agents.network.clues import NUM_DETAILED_INPUTS, add_clues
-from euchre_agents.network.code import CODE, Code, Codes, cards_out, live_cards, number_suits
+from euchre_agents.network.code import (
+    CODE,
+    GRADED_CODE,
+    MAX_CHOICES,
+    MAX_QUESTIONS,
+    Code,
+    Codes,
+    cards_out,
+    clear_amounts,
+    live_cards,
+    number_suits,
+)
 from euchre_agents.network.plain_inputs import NUM_INPUTS, add_plain_inputs
+from euchre_agents.network.stakes import NUM_STAKE_INPUTS, add_stakes, usual_chances
 from euchre_agents.network.traits import NUM_TRAITS, add_traits
-from euchre_env.engine.cards import NONE
+from euchre_agents.win_chance import Chances
+from euchre_env.engine.cards import NONE, NUM_ACTIONS
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.table import Table, Tables
 from euchre_env.errors import EuchreError, nearest_hint
@@ -27,9 +42,15 @@ class Encoder:
     write: Callable[[Tables, Codes], None]  # fills a code for each view of a seat to act
     num_inputs: int
     num_traits: int = 0
+    code: np.dtype[Any] = CODE
+    # Encoders that number their inputs as this one does, so that their weights can start it off.
+    extends: tuple[str, ...] = ()
+    has_beliefs: bool = False  # if so, the policy adds its belief network's answers to each code
+    num_outputs: int = NUM_ACTIONS
+    max_choices: int = MAX_CHOICES
 
     def encode(self, views: Tables) -> Codes:
-        codes = np.empty(len(views), CODE)
+        codes = np.empty(len(views), self.code)
         self.write(views, codes)
         return codes
 
@@ -39,7 +60,7 @@ _ENCODERS: dict[str, Encoder] = {}
 
 def register(encoder: Encoder) -> Encoder:
     """Let configs and weights files name `encoder`."""
-    if encoder.name in ("plain", "detailed", "brief") and encoder.name in _ENCODERS:
+    if encoder.name in ("plain", "detailed", "brief", "beliefs") and encoder.name in _ENCODERS:
         raise EuchreError(f"Stored weights depend on {encoder.name!r}. Choose another name.")
     _ENCODERS[encoder.name] = encoder
     return encoder
@@ -80,11 +101,46 @@ def _write_detailed(views: Tables, codes: Codes, history: bool) -> None:
         add_traits(view, code, out)
 
 
+@kernel
+def _write_with_stakes(views: Tables, codes: Codes, chances: Chances) -> None:
+    for row in range(len(views)):
+        clear_amounts(codes[row])
+        _write_detailed(views[row : row + 1], codes[row : row + 1], True)
+        add_stakes(views[row], codes[row], chances)
+
+
+def _write_believing(views: Tables, codes: Codes) -> None:
+    _write_with_stakes(views, codes, usual_chances())
+
+
 PLAIN = register(Encoder("plain", _write_plain, NUM_INPUTS))
 _SIZES = NUM_DETAILED_INPUTS, NUM_TRAITS
 DETAILED = register(Encoder("detailed", partial(_write_detailed, history=True), *_SIZES))
 # As `detailed`, without an input for each card played. A short run cannot learn to read those.
 BRIEF = register(Encoder("brief", partial(_write_detailed, history=False), *_SIZES))
+# As `detailed`, with what is at stake, and who is likely to hold what.
+BELIEVING = register(
+    Encoder(
+        "beliefs",
+        _write_believing,
+        NUM_BELIEF_INPUTS,
+        NUM_BELIEF_TRAITS,
+        GRADED_CODE,
+        extends=("detailed", "brief"),
+        has_beliefs=True,
+    )
+)
+
+
+def questions_of(encoder: Encoder) -> Encoder:
+    """The shape of `encoder`'s belief network, which reads the codes that `beliefs.ask` makes."""
+    return replace(
+        encoder,
+        num_inputs=NUM_STAKE_INPUTS,
+        num_traits=0,
+        num_outputs=NUM_FACTS,
+        max_choices=MAX_QUESTIONS,
+    )
 
 
 def encode_views(views: Tables, detailed: bool = True) -> Codes:

@@ -10,8 +10,6 @@ from numpy.typing import NDArray
 
 from euchre_agents.network.code import (
     MAX_CHOICES,
-    MAX_INPUTS,
-    TRAITS_A_MOVE,
     Code,
     Codes,
     checked_codes,
@@ -30,7 +28,6 @@ Floats: TypeAlias = NDArray[np.float32]
 Layers: TypeAlias = tuple[Ints, Floats, Floats, Floats, Floats]
 
 STATE_VALUE = NUM_ACTIONS  # a critic's one extra output
-ONES = np.ones(MAX_INPUTS, np.float32)
 
 CHUNK = 32  # positions that go through a layer together, while its weights are in the cache
 
@@ -62,15 +59,22 @@ def aligned(array: Floats) -> Floats:
 
 
 @kernel
-def probabilities(codes: Codes, layers: Layers) -> Floats:
-    """The softmax over each code's choices, padded with zeros."""
+def logits_of(codes: Codes, layers: Layers, columns: int) -> Floats:
+    """Each choice's output, padded with zeros to `columns`."""
     sizes, widest = layers[0], 0
     for size in sizes:
         widest = max(widest, size)
     units = np.empty((min(len(codes), CHUNK), len(sizes), widest), np.float32)
-    out = np.empty((len(codes), MAX_CHOICES), np.float32)
+    out = np.empty((len(codes), columns), np.float32)
     for start in range(0, len(codes), CHUNK):
         forward(codes[start : start + CHUNK], layers, units, out[start : start + CHUNK])
+    return out
+
+
+@kernel
+def probabilities(codes: Codes, layers: Layers) -> Floats:
+    """The softmax over each code's choices, padded with zeros."""
+    out = logits_of(codes, layers, MAX_CHOICES)
     for row in range(len(codes)):
         choices = min(codes[row].choices, MAX_CHOICES)
         top, total = np.float32(-np.inf), np.float32(0)
@@ -92,7 +96,8 @@ def forward(codes: Codes, layers: Layers, units: Floats, out: Floats) -> None:
     """
     sizes, first, hidden, output, traits = layers
     for row in range(len(codes)):
-        gather(units[row, 0], first, codes[row].inputs, ONES, min(codes[row].size, MAX_INPUTS))
+        code = codes[row]
+        gather(units[row, 0], first, code.inputs, code.amounts, num_inputs(code))
 
     active, values = np.empty(units.shape[2] + 1, np.uint16), np.empty(units.shape[2] + 1, "f4")
     start = 0
@@ -111,11 +116,13 @@ def forward(codes: Codes, layers: Layers, units: Floats, out: Floats) -> None:
     last, width, zero = len(sizes) - 1, sizes[-1], np.float32(0)
     move = np.zeros(width, np.float32)
     for row in range(len(codes)):
+        code = codes[row]
         for column in range(out.shape[1]):
-            logit, number = zero, output_of(codes[row], column)
+            logit, number = zero, output_of(code, column, len(output))
             if number != NONE:
                 if len(traits):
-                    gather(move, traits, codes[row].traits[column], ONES, num_traits(column))
+                    amounts = code.trait_amounts[column]
+                    gather(move, traits, code.traits[column], amounts, num_traits(code, column))
                 logit = output[number, width]
                 for unit in range(width):
                     weight = output[number, unit] + max(move[unit], zero)
@@ -124,16 +131,21 @@ def forward(codes: Codes, layers: Layers, units: Floats, out: Floats) -> None:
 
 
 @kernel
-def output_of(code: Code, column: int) -> int:
+def output_of(code: Code, column: int, num_outputs: int) -> int:
     """Which of the network's outputs a column of the result shows, or NONE."""
-    if column == MAX_CHOICES:
+    if column == len(code.outputs):
         return STATE_VALUE
-    return min(int(code.outputs[column]), NUM_ACTIONS - 1) if column < code.choices else NONE
+    return min(int(code.outputs[column]), num_outputs - 1) if column < code.choices else NONE
 
 
 @kernel
-def num_traits(column: int) -> int:
-    return TRAITS_A_MOVE if column < MAX_CHOICES else 0
+def num_inputs(code: Code) -> int:
+    return min(int(code.size), len(code.inputs))
+
+
+@kernel
+def num_traits(code: Code, column: int) -> int:
+    return int(code.traits.shape[1]) if column < MAX_CHOICES else 0
 
 
 def input_layer(codes: Codes, hidden_too: bool, weight: Floats, out: Floats) -> None:
@@ -149,6 +161,7 @@ def input_layer(codes: Codes, hidden_too: bool, weight: Floats, out: Floats) -> 
 @kernel
 def _input_layer(codes: Codes, weight: Floats, out: Floats) -> None:
     for row in range(len(codes)):
-        gather(out[row], weight, codes[row].inputs, ONES, min(codes[row].size, MAX_INPUTS))
+        code = codes[row]
+        gather(out[row], weight, code.inputs, code.amounts, num_inputs(code))
         for unit in range(out.shape[1]):
             out[row, unit] = max(out[row, unit], np.float32(0))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
@@ -12,23 +13,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from euchre_agents.network import layers
+from euchre_agents.network.beliefs import add_beliefs
 from euchre_agents.network.code import Codes, checked_codes
-from euchre_agents.network.inputs import find_encoder
+from euchre_agents.network.inputs import Encoder, find_encoder, questions_of
 from euchre_agents.network.layers import Floats
 from euchre_agents.tensor_file import (
     Arrays,
     DamagedFileError,
     checksum,
     read_versioned,
+    section,
     write_tensors,
 )
 from euchre_agents.user_code import require_trust
-from euchre_env.engine.cards import NUM_ACTIONS
 from euchre_env.engine.table import Tables
 from euchre_env.errors import EuchreError
 
 FORMAT_VERSION = 3
 LATEST_POLICY = "policy.safetensors"  # in a run folder
+BELIEFS = "beliefs"  # the section of a policy's weights that holds its belief network
 
 Features: TypeAlias = NDArray[Any]  # a record for each view, in whatever form the network reads
 Design: TypeAlias = dict[str, Any]  # all that, with the weights, makes a policy; stored as JSON
@@ -60,15 +63,19 @@ class AnyPolicy(ABC):
         """Identifies the policy, whichever file it came from."""
         return checksum(self.weights, self.design)
 
-    def save(self, path: Path) -> None:
-        info = self.info | {"design": self.design}
-        write_tensors(Path(path), "policy", FORMAT_VERSION, self.weights, info)
+    def save(self, path: Path, half: bool = False) -> None:
+        """With `half`, the built-in network's weights are rounded to 16 bits."""
+        info, weights = self.info | {"design": self.design}, self.weights
+        if half and isinstance(self, Policy):
+            weights = {name: array.astype(np.float16) for name, array in weights.items()}
+        write_tensors(Path(path), "policy", FORMAT_VERSION, weights, info)
 
 
 class Policy(AnyPolicy):
     """The built-in network, run by kernels and without torch.
 
-    `weights` has the names and shapes of the trainer's torch module.
+    `weights` has the names and shapes of the trainer's torch module, and under `beliefs/`, those
+    of a belief network if the encoder asks for one.
     """
 
     def __init__(
@@ -77,22 +84,29 @@ class Policy(AnyPolicy):
         self.weights, self.info = weights, dict(info or {})
         self.encoder = find_encoder(encoder or unnamed_encoder(weights))
         self.design = {"encoder": self.encoder.name}
-        if not self._fits():  # kernels check no bounds
+        own, believer = without_beliefs(weights), section(weights, BELIEFS)
+        questions = questions_of(self.encoder)
+        beliefs_fit = _fits(believer, questions) if self.encoder.has_beliefs else not believer
+        if not (beliefs_fit and _fits(own, self.encoder)):  # kernels check no bounds
             raise EuchreError(
                 f"These are not the weights of a policy network with {self.encoder.name} inputs."
             )
-        self._layers = layers.packed(weights)
-        self.sizes: list[int] = self._layers[0].tolist()
+        self._layers = layers.packed(own)
+        self._belief_layers = layers.packed(believer) if believer else None
+        self.sizes: list[int] = layer_sizes(own)
 
     @property
     def detailed(self) -> bool:
         return self.encoder.name == "detailed"
 
     def encode(self, views: Tables) -> Codes:
-        return self.encoder.encode(views)
+        codes = self.encoder.encode(views)
+        if self._belief_layers:
+            add_beliefs(views, codes, self._belief_layers)
+        return codes
 
     def probabilities(self, codes: Codes) -> Floats:
-        return layers.probabilities(checked_codes(codes), self._layers)
+        return layers.probabilities(checked_codes(codes, self.encoder.code), self._layers)
 
     def with_weights(self, weights: Arrays) -> Self:
         return type(self)(weights, encoder=self.encoder.name)
@@ -102,28 +116,40 @@ class Policy(AnyPolicy):
         """The built-in network in a weights file or run folder. `load_policy` takes any network."""
         policy = load_policy(path)
         assert isinstance(policy, Policy)  # a user's module is refused, as it is not trusted
-        return cls(policy.weights, policy.info, policy.encoder.name)
+        return policy if cls is Policy else cls(policy.weights, policy.info, policy.encoder.name)
 
-    def _fits(self) -> bool:
-        found = {name: np.shape(array) for name, array in self.weights.items()}
-        if len(found.get("input", ())) != 2:
-            return False
-        width, layer = found["input"][1], 0
-        wanted: dict[str, tuple[int, ...]] = {"input": (self.encoder.num_inputs, width)}
-        while (name := f"hidden.{layer}") + ".bias" in found:
-            size = np.size(self.weights[f"{name}.bias"])
-            wanted |= {f"{name}.weight": (size, width), f"{name}.bias": (size,)}
-            width, layer = size, layer + 1
-        wanted |= {"output.weight": (NUM_ACTIONS, width), "output.bias": (NUM_ACTIONS,)}
-        if self.encoder.num_traits:
-            wanted["traits"] = self.encoder.num_traits, width
-        narrow = all(shape[0] < 2**16 for shape in wanted.values())  # kernels index in 16 bits
-        floats = all(getattr(each, "dtype", None) == np.float32 for each in self.weights.values())
-        return found == wanted and narrow and floats
+
+def without_beliefs(weights: Arrays) -> Arrays:
+    return {name: array for name, array in weights.items() if not name.startswith(f"{BELIEFS}/")}
+
+
+def layer_sizes(weights: Arrays) -> list[int]:
+    """The widths of the hidden layers of one built-in network."""
+    sizes = [np.shape(weights["input"])[1]]
+    while (bias := weights.get(f"hidden.{len(sizes) - 1}.bias")) is not None:
+        sizes.append(np.size(bias))
+    return sizes
+
+
+def _fits(weights: Arrays, encoder: Encoder) -> bool:
+    if np.ndim(weights.get("input", 0)) != 2:
+        return False
+    sizes, outputs = layer_sizes(weights), encoder.num_outputs
+    wanted: dict[str, tuple[int, ...]] = {"input": (encoder.num_inputs, sizes[0])}
+    for layer, (before, size) in enumerate(pairwise(sizes)):
+        wanted |= {f"hidden.{layer}.weight": (size, before), f"hidden.{layer}.bias": (size,)}
+    wanted |= {"output.weight": (outputs, sizes[-1]), "output.bias": (outputs,)}
+    if encoder.num_traits:
+        wanted["traits"] = encoder.num_traits, sizes[-1]
+    narrow = all(shape[0] < 2**16 for shape in wanted.values())  # kernels index in 16 bits
+    floats = all(getattr(each, "dtype", None) == np.float32 for each in weights.values())
+    return {name: np.shape(each) for name, each in weights.items()} == wanted and narrow and floats
 
 
 def unnamed_encoder(weights: Arrays) -> str:
     """The encoder of weights that come with no name for it, as in a checkpoint of format 1."""
+    if section(weights, BELIEFS):
+        return "beliefs"
     return "detailed" if "traits" in weights else "plain"
 
 
@@ -141,6 +167,7 @@ def load_policy(path: str | Path, trust_code: bool = False) -> AnyPolicy:
 
         return ModulePolicy(UserModule.rebuilt(design, weights), info)
     encoder = find_encoder(str(design.get("encoder")))
+    weights = {name: a.astype("f4") if a.dtype == np.float16 else a for name, a in weights.items()}
     try:
         return Policy(weights, info, encoder.name)
     except EuchreError:

@@ -6,6 +6,8 @@ registers. Both take contiguous float32 arrays, and skip any row that the matrix
 
     gather(out, matrix, rows, scales, count)       out = sum of scales[k] * matrix[rows[k]]
     scatter(vector, matrix, rows, scales, count)   matrix[rows[k]] += scales[k] * vector
+
+With no scales at all, each is 1.
 """
 
 from collections.abc import Callable, Iterator
@@ -56,12 +58,12 @@ class _Product:
     def _each_row(self, column: Any, lanes: Any) -> Iterator[tuple[Any, Any]]:
         """Loop over the rows: the address of each one's block, and its scale in every lane."""
         builder = self.builder
+        has_scales = builder.icmp_signed(">", self.scales.nitems, _INDEX(0))
+        unit = cgutils.alloca_once_value(builder, ir.FloatType()(1))
         with cgutils.for_range(builder, self.count) as loop:
-            row, scale = (
-                builder.load(builder.gep(array.data, [loop.index]))
-                for array in (self.rows, self.scales)
-            )
-            row = builder.zext(row, _INDEX)
+            row = builder.zext(builder.load(builder.gep(self.rows.data, [loop.index])), _INDEX)
+            scale = builder.gep(self.scales.data, [loop.index])
+            scale = builder.load(builder.select(has_scales, scale, unit))
             with builder.if_then(builder.icmp_unsigned("<", row, self.height), likely=True):
                 start = builder.add(builder.mul(row, self.width), column)
                 one = builder.insert_element(lanes(None), scale, _INDEX(0))

@@ -53,8 +53,10 @@ class NetworkConfig(Section):
     )
     encoder: Annotated[str, Word] | None = _key(
         None,
-        "The policy's inputs by name: `plain`, `detailed`, `brief` (detailed, less the history) "
-        "or your own. Unset, `detailed` decides.",
+        "The policy's inputs by name: `plain`, `detailed`, `brief` (detailed, less the history), "
+        "`beliefs` (detailed, with the stakes and a belief network) or your own. Unset, `detailed` "
+        "decides. A `start_from` policy keeps its own, but for `beliefs`, which a detailed or "
+        "brief one grows into.",
     )
     module: Reference | None = _key(
         None,
@@ -66,6 +68,7 @@ class NetworkConfig(Section):
         "relative", "What your module sees and answers in: suits counted from trump, or as printed."
     )
     critic: OneOrMore[Width] = _key((256, 128), "Widths of the critic's hidden layers.")
+    beliefs: OneOrMore[Width] = _key((256, 128), "Widths of the belief network's hidden layers.")
     critic_sees_hands: Switch = _key(
         True, "Show the critic all four hands. The policy never sees them."
     )
@@ -84,12 +87,16 @@ class PPOConfig(Section):
     epochs: Whole = _key(1, "Passes over each update's hands.", ge=1, le=100)
     learning_rate: Number = _key(6e-3, "The policy's. It falls linearly to zero.", gt=0)
     critic_learning_rate: Number = _key(8e-3, "The critic's, likewise.", gt=0)
-    weight_decay: Number = _key(0.05, "Of both networks, times the learning rate.", ge=0, le=1)
+    belief_learning_rate: Number = _key(4e-3, "The belief network's, likewise.", gt=0)
+    weight_decay: Number = _key(0.05, "Of every network, times the learning rate.", ge=0, le=1)
     muon: Switch = _key(True, "Optimise the hidden matrices with Muon. If false, AdamW does all.")
     entropy_start: Number = _key(0.06, "Weight of the entropy bonus at first, in points.", ge=0)
     entropy_end: Number = _key(0.004, "The weight that it falls to, quadratically.", ge=0)
     loner_bonus: Number = _key(
         0.5, "Points of encouragement for a lone call at first. It soon fades to zero.", ge=0
+    )
+    loner_cost: Number = _key(
+        0.0, "Points charged for a lone call, so that one that gains nothing is not made.", ge=0
     )
     bid_floor: Number = _key(
         0.02, "Weight of a log-barrier that keeps every bid in use. It falls to zero.", ge=0
@@ -214,6 +221,9 @@ class CheckpointConfig(Section):
     policies: Whole = _key(
         5, "Policies saved for good in `policies/`, evenly spaced.", ge=0, le=10_000
     )
+    half_precision: Switch = _key(
+        False, "Save the built-in network's policies in 16 bits. Checkpoints stay exact."
+    )
 
 
 class Config(Section):
@@ -226,6 +236,9 @@ class Config(Section):
             Rules(),
             "A preset, a mapping of house rules, or a list of these to share the tables equally.",
         )
+    )
+    random_rules: Share = _key(
+        0.0, "Share of tables that draw their house rules and length of game afresh for each hand."
     )
     total_steps: Whole = _key(
         20_000_000,

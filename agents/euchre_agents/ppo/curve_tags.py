@@ -13,6 +13,7 @@ _DESCRIPTIONS = {
     "reward/mean": "The mean training reward of a hand.",
     "loss/policy": "PPO's clipped objective. It stays near zero, and does not measure strength.",
     "loss/value": "The critic's squared error.",
+    "loss/beliefs": "The belief network's cross-entropy about the hidden cards, in nats a fact.",
     "entropy/round_1": "The policy's entropy in the first round of bidding, in nats.",
     "entropy/round_2": "The policy's entropy in the second round of bidding, in nats.",
     "entropy/discard": "The policy's entropy at the dealer's discard, in nats.",

@@ -18,12 +18,21 @@ from euchre_agents.bot_names import PACKAGED_POLICIES, BotName, read_name
 from euchre_agents.bots.base import Bot
 from euchre_agents.kept_code import KeptCode, code_in, module_design, unpacked
 from euchre_agents.loading import load_bot, weights_path
-from euchre_agents.network.policy import LATEST_POLICY, Design, load_policy, weights_file
+from euchre_agents.network.inputs import Encoder, find_encoder
+from euchre_agents.network.policy import (
+    BELIEFS,
+    LATEST_POLICY,
+    Design,
+    Policy,
+    load_policy,
+    weights_file,
+    without_beliefs,
+)
 from euchre_agents.ppo.config import Config
 from euchre_agents.ppo.networks import design_state, saved_design
 from euchre_agents.ppo.ranks import Ranks
 from euchre_agents.ppo.run_folder import INDEX, INPUTS, RunFolderError
-from euchre_agents.tensor_file import Arrays, filed_under, read_bytes
+from euchre_agents.tensor_file import Arrays, filed_under, read_bytes, section
 from euchre_agents.user_code import load_object, require_trust
 from euchre_env.errors import EuchreError
 from euchre_env.files import write_atomically
@@ -90,7 +99,13 @@ class HeldInputs:
                 f"start_from is {start_from}, a built-in network, so network.module cannot take "
                 "its weights. Leave one of the two out."
             )
-        return design_state(policy.design) | filed_under("actor", policy.weights)
+        design, weights = policy.design, without_beliefs(policy.weights)
+        if network.encoder and isinstance(policy, Policy):
+            encoder = find_encoder(network.encoder)
+            if policy.encoder.name in encoder.extends:
+                design, weights = {"encoder": encoder.name}, _grown(weights, encoder)
+        beliefs = filed_under(BELIEFS, section(policy.weights, BELIEFS))
+        return design_state(design) | filed_under("actor", weights) | beliefs
 
     def bot(self, name: str) -> Bot:
         meaning = self.meanings[name]
@@ -192,6 +207,16 @@ def first_design(config: Config) -> Design:
     if network.module:
         return module_design(KeptCode.of(network.module), network.arguments, network.suits)
     return {"encoder": network.encoder or ("detailed" if network.detailed else "plain")}
+
+
+def _grown(weights: Arrays, encoder: Encoder) -> Arrays:
+    """`weights` with a row of zeros for each input that they lack, so that they play as before."""
+    heights = {"input": encoder.num_inputs, "traits": encoder.num_traits}
+    return weights | {
+        name: np.pad(weights[name], [(0, height - len(weights[name])), (0, 0)])
+        for name, height in heights.items()
+        if name in weights
+    }
 
 
 def _digests(files: dict[str, bytes]) -> dict[str, str]:

@@ -35,6 +35,11 @@ def ignored_keys(values: Mapping[str, Any], method: str) -> dict[str, str]:
         reasons["ppo.surprise_weight"] = "ppo.action_values is false"
     if not values["network.module"]:
         reasons |= dict.fromkeys(["network.arguments", "network.suits"], "no module is named")
+    if values["network.encoder"] != "beliefs" and not values["start_from"]:
+        keys = ["network.beliefs", "ppo.belief_learning_rate"]
+        reasons |= dict.fromkeys(keys, "network.encoder is not beliefs")
+    if values["pool.partners"] and values["pool.opponents"]:
+        reasons["pool.bots"] = "pool.partners and pool.opponents are both set"
     for role in ("partner", "opponent"):
         if not values[f"pool.{role}_share"]:
             reasons[f"pool.{role}s"] = f"pool.{role}_share is 0"

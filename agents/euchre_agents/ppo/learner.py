@@ -12,6 +12,7 @@ import torch
 
 from euchre_agents.network.policy import AnyPolicy
 from euchre_agents.ppo.advantages import find_estimator
+from euchre_agents.ppo.belief_learner import BeliefLearner
 from euchre_agents.ppo.config import Config
 from euchre_agents.ppo.errors import TrainingStopped
 from euchre_agents.ppo.estimator import Minibatch
@@ -40,14 +41,18 @@ class Learner:
             torch.default_generator.manual_seed(config.seed)
             self.actor = build_actor(self.design, config.network.actor, section(saved, "actor"))
             self.estimator = find_estimator(config.method)(config, ranks)
+            self.beliefs = None
+            if isinstance(self.actor, Network) and self.actor.encoder.has_beliefs:
+                self.beliefs = BeliefLearner(self.actor, config, ranks, saved)
         self._actor = Trainee("actor", self.actor, config.ppo, ranks, self.estimator.plain_adam)
-        self._trainees = [self._actor, *filter(None, [self.estimator.critic])]
+        helpers = self.estimator.critic, self.beliefs.trainee if self.beliefs else None
+        self._trainees = [self._actor, *filter(None, helpers)]
         self._figures: list[Figures] = []
         self.restore(saved)
 
     def player(self) -> AnyPolicy:
         """The policy, good until the next step."""
-        return self.actor.player()
+        return (self.beliefs or self.actor).player()
 
     def policy(self) -> AnyPolicy:
         """A copy of the policy, to keep."""
@@ -65,6 +70,10 @@ class Learner:
         figures = diagnostics(loss, targets, self.config.ppo.clip)
         self._figures.append(figures | _entropy_by_phase(batch, loss.entropy))
 
+    def learn_beliefs(self, rollout: Rollout, schedule: Schedule, workers: Workers) -> None:
+        if self.beliefs:
+            self._figures += self.beliefs.learn(rollout, schedule.belief_learning_rate, workers)
+
     def report(self, schedule: Schedule) -> Figures:
         """The mean figures of the steps since the last report."""
         by_tag = defaultdict(list)
@@ -78,9 +87,10 @@ class Learner:
 
     def update(self, batches: Sequence[Rollout], step: int, second: Workers) -> Figures:
         """Learn from what `SelfPlay.collect` returned, as `training.advance` would."""
-        schedule = schedule_at(step, self.config)
-        for batch in self.estimator.minibatches(Rollout.joined(batches), schedule, second):
+        schedule, rollout = schedule_at(step, self.config), Rollout.joined(batches)
+        for batch in self.estimator.minibatches(rollout, schedule, second):
             self.step(batch, schedule, second)
+        self.learn_beliefs(rollout, schedule, second)
         return self.report(schedule)
 
     @cached_property

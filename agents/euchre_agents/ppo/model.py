@@ -1,7 +1,7 @@
 """Released names. The built-in network is in `networks/`."""
 
-from euchre_agents.network.code import MAX_INPUTS, Codes, checked_codes
-from euchre_agents.network.layers import ONES, STATE_VALUE, Floats
+from euchre_agents.network.code import Codes, checked_codes
+from euchre_agents.network.layers import STATE_VALUE, Floats, num_inputs
 from euchre_agents.network.sparse import scatter
 from euchre_agents.ppo.networks.built_in import Network
 from euchre_env.engine.jit import kernel
@@ -22,4 +22,5 @@ def input_gradient(
 @kernel
 def _input_gradient(codes: Codes, passed: Floats, gradient: Floats) -> None:
     for row in range(len(codes)):
-        scatter(passed[row], gradient, codes[row].inputs, ONES, min(codes[row].size, MAX_INPUTS))
+        code = codes[row]
+        scatter(passed[row], gradient, code.inputs, code.amounts, num_inputs(code))

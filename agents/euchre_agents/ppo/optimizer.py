@@ -64,15 +64,16 @@ class Trainee:
         length = math.sqrt(sum(each.view(-1) @ each.view(-1) for each in gradients))
         if not math.isfinite(length):
             raise TrainingStopped.not_finite(f"{self.network.who}: the {self.name}'s loss")
-        excess = max(length / self.max_grad_norm, 1.0)
+        if (excess := length / self.max_grad_norm) > 1:
+            gradients = [gradient / excess for gradient in gradients]
 
         jobs: list[Callable[[], None]] = [
-            partial(self._muon_step, index, gradient, excess, learning_rate)
+            partial(self._muon_step, index, gradient, learning_rate)
             for index, gradient in enumerate(gradients[: len(self.muon)])
         ]
         pieces = self._adam_pieces(gradients[len(self.muon) :])
         for some in workers.shares(len(pieces), least=2):
-            jobs.append(partial(self._adam_step, pieces[some], excess, learning_rate))
+            jobs.append(partial(self._adam_step, pieces[some], learning_rate))
         (workers if self.ranks.device.type == "cpu" else Workers()).map(lambda job: job(), jobs)
         self.steps += 1
 
@@ -94,9 +95,9 @@ class Trainee:
     def _precision(self) -> torch.autocast:
         return torch.autocast(self.ranks.device.type, torch.bfloat16, enabled=self.ranks.bfloat16)
 
-    def _muon_step(self, index: int, gradient: Tensor, excess: float, learning_rate: float) -> None:
+    def _muon_step(self, index: int, gradient: Tensor, learning_rate: float) -> None:
         with self._precision():
-            direction = muon_direction(gradient / excess, self.moments[f"muon/{index}/momentum"])
+            direction = muon_direction(gradient, self.moments[f"muon/{index}/momentum"])
         matrix = self.muon[index].detach()
         matrix.mul_(1 - learning_rate * self.weight_decay).sub_(direction, alpha=learning_rate)
 
@@ -112,14 +113,10 @@ class Trainee:
                 pieces.append(whole)
         return pieces
 
-    def _adam_step(
-        self, pieces: list[tuple[Tensor, ...]], excess: float, learning_rate: float
-    ) -> None:
+    def _adam_step(self, pieces: list[tuple[Tensor, ...]], learning_rate: float) -> None:
         if not pieces:
             return
         weights, gradients, means, squares = map(list, zip(*pieces, strict=True))
-        if excess > 1:
-            gradients = [gradient / excess for gradient in gradients]
         steps = list(torch.full([len(pieces)], float(self.steps), device=self.ranks.device))
         adamw(
             *(weights, gradients, means, squares, [], steps),

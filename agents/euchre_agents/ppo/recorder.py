@@ -107,8 +107,8 @@ class Recorder:
         with writing_to(self.folder):
             self._add(point)
             if due(config.checkpoints.policies):
-                self._labelled(self.learner.policy(), steps).save(
-                    step_file(self.folder / "policies", steps)
+                self._write(
+                    self.learner.policy(), steps, step_file(self.folder / "policies", steps)
                 )
         if time.monotonic() - self._saved_at >= config.checkpoints.every_seconds:
             self.save()
@@ -121,10 +121,10 @@ class Recorder:
         policy, progress = self.learner.player(), self.progress
         with writing_to(self.folder):
             save_checkpoint(self.folder, arrays, progress, self.config.checkpoints.keep)
-            self._labelled(policy, progress.steps).save(self.folder / LATEST_POLICY)
+            self._write(policy, progress.steps, self.folder / LATEST_POLICY)
             if self._best:
-                best = self._labelled(policy.with_weights(self._best), progress.best_steps)
-                best.save(self.folder / BEST_POLICY)
+                best = policy.with_weights(self._best)
+                self._write(best, progress.best_steps, self.folder / BEST_POLICY)
         self._saved_at = time.monotonic()
 
     def _measure(self) -> Figures:
@@ -159,10 +159,10 @@ class Recorder:
         (self.folder / BEST_POLICY).unlink(missing_ok=True)
         return {}
 
-    def _labelled(self, policy: AnyPolicy, steps: int) -> AnyPolicy:
+    def _write(self, policy: AnyPolicy, steps: int, path: Path) -> None:
         rules = self.config.flat()["rules"]
         policy.info = {"steps": steps, "seed": self.config.seed, "rules": rules}
-        return policy
+        policy.save(path, self.config.checkpoints.half_precision)
 
     def _facts(self) -> dict[str, object]:
         ranks = self.learner.ranks

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 
 from euchre_agents.ppo.config import Config
 from euchre_agents.ppo.config_file import config_text, load_config
-from euchre_agents.ppo.released_configs import RELEASED
+from euchre_agents.ppo.released_configs import released_configs
 from euchre_env.errors import EuchreError
 from euchre_env.files import PARTIAL_SUFFIX, write_atomically
 
@@ -77,7 +77,7 @@ def config_to_resume(folder: Path, config: Config) -> Config:
     stored = stored_config(folder)
     readings = [config]
     if stored.advantages is None:  # today's packaged configs all set it
-        readings += [_as_released(config, stored, name) for name in RELEASED]
+        readings += [_as_released(config, stored, *each) for each in released_configs().items()]
     for reading in readings:
         if not conflicts(folder, reading):
             free = {key: getattr(reading, key) for key in FREE_KEYS}
@@ -85,10 +85,10 @@ def config_to_resume(folder: Path, config: Config) -> Config:
     return config
 
 
-def _as_released(config: Config, stored: Config, name: str) -> Config:
+def _as_released(config: Config, stored: Config, name: str, released: Config) -> Config:
     """`config`, with what it has from the packaged config `name` as the last release had it."""
     given, kept = config.flat(), stored.flat()
-    now, then = load_config(name).flat(), Config.model_validate(RELEASED[name]).flat()
+    now, then = load_config(name).flat(), released.flat()
     values: dict[str, Any] = {}
     for key, value in given.items():
         section, _, inner = key.rpartition(".")

@@ -22,6 +22,7 @@ class Pool:
 
     def __init__(self, config: PoolConfig, bots: Mapping[str, Bot]) -> None:
         self.config, self.bots = config, bots
+        self.keeps_snapshots = SNAPSHOT in config.members
         self.snapshots: list[Arrays] = []
         self._players: dict[int, PolicyBot] = {}  # of the snapshots, made when first seated
 
@@ -50,7 +51,7 @@ class Pool:
 
     def remember(self, policy: AnyPolicy) -> None:
         """Add a snapshot, and drop the oldest if there are too many."""
-        if SNAPSHOT in self.config.members:
+        if self.keeps_snapshots:
             self.snapshots = [*self.snapshots, policy.weights][-self.config.snapshots :]
             self._players.clear()
 

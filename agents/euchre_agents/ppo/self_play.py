@@ -17,12 +17,13 @@ from euchre_agents.ppo.ranks import Ranks
 from euchre_agents.ppo.rewards import Points, Reward, UserReward, WinChance
 from euchre_agents.ppo.rollout import Episodes, Rollout
 from euchre_agents.ppo.seating import Pool
+from euchre_agents.ppo.table_rules import TableRules
 from euchre_agents.tensor_file import Arrays
 from euchre_env.engine.cards import NONE
 from euchre_env.engine.chance import below, mix
 from euchre_env.engine.dealing import start_game
 from euchre_env.engine.jit import kernel
-from euchre_env.engine.table import NUM_SEATS, RULES, TABLE, Ints, Tables
+from euchre_env.engine.table import NUM_SEATS, TABLE, Ints, Tables
 
 _SCORE_STREAM = 2  # of a table's seed; dealing uses 0 and 1
 
@@ -31,14 +32,12 @@ class SelfPlay:
     def __init__(self, config: Config, ranks: Ranks, held: HeldInputs | None = None) -> None:
         held = held or HeldInputs.gather(config)
         self.config, self.ranks = config, ranks
-        rule_set_of = np.arange(config.ppo.tables) % len(config.rule_sets)
+        self.rules = TableRules(config.rule_sets, config.random_rules, config.ppo.tables)
         self.starts: Tables = np.zeros(config.ppo.tables, TABLE)
-        packed = np.array([rules.packed() for rules in config.rule_sets], RULES)
-        self.starts["rules"] = packed[rule_set_of]
 
         self.reward: Reward
         if config.reward == "win":
-            self.reward = WinChance(rule_set_of, ranks)
+            self.reward = WinChance(self.rules.groups, ranks)
         elif config.reward == "points":
             self.reward = Points()
         else:
@@ -53,6 +52,7 @@ class SelfPlay:
     def play(self, policy: AnyPolicy, update: int, workers: Workers) -> Rollout:
         """Play a hand at every table, and return the learner's decisions."""
         random = np.random.default_rng([self.config.seed, self.ranks.rank, update])
+        self.starts["rules"] = self.rules.draw(random)
         _deal(self.starts, random.integers(2**63, size=len(self.starts)))
         episodes = Episodes(
             starts=self.starts,

@@ -50,10 +50,14 @@ def advance(learner: Learner, tables: SelfPlay, progress: Progress, second: Work
         # 3. The policy takes a step towards the better moves, clipped to stay near the old one.
         learner.step(minibatch, schedule, second)
 
-    # 4. Count the decisions, and now and then add the policy to the pool.
+    # 4. A policy that has beliefs about the hidden cards is shown where they were.
+    learner.learn_beliefs(rollout, schedule, second)
+
+    # 5. Count the decisions, and now and then add the policy to the pool.
     steps_before, every = progress.steps, learner.config.pool.snapshot_every
     progress.steps += int(learner.ranks.total(np.array([len(rollout)]))[0])
     progress.updates += 1
-    if steps_before == 0 or progress.steps // every > steps_before // every:
+    is_due = steps_before == 0 or progress.steps // every > steps_before // every
+    if is_due and tables.pool.keeps_snapshots:
         tables.remember(learner.policy())
     return learner.report(schedule)

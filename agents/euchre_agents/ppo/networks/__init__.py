@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from euchre_agents.network.policy import AnyPolicy, Design, Features, Policy, unnamed_encoder
+from euchre_agents.network.policy import AnyPolicy, Design, Features, layer_sizes, unnamed_encoder
 from euchre_agents.ppo.machine import Workers
 from euchre_agents.ppo.networks.built_in import Network
 from euchre_agents.ppo.networks.module import TrainedModule
@@ -40,9 +40,7 @@ def build_actor(design: Design, sizes: tuple[int, ...], weights: Arrays) -> Trai
     """A network of `design`. The built-in one takes its sizes from `weights`, if there are any."""
     if "module" in design:
         return TrainedModule(design)
-    if weights:
-        sizes = tuple(Policy(weights, encoder=design["encoder"]).sizes)
-    return Network(sizes, encoder=design["encoder"])
+    return Network(layer_sizes(weights) if weights else sizes, encoder=design["encoder"])
 
 
 def design_state(design: Design) -> Arrays:

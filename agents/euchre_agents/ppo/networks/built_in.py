@@ -8,9 +8,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding_bag
 
-from euchre_agents.network.code import MAX_CHOICES, MAX_INPUTS, TRAITS_A_MOVE, Codes
-from euchre_agents.network.inputs import find_encoder
-from euchre_agents.network.layers import STATE_VALUE
+from euchre_agents.network.code import MAX_CHOICES, Codes, checked_codes
+from euchre_agents.network.inputs import Encoder, find_encoder
 from euchre_agents.network.policy import Policy
 from euchre_agents.ppo.machine import Workers
 from euchre_agents.ppo.networks.compiled import compiled_outputs
@@ -34,23 +33,25 @@ class Network(nn.Module):
         critic: bool = False,
         hidden_hands: bool = False,
         detailed: bool = False,
-        encoder: str | None = None,
+        encoder: Encoder | str | None = None,
     ):
         super().__init__()
-        self.encoder = find_encoder(encoder or ("detailed" if detailed else "plain"))
+        encoder = encoder or ("detailed" if detailed else "plain")
+        self.encoder = encoder if isinstance(encoder, Encoder) else find_encoder(encoder)
+        self.columns = self.encoder.max_choices + critic  # of `outputs`
         self.hidden_hands, self._checked = hidden_hands, False
         inputs = NUM_CRITIC_INPUTS if hidden_hands else self.encoder.num_inputs
         traits = self.encoder.num_traits
         self.input = nn.Parameter(0.05 * torch.randn(inputs, sizes[0]))
         self.traits = nn.Parameter(0.02 * torch.randn(traits, sizes[-1])) if traits else None
         self.hidden = nn.ModuleList(nn.Linear(*pair) for pair in pairwise(sizes))
-        self.output = nn.Linear(sizes[-1], NUM_ACTIONS + critic)
+        self.output = nn.Linear(sizes[-1], self.encoder.num_outputs + critic)
         nn.init.normal_(self.output.weight, std=0.01)
         nn.init.zeros_(self.output.bias)
 
     def forward(self, codes: Codes) -> Tensor:
-        active = np.arange(MAX_INPUTS) < codes["size"][:, None]
-        units = _sum_of_rows(self.input, codes["inputs"], active).relu()
+        active = np.arange(codes["inputs"].shape[1]) < codes["size"][:, None]
+        units = _sum_of_rows(self.input, codes["inputs"], active, codes["amounts"]).relu()
         for layer in self.hidden:
             units = layer(units).relu()
         with torch.autocast(units.device.type, enabled=False):  # logits need float32
@@ -60,24 +61,26 @@ class Network(nn.Module):
             outputs[:, CALL_ALONE:NUM_ACTIONS] += outputs[:, CALL:CALL_ALONE].clone()
             if self.traits is None:
                 return outputs
-            traits = codes["traits"].reshape(-1, TRAITS_A_MOVE)
-            moves = _sum_of_rows(self.traits, traits, _is_choice(codes).reshape(-1, 1)).relu()
-            by_choice = (moves.view(len(codes), MAX_CHOICES, -1) * units[:, None]).sum(2)
-            return outputs.scatter_add(1, _tensor(codes["outputs"], units), by_choice)
+            active = _is_choice(codes, MAX_CHOICES)[..., None]
+            amounts = codes["trait_amounts"]
+            moves = _sum_of_rows(self.traits, codes["traits"], active, amounts).relu()
+            numbers = _tensor(codes["outputs"][:, :MAX_CHOICES], units)
+            return outputs.scatter_add(1, numbers, (moves * units[:, None]).sum(2))
 
     def outputs(self, features: Codes, workers: Workers) -> Tensor:
         """Each choice's output, then zeros, then a critic's value."""
         if self.input.device.type != "cpu":
             return self.outputs_by_torch(features)
+        features = checked_codes(features, self.encoder.code)
         if not self._checked:
             self._check_kernels(features[:64])
-        return compiled_outputs(self, features, workers)
+        return compiled_outputs(self, features, self.columns, workers)
 
     def outputs_by_torch(self, codes: Codes) -> Tensor:
-        outputs = self(codes)
-        by_choice = outputs.gather(1, _tensor(codes["outputs"], outputs))
-        by_choice = by_choice * _tensor(_is_choice(codes), outputs)
-        return torch.cat([by_choice, outputs[:, STATE_VALUE:]], dim=1)
+        outputs, choices = self(codes), self.encoder.max_choices
+        by_choice = outputs.gather(1, _tensor(codes["outputs"][:, :choices], outputs))
+        by_choice = by_choice * _tensor(_is_choice(codes, choices), outputs)
+        return torch.cat([by_choice, outputs[:, self.encoder.num_outputs :]], dim=1)
 
     def player(self) -> Policy:
         return Policy(self.arrays(), encoder=self.encoder.name)
@@ -99,7 +102,8 @@ class Network(nn.Module):
     def _check_kernels(self, codes: Codes) -> None:
         """So that an edit to `forward` is never silently left out of the policy that plays."""
         with torch.autocast("cpu", enabled=False):
-            ours, theirs = compiled_outputs(self, codes, Workers()), self.outputs_by_torch(codes)
+            ours = compiled_outputs(self, codes, self.columns, Workers())
+            theirs = self.outputs_by_torch(codes)
         if len(codes) and (ours - theirs).abs().max() > 1e-3 * theirs.abs().max():
             raise EuchreError(
                 "Network.forward no longer computes what the kernels in network/layers.py do. "
@@ -108,16 +112,18 @@ class Network(nn.Module):
         self._checked = True
 
 
-def _sum_of_rows(weight: Tensor, numbers: Codes, listed: Codes) -> Tensor:
-    """For each row of `numbers`, the sum of the rows of `weight` that it lists."""
+def _sum_of_rows(weight: Tensor, numbers: Codes, listed: Codes, amounts: Codes) -> Tensor:
+    """For each list in `numbers`, the sum of those rows of `weight`, each times its amount."""
     listed = listed & (numbers < len(weight))  # a richer encoder's extra inputs are not read
-    sizes = listed.sum(axis=1)
-    starts = _tensor(sizes.cumsum() - sizes, weight)
-    return embedding_bag(_tensor(numbers[listed], weight), weight, starts, mode="sum")
+    sizes = listed.sum(axis=-1).ravel()
+    rows, starts = _tensor(numbers[listed], weight), _tensor(sizes.cumsum() - sizes, weight)
+    scales = torch.as_tensor(amounts[listed], device=weight.device) if amounts.size else None
+    sums = embedding_bag(rows, weight, starts, mode="sum", per_sample_weights=scales)
+    return sums.view(*numbers.shape[:-1], weight.shape[1])
 
 
-def _is_choice(codes: Codes) -> Codes:
-    return np.asarray(np.arange(MAX_CHOICES) < codes["choices"][:, None])
+def _is_choice(codes: Codes, columns: int) -> Codes:
+    return np.asarray(np.arange(columns) < codes["choices"][:, None])
 
 
 def _tensor(whole_numbers: Codes, beside: Tensor) -> Tensor:

@@ -11,14 +11,14 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from euchre_agents.network.code import MAX_CHOICES, MAX_INPUTS, Codes, checked_codes
+from euchre_agents.network.code import MAX_CHOICES, Codes
 from euchre_agents.network.layers import (
     CHUNK,
-    ONES,
     Floats,
     Layers,
     aligned,
     forward,
+    num_inputs,
     num_traits,
     output_of,
     packed,
@@ -33,21 +33,21 @@ _BLOCK = 48  # positions whose slopes fit in the fastest cache together
 _LEAST_WORK = 16_000  # positions times units that are worth waking a thread for
 
 
-def compiled_outputs(network: nn.Module, codes: Codes, workers: Workers) -> Tensor:
+def compiled_outputs(network: nn.Module, codes: Codes, columns: int, workers: Workers) -> Tensor:
     names, parameters = zip(*network.named_parameters(), strict=True)
     apply: Any = _Pass.apply
-    outputs: Tensor = apply(checked_codes(codes), workers, names, *parameters)
+    outputs: Tensor = apply(codes, columns, workers, names, *parameters)
     return outputs
 
 
 class _Pass(torch.autograd.Function):
     @staticmethod
     def forward(
-        context: Any, codes: Codes, workers: Workers, names: list[str], *parameters: Tensor
+        context: Any, codes: Codes, columns: int, workers: Workers, names: Any, *parameters: Tensor
     ) -> Tensor:
         weights = {name: p.detach().numpy() for name, p in zip(names, parameters, strict=True)}
         layers = packed(weights)
-        sizes, columns = layers[0], MAX_CHOICES + len(layers[3]) - NUM_ACTIONS
+        sizes = layers[0]
         units = _empty(len(codes), len(sizes), max(sizes))
         out = _empty(len(codes), columns)
         shares = workers.shares(len(codes), least=1 + _LEAST_WORK // sum(sizes))
@@ -60,8 +60,8 @@ class _Pass(torch.autograd.Function):
         codes, workers, weights, layers, units, shares = context.kept
         sizes, slopes = layers[0], to_outputs[0].contiguous().numpy()
         hidden = [f"hidden.{layer}" for layer in range(len(sizes) - 1)]
-        backwards = np.concatenate([ONES[:0], *(weights[f"{h}.weight"].ravel() for h in hidden)])
-        backwards = aligned(backwards)
+        matrices = (weights[f"{name}.weight"].ravel() for name in hidden)
+        backwards = aligned(np.concatenate([_empty(0), *matrices]))
         to_units, to_moves = _empty(*units.shape), _empty(len(codes), MAX_CHOICES, sizes[-1])
         passed = codes, units, slopes, to_units, to_moves
         workers.map(lambda rows: _backward(layers, backwards, *(x[rows] for x in passed)), shares)
@@ -71,7 +71,7 @@ class _Pass(torch.autograd.Function):
         workers.map(lambda part: _sum_gradients(sums, part, parts, *passed), range(parts))
         found = _unpacked(sums, hidden)
         gradients = (torch.from_numpy(np.ascontiguousarray(found[name])) for name in weights)
-        return None, None, None, *gradients
+        return None, None, None, None, *gradients
 
 
 def _empty(*shape: int) -> Floats:
@@ -120,12 +120,14 @@ def _backward(
     for row in range(len(codes)):
         for unit in range(width):
             to_units[row, last, unit] = 0
+        code = codes[row]
         for column in range(slopes.shape[1]):
-            slope, number = slopes[row, column], output_of(codes[row], column)
+            slope, number = slopes[row, column], output_of(code, column, len(output))
             if number == NONE:
                 continue
             if len(traits):
-                gather(move, traits, codes[row].traits[column], ONES, num_traits(column))
+                amounts = code.trait_amounts[column]
+                gather(move, traits, code.traits[column], amounts, num_traits(code, column))
             if len(traits) and column < MAX_CHOICES:
                 for unit in range(width):
                     passing = max(units[row, last, unit], zero) * np.float32(move[unit] > 0)
@@ -164,18 +166,20 @@ def _sum_gradients(
 ) -> None:
     """Fill the rows of each matrix of `sums` that fall to `part`, from every position."""
     sizes, first, later, output, traits = sums
-    active = np.empty(MAX_INPUTS, np.uint16)
+    active, values = np.empty(2**8, np.uint16), np.empty(2**8, np.float32)  # as a size is a byte
     is_ours = np.zeros(2**16, np.uint8)
     for number in range(max(len(first), len(traits), len(output))):
         is_ours[number] = number // _RUN % parts == part
 
     _clear(first, is_ours)
     for row in range(len(codes)):
-        count = np.uint64(0)
-        for at in range(min(codes[row].size, MAX_INPUTS)):
-            active[count] = codes[row].inputs[at]
+        code, count = codes[row], np.uint64(0)
+        for at in range(num_inputs(code)):
+            active[count] = code.inputs[at]
+            if len(code.amounts):
+                values[count] = code.amounts[at]
             count += is_ours[active[count]]
-        scatter(to_units[row, 0], first, active, ONES, count)
+        scatter(to_units[row, 0], first, active, values[: len(code.amounts)], count)
 
     start = 0
     for layer in range(1, len(sizes)):
@@ -189,18 +193,21 @@ def _sum_gradients(
     _clear(traits, is_ours)
     last, width = len(sizes) - 1, sizes[-1]
     for row in range(len(codes)):
+        code = codes[row]
         for column in range(slopes.shape[1]):
-            slope, number = slopes[row, column], output_of(codes[row], column)
+            slope, number = slopes[row, column], output_of(code, column, len(output))
             if number != NONE and is_ours[number]:
                 output[number, width] += slope
                 for unit in range(width):
                     output[number, unit] += slope * max(units[row, last, unit], np.float32(0))
             if number != NONE and len(traits) and column < MAX_CHOICES:
-                count = np.uint64(0)
-                for at in range(num_traits(column)):
-                    active[count] = codes[row].traits[column, at]
+                amounts, count = code.trait_amounts[column], np.uint64(0)
+                for at in range(num_traits(code, column)):
+                    active[count] = code.traits[column, at]
+                    if len(amounts):
+                        values[count] = amounts[at]
                     count += is_ours[active[count]]
-                scatter(to_moves[row, column], traits, active, ONES, count)
+                scatter(to_moves[row, column], traits, active, values[: len(amounts)], count)
 
 
 @kernel

@@ -1,0 +1,123 @@
+"""Inputs for what is at stake: what each ending of the hand does to the chance of winning the game.
+
+They mean the same at every score and in every length of game, so one lesson serves them all.
+"""
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from euchre_agents.network.clues import NUM_DETAILED_INPUTS
+from euchre_agents.network.code import TRAITS_A_MOVE, Blocks, Code, add_amount, bit, set_trait
+from euchre_agents.network.traits import NUM_TRAITS
+from euchre_agents.win_chance import Chances, chance_after, fit_chances
+from euchre_env.engine.bits import count
+from euchre_env.engine.cards import CALL, CALL_ALONE, NONE, cards_above
+from euchre_env.engine.jit import kernel
+from euchre_env.engine.scoring import maker_points
+from euchre_env.engine.table import ROUND_1, Table, is_alone
+
+# How often the dealer's team nets -4 to +4 points. Stored weights depend on these numbers.
+_HANDS = (0.01, 0.0, 0.14, 0.19, 0.0, 0.46, 0.16, 0.0, 0.04)
+_NETS = (-4, -2, -1, 0, 1, 2, 4)
+_STEPS = len(_NETS) - 1  # from each of those endings to the next
+# A number from 0 to 1 is shared between the two nearest of this many inputs, so that the network
+# can give it any shape, and treat "nothing at all" apart from "a little".
+_MARKS = 13
+
+_blocks = Blocks(NUM_DETAILED_INPUTS)
+_STEP = _blocks.take(_STEPS, _MARKS)
+_MARCH_SHARE = _blocks.take(2, _MARKS)  # whether they called
+NUM_STAKE_INPUTS = _blocks.size
+
+_blocks = Blocks(NUM_TRAITS)
+_BID_STEP = _blocks.take(3, _STEPS)  # a pass, a call or a lone call
+_LONE_GAIN = _blocks.take(_MARKS)
+_LONE_RISK = _blocks.take(_MARKS)
+_LONE_UPCARD = _blocks.take(4, 6, 3)  # dealer, the upcard's rank, our trumps above it
+NUM_STAKE_TRAITS = _blocks.size
+
+
+@cache
+def usual_chances() -> Chances:
+    return fit_chances(np.array(_HANDS))
+
+
+@kernel
+def add_stakes(view: Table, code: Code, chances: Chances) -> None:
+    if view.trump != NONE:
+        _add_march_share(view, code, chances)
+        return
+    steps = _steps(view, chances)
+    for step in range(_STEPS):
+        _add_level(code, _STEP[step], _level(steps[step]))
+    for choice in range(code.choices):
+        action = code.actions[choice]
+        kind = bit(action >= CALL) + bit(action >= CALL_ALONE)
+        for step in range(_STEPS):
+            set_trait(
+                code, choice, TRAITS_A_MOVE + step, _BID_STEP[kind, step], min(steps[step], 4)
+            )
+        if action >= CALL_ALONE:
+            _describe_loner(view, code, choice, steps)
+
+
+@kernel
+def _steps(view: Table, chances: Chances) -> NDArray[np.float64]:
+    """What each ending gains over the one before, where a point is usually worth about 1."""
+    reach = 4 if view.rules.going_alone else 2
+    after = np.empty(len(_NETS))
+    for index, net in enumerate(_NETS):
+        after[index] = chance_after(chances, view, view.viewer & 1, min(max(net, -reach), reach))
+    swing = max(after[-2] - after[1], (after[-1] - after[0]) / 4, 1e-6)  # as the reward is scaled
+    for step in range(_STEPS):
+        after[step] = max(after[step + 1] - after[step], 0) * 4 / swing
+    return after
+
+
+@kernel
+def _level(step: float) -> float:
+    """A step, which is at most 16, on a scale of 0 to 1 that is finest near 0."""
+    return float(np.sqrt(step) / 4)
+
+
+@kernel
+def _describe_loner(view: Table, code: Code, choice: int, steps: NDArray[np.float64]) -> None:
+    at = TRAITS_A_MOVE + _STEPS
+    risk = steps[0] if view.rules.loner_euchre_points == 4 else 0.0
+    for marks, step in ((_LONE_GAIN, steps[_STEPS - 1]), (_LONE_RISK, risk)):
+        mark, past = _between(_level(step))
+        set_trait(code, choice, at, marks[mark], 1 - past)
+        set_trait(code, choice, at + 1, marks[mark + 1], past)
+        at += 2
+    if view.phase == ROUND_1:
+        above = count(view.hands[view.viewer] & cards_above(view.upcard, view.upcard // 6))
+        dealer = (view.dealer - view.viewer) & 3
+        set_trait(code, choice, at, _LONE_UPCARD[dealer, view.upcard % 6, min(above, 2)], 1.0)
+
+
+@kernel
+def _add_march_share(view: Table, code: Code, chances: Chances) -> None:
+    """Three endings are left, so one number tells all: the share of the stakes in the march."""
+    makers, alone, penalty = view.maker & 1, is_alone(view), view.rules.loner_euchre_points
+    euchred = chance_after(chances, view, makers, maker_points(0, alone, penalty))
+    made = chance_after(chances, view, makers, maker_points(3, alone, penalty))
+    march = chance_after(chances, view, makers, maker_points(5, alone, penalty))
+    share = (march - made) / max(march - euchred, 1e-9)
+    _add_level(code, _MARCH_SHARE[(view.maker ^ view.viewer) & 1], share)
+
+
+@kernel
+def _add_level(code: Code, marks: NDArray[np.uint16], level: float) -> None:
+    mark, past = _between(level)
+    add_amount(code, marks[mark], 1 - past)
+    add_amount(code, marks[mark + 1], past)
+
+
+@kernel
+def _between(level: float) -> tuple[int, float]:
+    """The mark at or below `level`, and how far past it towards the next `level` lies."""
+    position = min(max(level, 0.0), 1.0) * (_MARKS - 1)
+    mark = min(int(position), _MARKS - 2)
+    return mark, position - mark
