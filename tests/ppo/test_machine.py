@@ -47,3 +47,20 @@ def test_every_worker_takes_part_and_results_and_errors_come_back():
             workers.map(lambda item: 1 / item, range(-3, 4))
         assert workers.shares(10, least=4) == [slice(0, 5), slice(5, 10)]
         assert len(workers.shares(1000, least=4, most=100)) == 12
+
+
+def test_the_next_result_is_made_while_the_last_is_used_and_both_may_share_work():
+    together = threading.Barrier(2, timeout=60)
+
+    with ThreadPoolExecutor(3) as pool:
+        workers = Workers(pool, 4)
+
+        def results():
+            yield 1
+            together.wait()
+            yield sum(workers.map(abs, [-1, -1]))
+            together.wait()
+
+        used = [(together.wait(), each, workers.count)[1:] for each in workers.one_ahead(results())]
+
+    assert (used, workers.count) == ([(1, 2), (2, 2)], 4)

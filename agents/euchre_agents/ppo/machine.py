@@ -46,8 +46,23 @@ class Workers:
             wait(helpers)
             raise
         for helper in helpers:
-            helper.result()
+            if not helper.cancel():  # one that never began is behind other work, and not needed
+                helper.result()
         return [results[number] for number in range(len(numbered))]
+
+    def one_ahead(self, results: Iterator[Result]) -> Iterator[Result]:
+        """`results`, with the next being made on another thread while the caller uses each.
+
+        Meanwhile, each of the two has half of the threads to share its work among.
+        """
+        count, self.count = self.count, -(-self.count // 2)
+        try:
+            coming = self.submit(next, results, None)
+            while (result := coming.result()) is not None:
+                coming = self.submit(next, results, None)
+                yield result
+        finally:
+            self.count = count
 
     def shares(self, size: int, least: int, most: float = math.inf) -> list[slice]:
         """`range(size)` in equal slices, the same number for each thread that is worth waking."""

@@ -9,7 +9,6 @@ import numpy as np
 import torch
 
 from euchre_agents.network.code import MAX_CHOICES, Codes
-from euchre_agents.network.layers import Floats
 from euchre_agents.ppo.config import Config
 from euchre_agents.ppo.estimator import Estimator, Minibatch
 from euchre_agents.ppo.machine import Workers
@@ -36,12 +35,16 @@ class ActionCritic(Estimator):
     ) -> Iterator[Minibatch]:
         batches = rollout.split(self.ppo.minibatches)
         codes = workers.map(lambda batch: encode_positions(batch, self.sees_hands), batches)
-        for batch, seen in [*zip(batches, codes, strict=True)] * self.ppo.epochs:
-            advantages = self._fit(batch, seen, schedule.critic_learning_rate, workers)
+        steps = [*zip(batches, codes, strict=True)] * self.ppo.epochs
+        fits = (self._fit(*step, schedule.critic_learning_rate, workers) for step in steps)
+        # The critic does not wait for the policy, unless ranks must exchange gradients in order.
+        for batch in fits if self.critic.ranks.size > 1 else workers.one_ahead(fits):
             if not schedule.warming_up:
-                yield Minibatch.of(batch, np.arange(len(batch)), advantages)
+                yield batch
 
-    def _fit(self, batch: Rollout, codes: Codes, learning_rate: float, workers: Workers) -> Floats:
+    def _fit(
+        self, batch: Rollout, codes: Codes, learning_rate: float, workers: Workers
+    ) -> Minibatch:
         """Take a step towards the returns. The same pass gives the policy its advantages."""
         outputs = self.critic.outputs(codes, workers).cpu()
         old, chosen = torch.from_numpy(batch.probabilities), torch.from_numpy(batch.chosen)[:, None]
@@ -62,7 +65,7 @@ class ActionCritic(Estimator):
         # The TD error corrects the critic's estimate of the move made, or is all there is to go on.
         weight = self.ppo.surprise_weight if self.ppo.action_values else 1.0
         advantages = (old * gains).scatter_add(1, chosen, weight * errors[:, None])
-        return advantages.detach().numpy()
+        return Minibatch.of(batch, np.arange(len(batch)), advantages.detach().numpy())
 
 
 ESTIMATOR = ActionCritic
