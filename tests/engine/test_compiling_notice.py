@@ -3,6 +3,8 @@
 import subprocess
 import sys
 
+import pytest
+
 from euchre_agents.cli import compiling
 from euchre_env.engine import kernel_cache
 from euchre_env.engine.jit import kernel
@@ -28,23 +30,26 @@ def test_one_helper_is_started_and_ends_with_the_command(monkeypatch):
     helpers, start = [], subprocess.Popen
 
     def start_sleeper(command, **streams):
-        assert command[-1] == compiling.__name__
+        assert command[-2:] == [compiling.__name__, "train"]
         helpers.append(start([sys.executable, "-S", "-c", "import time; time.sleep(60)"]))
         return helpers[-1]
 
     monkeypatch.setattr(subprocess, "Popen", start_sleeper)
     monkeypatch.setattr(compiling, "usable_cores", lambda: 2)
 
-    with compiling.watching_compilation(with_helper=True):
+    with compiling.watching_compilation(with_helper=True, command="train"):
         compile_two_kernels(monkeypatch)
         assert [helper.poll() for helper in helpers] == [None]
 
     assert helpers[0].returncode is not None
 
 
-def test_the_helper_compiles_what_the_bots_use():
+@pytest.mark.parametrize("command", ["train", "advise", ""])
+def test_the_helper_compiles_what_the_command_uses(command):
     from euchre_agents.network.layers import probabilities
+    from euchre_agents.ppo.networks.compiled import _sum_gradients
 
-    compiling.compile_bots()
+    compiling.compile_ahead(command)
 
     assert probabilities.signatures
+    assert _sum_gradients.signatures or command != "train"

@@ -1,7 +1,7 @@
 """What a command does when its kernels are not in the cache: say so, and put a second core to work.
 
 numba compiles on one core, and in the order in which kernels are called. So a second process starts
-on the largest, which most commands come to later and then find in the cache.
+on the largest, which the command comes to later and then finds in the cache.
 """
 
 import logging
@@ -17,8 +17,8 @@ COMPILING = "Compiling for this machine, which takes up to a minute. Later runs 
 
 
 @contextmanager
-def watching_compilation(with_helper: bool) -> Iterator[None]:
-    log, watcher = logging.getLogger("euchre_env.engine.jit"), _Watcher(with_helper)
+def watching_compilation(with_helper: bool, command: str = "") -> Iterator[None]:
+    log, watcher = logging.getLogger("euchre_env.engine.jit"), _Watcher(with_helper, command)
     level, propagate = log.level, log.propagate
     log.addHandler(watcher)
     log.setLevel(logging.INFO)
@@ -35,9 +35,9 @@ def watching_compilation(with_helper: bool) -> Iterator[None]:
 
 
 class _Watcher(logging.Handler):
-    def __init__(self, with_helper: bool) -> None:
+    def __init__(self, with_helper: bool, command: str) -> None:
         super().__init__()
-        self._with_helper = with_helper
+        self._with_helper, self._command = with_helper, command
         self.helper: subprocess.Popen[bytes] | None = None
 
     def emit(self, record: logging.LogRecord) -> None:
@@ -45,21 +45,42 @@ class _Watcher(logging.Handler):
         say(COMPILING)
         if self._with_helper and usable_cores() > 1:
             # -P keeps the files of the current folder from passing for modules.
-            command, silent = [sys.executable, "-P", "-m", __name__], subprocess.DEVNULL
+            words, silent = (
+                [sys.executable, "-P", "-m", __name__, self._command],
+                subprocess.DEVNULL,
+            )
             with suppress(OSError):
-                self.helper = subprocess.Popen(command, stdin=silent, stdout=silent, stderr=silent)
+                self.helper = subprocess.Popen(words, stdin=silent, stdout=silent, stderr=silent)
 
 
-def compile_bots() -> None:
+def compile_ahead(command: str) -> None:
+    """Call kernels with no work to do, in the order that spares `command` the most waiting."""
     import numpy as np
 
     from euchre_agents.bots.club import ClubBot
-    from euchre_agents.bots.policy import PolicyBot
+    from euchre_agents.bots.policy import CHAMPION, CHAMPION_1, PolicyBot
+    from euchre_agents.network.code import CODE
+    from euchre_agents.playout import Shortcuts, play_on
+    from euchre_agents.win_chance import TYPICAL_HANDS, fit_chances
     from euchre_env.engine.table import TABLE
 
-    for bot in (PolicyBot(), ClubBot()):
-        bot.act_unchecked(np.zeros(0, TABLE))
+    nobody = np.zeros(0, TABLE)
+    # The first champion has the same kind of inputs as the quick configs.
+    bot = PolicyBot(CHAMPION_1 if command == "train" else CHAMPION)
+    if command == "train":  # which is at work on the encoder by now
+        bot.policy.probabilities(np.zeros(0, CODE))
+    else:
+        bot.act_unchecked(nobody)
+    if command not in ("advise", "review"):
+        ClubBot().act_unchecked(nobody)
+    play_on(nobody, lambda rows, views: rows, Shortcuts.NONE)
+    fit_chances(TYPICAL_HANDS)
+    if command == "train":
+        from euchre_agents.ppo.machine import Workers
+        from euchre_agents.ppo.networks.built_in import Network
+
+        Network([1]).outputs(np.zeros(0, CODE), Workers()).sum().backward()
 
 
 if __name__ == "__main__":
-    compile_bots()
+    compile_ahead(sys.argv[1])

@@ -33,12 +33,12 @@ def main(arguments: Sequence[str] | None = None) -> None:
     wanted = [name for name in COMMANDS if words[:1] == [name]]
     app = _app(wanted or COMMANDS)
     app.callback(help="Train, measure and play euchre bots.")(_options)
-    _run(app, words, "euchre", owns_process=arguments is None)
+    _run(app, words, "euchre", "".join(wanted), owns_process=arguments is None)
 
 
 def run_script(command: str) -> None:
     """Run one command as `python COMMAND.py ...`."""
-    _run(_app([command]), sys.argv[1:], f"python {command}.py", owns_process=True)
+    _run(_app([command]), sys.argv[1:], f"python {command}.py", command, owns_process=True)
 
 
 def _app(commands: Sequence[str]) -> typer.Typer:
@@ -62,7 +62,9 @@ def _options(
     """Options that come before the command."""
 
 
-def _run(app: typer.Typer, arguments: list[str], program: str, owns_process: bool) -> None:
+def _run(
+    app: typer.Typer, arguments: list[str], program: str, command: str, owns_process: bool
+) -> None:
     for stream in (sys.stdout, sys.stderr):
         # A console that cannot show a suit symbol or a user's name must not end the program.
         if isinstance(stream, io.TextIOWrapper):
@@ -72,8 +74,11 @@ def _run(app: typer.Typer, arguments: list[str], program: str, owns_process: boo
         # all for garbage again and again.
         gc.set_threshold(50_000)
     try:
-        with outliving_pipes(), watching_compilation(with_helper=owns_process):
+        with outliving_pipes(), watching_compilation(owns_process, command):
             app(args=arguments, prog_name=program)
     except EuchreError as error:
         say(f"error: {error}")
         raise SystemExit(2) from None
+    finally:
+        if owns_process:
+            gc.freeze()  # and once more on the way out
