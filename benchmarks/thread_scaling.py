@@ -16,8 +16,8 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
-from timing import median_rates
 
 from euchre_agents import Progress, load_config
 from euchre_agents.cores import usable_cores
@@ -70,22 +70,31 @@ class Trainer:
 
 
 def measured_scaling(trainer: Trainer, repeats: int) -> None:
-    counts = sorted({1, 2, 8, usable_cores()})
-    jobs = {str(count): lambda count=count: trainer.on_threads(count) for count in counts}
-    rates = median_rates(jobs, repeats, time.perf_counter)
-    ratios = ", ".join(f"{count}: {rate / rates['1']:.2f}×" for count, rate in rates.items())
-    print(f"  measured on {usable_cores()} cores, by threads: {ratios}")
+    """Each round's ratio to one thread, since a shared machine's speed drifts between rounds."""
+    counts, rounds = sorted({1, 2, 8, usable_cores()}), []
+    for _ in range(repeats):
+        rates = []
+        for count in counts:
+            start = time.perf_counter()
+            rates.append(trainer.on_threads(count) / (time.perf_counter() - start))
+        rounds.append(np.divide(rates, rates[0]))
+    quartiles = np.percentile(rounds, [25, 50, 75], axis=0).T
+    for count, (low, median, high) in zip(counts[1:], quartiles[1:], strict=True):
+        print(
+            f"  {count} threads on {usable_cores()} cores give {median:.2f}× one "
+            f"(the middle half of {repeats} rounds: {low:.2f} to {high:.2f})"
+        )
 
 
 def implied_scaling(trainer: Trainer, threads: int, spy: str | None) -> None:
     with use_threads(1, one_stream=False), tempfile.TemporaryDirectory() as folder:
-        start = time.thread_time()
-        steps = trainer.train(Workers(), 8)
-        alone = (time.thread_time() - start) / steps
-
-        workers, start = Pretending(threads), time.thread_time()
-        steps = trainer.train(workers, 8)
-        total = time.thread_time() - start
+        workers = Pretending(threads)
+        sums = np.zeros((2, 2))  # seconds and steps, uncut and cut up
+        for _ in range(8):
+            for tally, each in zip(sums, (Workers(), workers), strict=True):
+                start, steps = time.thread_time(), trainer.train(each)
+                tally += time.thread_time() - start, steps
+        alone, (total, steps) = sums[0, 0] / sums[0, 1], sums[1]
         serial, with_gil = total - workers.shared, float("nan")
         if spy:
             stacks = Path(folder, "stacks")
@@ -114,6 +123,6 @@ if __name__ == "__main__":
     for config_name in ["sprint"] if options.quick else options.configs:
         print(config_name, flush=True)
         subject = Trainer(config_name, options.quick)
-        measured_scaling(subject, 1 if options.quick else 15)
+        measured_scaling(subject, 1 if options.quick else 21)
         for thread_count in (2, 8, 16):
             implied_scaling(subject, thread_count, py_spy)

@@ -46,7 +46,8 @@ def test_every_worker_takes_part_and_results_and_errors_come_back():
         with pytest.raises(ZeroDivisionError):
             workers.map(lambda item: 1 / item, range(-3, 4))
         assert workers.shares(10, least=4) == [slice(0, 5), slice(5, 10)]
-        assert len(workers.shares(1000, least=4, most=100)) == 12
+        sizes = [len(range(1000)[each]) for each in workers.dwindling(1000, least=10, most=100)]
+        assert (sum(sizes), sizes[0], sizes[-2], sizes) == (1000, 100, 40, sorted(sizes)[::-1])
 
 
 def test_the_next_result_is_made_while_the_last_is_used_and_both_may_share_work():

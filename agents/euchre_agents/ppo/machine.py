@@ -1,6 +1,5 @@
 """Spreading work over the processor's cores."""
 
-import math
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -64,11 +63,20 @@ class Workers:
         finally:
             self.count = count
 
-    def shares(self, size: int, least: int, most: float = math.inf) -> list[slice]:
-        """`range(size)` in equal slices, the same number for each thread that is worth waking."""
-        threads = max(1, min(self.count, size // least))
-        parts = threads * max(1, math.ceil(size / threads / most))
+    def shares(self, size: int, least: int) -> list[slice]:
+        """`range(size)` in equal slices, one for each thread that is worth waking."""
+        parts = max(1, min(self.count, size // least))
         return [slice(*ends) for ends in pairwise(size * i // parts for i in range(parts + 1))]
+
+    def dwindling(self, size: int, least: int, most: int) -> list[slice]:
+        """`range(size)` in ever smaller slices, so that threads of unlike speed end together."""
+        # Each slice holds the GIL for a while, which many threads can afford less than few.
+        least = min(max(size // self.count, least), self.count * least)
+        ends = [0]
+        while left := size - ends[-1]:
+            share = left if self.count == 1 else 2 * left // (3 * self.count)
+            ends.append(ends[-1] + min(max(share, least), most, left))
+        return [slice(*pair) for pair in pairwise(ends)]
 
     def submit(
         self, job: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs

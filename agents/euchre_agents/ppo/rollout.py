@@ -138,7 +138,7 @@ class Episodes:
     def map(self, job: Callable[[slice], Result], workers: Workers) -> list[Result]:
         if not self.on_threads:
             return [job(slice(0, len(self.starts)))]
-        return workers.map(job, workers.shares(len(self.starts), _LEAST_TABLES, _MOST_TABLES))
+        return workers.map(job, workers.dwindling(len(self.starts), _LEAST_TABLES, _MOST_TABLES))
 
     def _chooser(
         self, tables: Tables, numbers: Ints, steps: list[_Step] | None = None
