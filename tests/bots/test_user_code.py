@@ -1,6 +1,7 @@
 import functools
 import pickle
 import shutil
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
@@ -110,3 +111,21 @@ def test_stored_code_needs_trust():
 
     with pytest.raises(UserCodeError, match=r"Loading runs/mine.*--trust-code.*trust_code=True"):
         require_trust("Loading runs/mine", False)
+
+
+def test_a_bots_objects_are_finalised_when_the_command_ends(tmp_path):
+    (tmp_path / "logging_bot.py").write_text(
+        "class Logger:\n"
+        "    def __init__(self):\n"
+        "        self.itself = self\n"
+        "    def __del__(self, open=open):\n"
+        "        with open('log.txt', 'w') as log:\n"
+        "            log.write('closed')\n"
+        "    def act(self, view):\n"
+        "        return view.legal_actions()[-1]\n"
+    )
+    words = ["evaluate", "logging_bot.py:Logger", "rules", "--games", "2"]
+
+    subprocess.run([sys.executable, "-m", "euchre_agents", *words], cwd=tmp_path, check=True)
+
+    assert (tmp_path / "log.txt").read_text() == "closed"

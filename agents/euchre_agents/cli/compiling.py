@@ -45,10 +45,8 @@ class _Watcher(logging.Handler):
         say(COMPILING)
         if self._with_helper and usable_cores() > 1:
             # -P keeps the files of the current folder from passing for modules.
-            words, silent = (
-                [sys.executable, "-P", "-m", __name__, self._command],
-                subprocess.DEVNULL,
-            )
+            words = [sys.executable, "-P", "-m", __name__, self._command]
+            silent = subprocess.DEVNULL
             with suppress(OSError):
                 self.helper = subprocess.Popen(words, stdin=silent, stdout=silent, stderr=silent)
 

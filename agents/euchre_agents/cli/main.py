@@ -10,6 +10,7 @@ import typer
 
 from euchre_agents.cli.compiling import watching_compilation
 from euchre_agents.outputs import outliving_pipes, say
+from euchre_agents.user_code import any_loaded
 from euchre_env import __version__
 from euchre_env.errors import EuchreError
 
@@ -80,5 +81,7 @@ def _run(
         say(f"error: {error}")
         raise SystemExit(2) from None
     finally:
-        if owns_process:
-            gc.freeze()  # and once more on the way out
+        # It would search them once more on the way out. Only a user's objects may need that, to
+        # close their files.
+        if owns_process and not any_loaded.is_set():
+            gc.freeze()

@@ -78,6 +78,8 @@ class Policy(AnyPolicy):
     of a belief network if the encoder asks for one.
     """
 
+    _belief_layers: layers.Layers | None = None
+
     def __init__(
         self, weights: Arrays, info: Mapping[str, Any] | None = None, encoder: str | None = None
     ) -> None:
@@ -92,7 +94,8 @@ class Policy(AnyPolicy):
                 f"These are not the weights of a policy network with {self.encoder.name} inputs."
             )
         self._layers = layers.packed(own)
-        self._belief_layers = layers.packed(believer) if believer else None
+        if believer:
+            self._belief_layers = layers.packed(believer)
         self.sizes: list[int] = layer_sizes(own)
 
     @property

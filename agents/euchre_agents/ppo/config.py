@@ -237,9 +237,6 @@ class Config(Section):
             "A preset, a mapping of house rules, or a list of these to share the tables equally.",
         )
     )
-    random_rules: Share = _key(
-        0.0, "Share of tables that draw their house rules and length of game afresh for each hand."
-    )
     total_steps: Whole = _key(
         20_000_000,
         "Decisions to learn from, over all ranks. Forced moves are not counted.",
@@ -277,6 +274,9 @@ class Config(Section):
     advantages: MethodName | None = _key(
         None,
         "How moves are valued: `replays`, `critic` or `gae`. Unset, `replays.enabled` decides.",
+    )
+    random_rules: Share = _key(
+        0.0, "Share of tables that draw their house rules and length of game afresh for each hand."
     )
 
     _is_stored: bool = PrivateAttr(False)

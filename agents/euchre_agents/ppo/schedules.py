@@ -12,11 +12,11 @@ class Schedule(NamedTuple):
 
     learning_rate: float
     critic_learning_rate: float
-    belief_learning_rate: float
     entropy: float
     bid_floor: float
     loner_bonus: float  # negative for a cost
     warming_up: bool  # a new critic is catching up with a policy that is already trained
+    belief_learning_rate: float = 0.0
 
 
 def schedule_at(step: int, config: Config) -> Schedule:

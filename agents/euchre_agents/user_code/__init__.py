@@ -11,10 +11,11 @@ from euchre_agents.user_code.blame import (
     require_trust,
 )
 from euchre_agents.user_code.printing import prints_to_stderr
-from euchre_agents.user_code.references import load_object, own_files
+from euchre_agents.user_code.references import any_loaded, load_object, own_files
 
 __all__ = [
     "UserCodeError",
+    "any_loaded",
     "blamed",
     "defined_at",
     "describe_exception",

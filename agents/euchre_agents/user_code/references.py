@@ -19,6 +19,7 @@ from euchre_agents.user_code.blame import UserCodeError, blamed
 from euchre_agents.user_code.isolation import PrivatePackage
 from euchre_env.errors import nearest_hint
 
+any_loaded = threading.Event()  # set once this process has run someone else's code
 _loading = threading.RLock()
 _packages: dict[str, tuple[list[bytes], PrivatePackage]] = {}  # with the sources that each saw
 
@@ -32,6 +33,7 @@ def load_object(
     Each `variant` of a reference has modules of its own.
     """
     source, name = _split(reference)
+    any_loaded.set()
     with _loading, blamed(f"Importing {source}"):
         importlib.invalidate_caches()
         module = _import(source, copies, f"{name}:{variant}")
