@@ -1,5 +1,6 @@
 """The chance of winning a game from any score, given how single hands tend to end."""
 
+from functools import cache
 from typing import TypeAlias
 
 import numpy as np
@@ -12,11 +13,17 @@ from euchre_env.engine.table import HAND_OVER, Table
 Chances: TypeAlias = NDArray[np.float64]
 
 # How often the dealer's team nets -4 to +4 points in a hand. This round guess at good play is
-# where the trainer's own fit starts, and it serves wherever no fit is at hand.
+# where the trainer's own fit starts, and it serves wherever no fit is at hand. Stored weights
+# with the `beliefs` encoder depend on these numbers.
 TYPICAL_HANDS = np.array([0.01, 0.0, 0.14, 0.19, 0.0, 0.46, 0.16, 0.0, 0.04])
 
 _REACH = 32  # points needed, hands left and leads beyond this are cut down to it
 _TO_TARGET, _FIXED_HANDS = 0, 1
+
+
+@cache
+def typical_chances() -> Chances:
+    return fit_chances(TYPICAL_HANDS)
 
 
 @kernel

@@ -1,5 +1,4 @@
 import zlib
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -15,13 +14,14 @@ from euchre_agents.network.policy import Policy, without_beliefs
 from euchre_agents.ppo.curves import read_points
 from euchre_agents.ppo.held_inputs import HeldInputs
 from euchre_agents.ppo.learner import Learner
-from euchre_agents.ppo.machine import Workers
 from euchre_agents.ppo.networks.built_in import Network
 from euchre_agents.ppo.table_rules import TableRules, random_rules
 from euchre_agents.ppo.training import train
 from euchre_agents.tensor_file import filed_under
+from euchre_agents.win_chance import typical_chances
 from euchre_env import BatchEnv, EuchreError, Game, Rules
 from euchre_env.engine.cards import cards_above, suit_cards, suit_of
+from gradients import assert_kernels_match_torch
 from tiny_runs import CPU, assert_same_run, tiny, train_until
 
 SMALL = "network.encoder=beliefs", "network.beliefs=[16]", "random_rules=0.5"
@@ -129,21 +129,8 @@ def test_every_true_fact_is_asked_about_and_answered_truly(played):
 def test_the_kernels_give_torchs_outputs_and_gradients(played, believer, which):
     network = believer[which == "beliefs"]
     codes = (late(played)[3] if which == "beliefs" else believer[2].encode(played[1]))[::3].copy()
-    targets = torch.randn(len(codes), network.columns)
 
-    def results(outputs):
-        loss = (outputs - targets).square().mean()
-        return outputs.detach(), *torch.autograd.grad(loss, [*network.parameters()])
-
-    theirs = results(network.outputs_by_torch(codes))
-    ours = results(network.outputs(codes, Workers()))
-    with ThreadPoolExecutor(2) as pool:
-        threaded = results(network.outputs(codes, Workers(pool, 3)))
-
-    for our, their, again in zip(ours, theirs, threaded, strict=True):
-        assert our.abs().max() > 1e-4
-        assert (our - their).abs().max() < 1e-3 * their.abs().max()
-        assert torch.equal(our, again)
+    assert_kernels_match_torch(network, codes, least_gradient=1e-4)
 
 
 def test_the_policy_needs_its_belief_network_and_listens_to_it(played, believer):
@@ -174,7 +161,7 @@ def test_the_stakes_are_what_each_ending_adds(rules, score, steps):
     record = env.views()[0]
     record["score"] = score if record["viewer"] % 2 == 0 else score[::-1]
 
-    found = stakes._steps(record, stakes.usual_chances())
+    found = stakes._steps(record, typical_chances())
 
     for step, wanted in zip(found, steps, strict=False):
         assert step > 0.1 if wanted is None else step == pytest.approx(wanted)

@@ -3,7 +3,6 @@ import pickle
 import subprocess
 import sys
 import zlib
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -25,6 +24,7 @@ from euchre_agents.ppo.networks.critic_inputs import NUM_CRITIC_INPUTS, _add_hid
 from euchre_agents.tensor_file import write_tensors
 from euchre_env import BatchEnv, EuchreError, Game, Rules
 from euchre_env.engine.batch import legal_masks
+from gradients import assert_kernels_match_torch
 
 CHECKSUMS = [1510966167, 861492264, 733597091, 631073407, 2211361263]
 EVERY_MIX = [
@@ -129,20 +129,9 @@ def test_the_kernels_give_torchs_gradients_on_any_number_of_threads(positions, s
     critic = kind == "critic"
     network = random_network(sizes, detailed=kind == "detailed", critic=critic, hidden_hands=critic)
     codes = positions[1 + critic][::5].copy()
-    targets = torch.randn(len(codes), 7 + critic)
 
-    def gradients(outputs):
-        return torch.autograd.grad((outputs - targets).square().mean(), [*network.parameters()])
-
-    theirs = gradients(network.outputs_by_torch(codes))
-    ours = gradients(network.outputs(codes, Workers()))
-    with ThreadPoolExecutor(2) as pool:
-        threaded = gradients(network.outputs(codes, Workers(pool, 3)))
-
-    for our, their, again in zip(ours, theirs, threaded, strict=True):
-        assert our.abs().max() > 1e-3
-        assert (our - their).abs().max() < 1e-3 * their.abs().max()
-        assert torch.equal(our, again)
+    assert network.columns == 7 + critic
+    assert_kernels_match_torch(network, codes, least_gradient=1e-3)
 
 
 def test_a_change_to_the_torch_module_is_never_silently_ignored(positions):

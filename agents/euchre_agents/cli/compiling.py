@@ -59,7 +59,7 @@ def compile_ahead(command: str) -> None:
     from euchre_agents.bots.policy import CHAMPION, CHAMPION_1, PolicyBot
     from euchre_agents.network.code import CODE
     from euchre_agents.playout import Shortcuts, play_on
-    from euchre_agents.win_chance import TYPICAL_HANDS, fit_chances
+    from euchre_agents.win_chance import typical_chances
     from euchre_env.engine.table import TABLE
 
     nobody = np.zeros(0, TABLE)
@@ -72,7 +72,7 @@ def compile_ahead(command: str) -> None:
     if command not in ("advise", "review"):
         ClubBot().act_unchecked(nobody)
     play_on(nobody, lambda rows, views: rows, Shortcuts.NONE)
-    fit_chances(TYPICAL_HANDS)
+    typical_chances()
     if command == "train":
         from euchre_agents.ppo.machine import Workers
         from euchre_agents.ppo.networks.built_in import Network

@@ -26,9 +26,9 @@ from euchre_agents.network.code import (
     number_suits,
 )
 from euchre_agents.network.plain_inputs import NUM_INPUTS, add_plain_inputs
-from euchre_agents.network.stakes import NUM_STAKE_INPUTS, add_stakes, usual_chances
+from euchre_agents.network.stakes import NUM_STAKE_INPUTS, add_stakes
 from euchre_agents.network.traits import NUM_TRAITS, add_traits
-from euchre_agents.win_chance import Chances
+from euchre_agents.win_chance import Chances, typical_chances
 from euchre_env.engine.cards import NONE, NUM_ACTIONS
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.table import Table, Tables
@@ -110,7 +110,7 @@ def _write_with_stakes(views: Tables, codes: Codes, chances: Chances) -> None:
 
 
 def _write_believing(views: Tables, codes: Codes) -> None:
-    _write_with_stakes(views, codes, usual_chances())
+    _write_with_stakes(views, codes, typical_chances())
 
 
 PLAIN = register(Encoder("plain", _write_plain, NUM_INPUTS))

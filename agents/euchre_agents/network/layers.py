@@ -32,12 +32,19 @@ STATE_VALUE = NUM_ACTIONS  # a critic's one extra output
 CHUNK = 32  # positions that go through a layer together, while its weights are in the cache
 
 
+def layer_sizes(weights: Arrays) -> list[int]:
+    """The widths of the hidden layers of one built-in network."""
+    sizes = [np.shape(weights["input"])[1]]
+    while (bias := weights.get(f"hidden.{len(sizes) - 1}.bias")) is not None:
+        sizes.append(np.size(bias))
+    return sizes
+
+
 def packed(weights: Arrays) -> Layers:
     """The weights of the trainer's torch module, laid out for the kernels."""
-    sizes, hidden = [weights["input"].shape[1]], [np.empty(0, np.float32)]
-    while (name := f"hidden.{len(sizes) - 1}") + ".bias" in weights:
-        hidden += [weights[f"{name}.weight"].T.ravel(), weights[f"{name}.bias"]]
-        sizes.append(len(hidden[-1]))
+    sizes, hidden = layer_sizes(weights), [np.empty(0, np.float32)]
+    for layer in range(len(sizes) - 1):
+        hidden += [weights[f"hidden.{layer}.weight"].T.ravel(), weights[f"hidden.{layer}.bias"]]
     output = np.column_stack([weights["output.weight"], weights["output.bias"]])
     # A lone call's output is the call's plus an offset, so that loners survive early failures.
     output[CALL_ALONE:NUM_ACTIONS] += output[CALL:CALL_ALONE]

@@ -16,7 +16,7 @@ from euchre_agents.network import layers
 from euchre_agents.network.beliefs import add_beliefs
 from euchre_agents.network.code import Codes, checked_codes
 from euchre_agents.network.inputs import Encoder, find_encoder, questions_of
-from euchre_agents.network.layers import Floats
+from euchre_agents.network.layers import Floats, layer_sizes
 from euchre_agents.tensor_file import (
     Arrays,
     DamagedFileError,
@@ -124,14 +124,6 @@ class Policy(AnyPolicy):
 
 def without_beliefs(weights: Arrays) -> Arrays:
     return {name: array for name, array in weights.items() if not name.startswith(f"{BELIEFS}/")}
-
-
-def layer_sizes(weights: Arrays) -> list[int]:
-    """The widths of the hidden layers of one built-in network."""
-    sizes = [np.shape(weights["input"])[1]]
-    while (bias := weights.get(f"hidden.{len(sizes) - 1}.bias")) is not None:
-        sizes.append(np.size(bias))
-    return sizes
 
 
 def _fits(weights: Arrays, encoder: Encoder) -> bool:

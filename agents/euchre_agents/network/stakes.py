@@ -3,23 +3,19 @@
 They mean the same at every score and in every length of game, so one lesson serves them all.
 """
 
-from functools import cache
-
 import numpy as np
 from numpy.typing import NDArray
 
 from euchre_agents.network.clues import NUM_DETAILED_INPUTS
 from euchre_agents.network.code import TRAITS_A_MOVE, Blocks, Code, add_amount, bit, set_trait
 from euchre_agents.network.traits import NUM_TRAITS
-from euchre_agents.win_chance import Chances, chance_after, fit_chances
+from euchre_agents.win_chance import Chances, chance_after
 from euchre_env.engine.bits import count
 from euchre_env.engine.cards import CALL, CALL_ALONE, NONE, cards_above
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.scoring import maker_points
 from euchre_env.engine.table import ROUND_1, Table, is_alone
 
-# How often the dealer's team nets -4 to +4 points. Stored weights depend on these numbers.
-_HANDS = (0.01, 0.0, 0.14, 0.19, 0.0, 0.46, 0.16, 0.0, 0.04)
 _NETS = (-4, -2, -1, 0, 1, 2, 4)
 _STEPS = len(_NETS) - 1  # from each of those endings to the next
 # A number from 0 to 1 is shared between the two nearest of this many inputs, so that the network
@@ -37,11 +33,6 @@ _LONE_GAIN = _blocks.take(_MARKS)
 _LONE_RISK = _blocks.take(_MARKS)
 _LONE_UPCARD = _blocks.take(4, 6, 3)  # dealer, the upcard's rank, our trumps above it
 NUM_STAKE_TRAITS = _blocks.size
-
-
-@cache
-def usual_chances() -> Chances:
-    return fit_chances(np.array(_HANDS))
 
 
 @kernel

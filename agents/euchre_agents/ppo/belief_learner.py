@@ -7,8 +7,8 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from euchre_agents.network.beliefs import answers, ask, late_rows
 from euchre_agents.network.code import MAX_QUESTIONS, Codes
 from euchre_agents.network.inputs import questions_of
-from euchre_agents.network.layers import Floats
-from euchre_agents.network.policy import BELIEFS, Policy, layer_sizes
+from euchre_agents.network.layers import Floats, layer_sizes
+from euchre_agents.network.policy import BELIEFS, Policy
 from euchre_agents.ppo.config import Config
 from euchre_agents.ppo.losses import Figures
 from euchre_agents.ppo.machine import Workers

@@ -11,7 +11,7 @@ from euchre_agents.search.alpha_beta import Solver, Solvers, new_solvers
 from euchre_agents.search.informed import DRAWS_PER_WORLD, best_move, informed_move
 from euchre_agents.search.open_hand import points_after
 from euchre_agents.search.sampler import SearchError, checked_worlds, fill_worlds
-from euchre_agents.win_chance import TYPICAL_HANDS, Chances, fit_chances
+from euchre_agents.win_chance import Chances, typical_chances
 from euchre_env.deals import checked_seed
 from euchre_env.engine.bits import count, first
 from euchre_env.engine.cards import NUM_ACTIONS
@@ -35,7 +35,7 @@ class SearchBot(CheckingBot):
         self.seed = checked_seed(seed)
         self.worlds = checked_worlds(worlds, MAX_BOT_WORLDS)
         self.plain = plain
-        self._chances = fit_chances(TYPICAL_HANDS)
+        self._chances = typical_chances()
 
     def act_unchecked(self, views: Tables) -> Ints:
         # Working memory is made afresh, so that threads can share the bot.

@@ -1,7 +1,5 @@
 """Playing hands out to learn what a move is worth. Every player sees only its own view."""
 
-from functools import cache
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,7 +7,7 @@ from euchre_agents.outcome import MOST_POINTS as MOST_POINTS
 from euchre_agents.outcome import equal_moves
 from euchre_agents.playout import Shortcuts, play_on
 from euchre_agents.search.player_model import PlayerModel
-from euchre_agents.win_chance import TYPICAL_HANDS, Chances, chance_after, fit_chances
+from euchre_agents.win_chance import Chances, chance_after, typical_chances
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.table import Ints, Tables
 
@@ -27,12 +25,7 @@ def play_out(worlds: Tables, rows: Ints, moves: Ints, model: PlayerModel) -> Int
 
 def win_chances(views: Tables) -> NDArray[np.float64]:
     """For each view, the mover's chance of winning the game after netting -4 to +4 points."""
-    return _win_chances(_typical_chances(), views)
-
-
-@cache
-def _typical_chances() -> Chances:
-    return fit_chances(TYPICAL_HANDS)
+    return _win_chances(typical_chances(), views)
 
 
 @kernel

@@ -8,7 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from euchre_agents.network.policy import AnyPolicy, Design, Features, layer_sizes, unnamed_encoder
+from euchre_agents.network.layers import layer_sizes
+from euchre_agents.network.policy import AnyPolicy, Design, Features, unnamed_encoder
 from euchre_agents.ppo.machine import Workers
 from euchre_agents.ppo.networks.built_in import Network
 from euchre_agents.ppo.networks.module import TrainedModule
