@@ -4,6 +4,7 @@ numba copies into a kernel the constants and the other kernels that it names, wh
 defined. So this follows those names. It ignores paths, times, comments and the rest of the module.
 """
 
+import dis
 import hashlib
 import sys
 from collections.abc import Iterator
@@ -19,6 +20,7 @@ from numba.extending import _Intrinsic
 _LIBRARIES = {"numba", "llvmlite", "numpy", *sys.stdlib_module_names}  # known by their versions
 _PLAIN = (type(None), type(...), int, float, complex, str, bytes, np.generic, np.dtype, ir.Type)
 _AUTOMATIC = ("__dict__", "__weakref__", "__annotations__", "__doc__", "__firstlineno__")
+_LOAD_GLOBAL = dis.opmap["LOAD_GLOBAL"]
 
 _known: dict[Any, str | None] = {}
 
@@ -41,10 +43,23 @@ def fingerprint(kernel: Any) -> str | None:
 
 def _function(function: Any, in_compiler: bool = False) -> Any:
     names = sorted({name for code in _codes(function.__code__) for name in code.co_names})
-    named = {name: function.__globals__[name] for name in names if name in function.__globals__}
+    # `names` has the attributes too, and a field may share its name with anything in the module.
+    loaded = sorted(_loaded_globals(function.__code__) & function.__globals__.keys())
+    named = {name: function.__globals__[name] for name in loaded}
     cells = [cell.cell_contents for cell in function.__closure__ or ()]
     used = function.__code__, function.__defaults__, named, cells
     return function.__module__, function.__qualname__, _value(used, names, in_compiler)
+
+
+def _loaded_globals(function: CodeType) -> set[str]:
+    """Read from the bytes, since `dis.get_instructions` would slow every start."""
+    found, argument = set(), 0
+    for code in _codes(function):
+        for operation, byte in zip(code.co_code[::2], code.co_code[1::2], strict=True):
+            if operation == _LOAD_GLOBAL:
+                found.add(code.co_names[(argument | byte) >> 1])  # the low bit is a flag
+            argument = (argument | byte) << 8 if operation == dis.EXTENDED_ARG else 0
+    return found
 
 
 def _codes(code: CodeType) -> Iterator[CodeType]:

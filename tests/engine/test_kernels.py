@@ -4,7 +4,6 @@ import importlib
 import itertools
 import logging
 import os
-import pkgutil
 import subprocess
 import sys
 import textwrap
@@ -12,10 +11,7 @@ import textwrap
 import numba
 import pytest
 from numba.core.bytecode import FunctionIdentity
-from numba.core.dispatcher import Dispatcher
 
-import euchre_agents
-import euchre_env
 from euchre_env.engine import kernel_cache
 from euchre_env.engine.fingerprint import fingerprint
 from euchre_env.engine.jit import kernel
@@ -201,18 +197,23 @@ def test_a_kernel_returns_its_array_after_its_caller_was_loaded_first(tmp_path):
     assert cold == warm == ["6", "4"]
 
 
-def test_every_kernel_of_ours_can_be_cached():
-    names = [
-        module.name
-        for package in (euchre_env, euchre_agents)
-        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}.")
-        if not module.name.endswith("__main__")
-    ]
-    members = [each for name in names for each in vars(importlib.import_module(name)).values()]
-    kernels = [each for each in members if isinstance(each, Dispatcher)]
+def defined(source, **members):
+    exec(textwrap.dedent(source), members)
+    return kernel(members["function"])
 
-    assert len(kernels) > 200
-    assert [each.__name__ for each in kernels if not fingerprint(each)] == []
+
+def test_a_field_is_not_taken_for_the_global_of_its_name():
+    source = "def function(record): return record.size"
+
+    assert fingerprint(defined(source, size=object())) == fingerprint(defined(source)) is not None
+
+
+def test_the_last_of_many_globals_counts_too():
+    constants = {f"c{number}": 0 for number in range(300)}
+    source = f"def function(): return {' + '.join(constants)}"
+    variants = constants, constants | {"c299": 1}
+
+    assert len({fingerprint(defined(source, **each)) for each in variants} - {None}) == 2
 
 
 def test_no_kernel_of_the_engine_reads_or_writes_out_of_bounds(root):

@@ -33,7 +33,7 @@ def defined(kind):
 def test_every_kernel_can_be_cached():
     kernels = list(defined(Dispatcher))
 
-    assert len(kernels) > 100
+    assert len(kernels) > 200
     assert [kernel for kernel in kernels if fingerprint(kernel) is None] == []
 
 

@@ -11,11 +11,11 @@ from euchre_agents.network.layers import Floats, layer_sizes
 from euchre_agents.network.policy import BELIEFS, Policy
 from euchre_agents.ppo.config import Config
 from euchre_agents.ppo.losses import Figures
-from euchre_agents.ppo.machine import Workers
+from euchre_agents.ppo.machine import Workers, take
 from euchre_agents.ppo.networks.built_in import Network
 from euchre_agents.ppo.optimizer import Trainee
 from euchre_agents.ppo.ranks import Ranks
-from euchre_agents.ppo.rollout import Rollout, take
+from euchre_agents.ppo.rollout import Rollout
 from euchre_agents.tensor_file import Arrays, filed_under, section
 from euchre_env.engine.batch import mover_views
 

@@ -13,10 +13,10 @@ from euchre_agents.network.layers import Floats
 from euchre_agents.network.policy import Features
 from euchre_agents.ppo.config import Config
 from euchre_agents.ppo.losses import Figures, Targets
-from euchre_agents.ppo.machine import Workers
+from euchre_agents.ppo.machine import Workers, take
 from euchre_agents.ppo.optimizer import Trainee
 from euchre_agents.ppo.ranks import Ranks
-from euchre_agents.ppo.rollout import Rollout, Style, take
+from euchre_agents.ppo.rollout import Rollout, Style
 from euchre_agents.ppo.schedules import Schedule
 from euchre_env.engine.bits import first
 from euchre_env.engine.cards import CALL_ALONE, NONE, PASS

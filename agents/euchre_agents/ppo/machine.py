@@ -5,11 +5,15 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from itertools import pairwise
-from typing import Literal, ParamSpec, TypeVar
+from typing import Any, Literal, ParamSpec, TypeVar
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 
 from euchre_agents.cores import usable_cores
+from euchre_env.engine.jit import kernel
+from euchre_env.engine.table import Ints
 
 Arguments = ParamSpec("Arguments")
 Item = TypeVar("Item")
@@ -125,3 +129,12 @@ def use_threads(threads: int | Literal["auto"], one_stream: bool) -> Iterator[Wo
             executor.shutdown(cancel_futures=True)
         torch.set_num_threads(users_threads)
         torch.set_flush_denormal(False)
+
+
+@kernel
+def take(records: NDArray[Any], rows: Ints) -> NDArray[Any]:
+    """As `records.take(rows)`, which holds the GIL."""
+    taken = np.empty(len(rows), records.dtype)
+    for index in range(len(rows)):
+        taken[index] = records[rows[index]]
+    return taken

@@ -16,7 +16,7 @@ from euchre_agents.network.code import MAX_CHOICES
 from euchre_agents.network.layers import Floats
 from euchre_agents.network.policy import AnyPolicy, Features
 from euchre_agents.playout import Shortcuts, play_on
-from euchre_agents.ppo.machine import Workers
+from euchre_agents.ppo.machine import Workers, take
 from euchre_agents.ppo.rewards import Payoff
 from euchre_agents.ppo.seating import LEARNER
 from euchre_env.engine.bits import count, nth
@@ -183,15 +183,6 @@ class Episodes:
         is_last = np.diff(numbers, append=NONE) != 0
         decisions = features, probabilities, chosen, phases, sides, rewards[numbers], is_last
         return Rollout(*decisions, positions, numbers, self)
-
-
-@kernel
-def take(records: NDArray[Any], rows: Ints) -> NDArray[Any]:
-    """As `records.take(rows)`, which holds the GIL."""
-    taken = np.empty(len(rows), records.dtype)
-    for index in range(len(rows)):
-        taken[index] = records[rows[index]]
-    return taken
 
 
 @kernel

@@ -11,13 +11,13 @@ import torch
 from euchre_agents.network.code import MAX_CHOICES
 from euchre_agents.ppo.config import Config
 from euchre_agents.ppo.estimator import Estimator, Minibatch
-from euchre_agents.ppo.machine import Workers
+from euchre_agents.ppo.machine import Workers, take
 from euchre_agents.ppo.networks.built_in import Network
 from euchre_agents.ppo.networks.critic_inputs import encode_positions
 from euchre_agents.ppo.optimizer import Trainee
 from euchre_agents.ppo.ranks import Ranks
 from euchre_agents.ppo.returns import explained_variance, lambda_returns
-from euchre_agents.ppo.rollout import Rollout, take
+from euchre_agents.ppo.rollout import Rollout
 from euchre_agents.ppo.schedules import Schedule
 
 

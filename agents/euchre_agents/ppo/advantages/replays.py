@@ -15,9 +15,9 @@ from euchre_agents.outcome import equal_moves
 from euchre_agents.playout import Shortcuts
 from euchre_agents.ppo.config import Config
 from euchre_agents.ppo.estimator import Estimator, Minibatch
-from euchre_agents.ppo.machine import Workers
+from euchre_agents.ppo.machine import Workers, take
 from euchre_agents.ppo.ranks import Ranks
-from euchre_agents.ppo.rollout import Rollout, Style, take, turn_key
+from euchre_agents.ppo.rollout import Rollout, Style, turn_key
 from euchre_agents.ppo.schedules import Schedule
 from euchre_env.engine.bits import count, nth
 from euchre_env.engine.chance import below, mix, uniform
