@@ -11,7 +11,7 @@ from euchre_agents.network.code import TRAITS_A_MOVE, Blocks, Code, add_amount, 
 from euchre_agents.network.traits import NUM_TRAITS
 from euchre_agents.win_chance import Chances, chance_after
 from euchre_env.engine.bits import count
-from euchre_env.engine.cards import CALL, CALL_ALONE, NONE, cards_above
+from euchre_env.engine.cards import CALL, CALL_ALONE, JACK, NONE, cards_above, suit_cards
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.scoring import maker_points
 from euchre_env.engine.table import ROUND_1, Table, is_alone
@@ -21,17 +21,21 @@ _STEPS = len(_NETS) - 1  # from each of those endings to the next
 # A number from 0 to 1 is shared between the two nearest of this many inputs, so that the network
 # can give it any shape, and treat "nothing at all" apart from "a little".
 _MARKS = 13
+# Where a bid's traits go: its steps, then two marks each for a loner's gain and risk, then this.
+_UPCARD_AT = TRAITS_A_MOVE + _STEPS + 4
 
 _blocks = Blocks(NUM_DETAILED_INPUTS)
 _STEP = _blocks.take(_STEPS, _MARKS)
 _MARCH_SHARE = _blocks.take(2, _MARKS)  # whether they called
+# An upcard that the other side would get can rule out a march, however strong our hand is.
+_UPCARD = _blocks.take(4, 2, 3, 6)  # dealer, a jack, our trumps above it, our trumps
 NUM_STAKE_INPUTS = _blocks.size
 
 _blocks = Blocks(NUM_TRAITS)
 _BID_STEP = _blocks.take(3, _STEPS)  # a pass, a call or a lone call
 _LONE_GAIN = _blocks.take(_MARKS)
 _LONE_RISK = _blocks.take(_MARKS)
-_LONE_UPCARD = _blocks.take(4, 6, 3)  # dealer, the upcard's rank, our trumps above it
+_BID_UPCARD = _blocks.take(3, *_UPCARD.shape)
 NUM_STAKE_TRAITS = _blocks.size
 
 
@@ -44,14 +48,20 @@ def add_stakes(view: Table, code: Code, chances: Chances) -> None:
     for step in range(_STEPS):
         _add_level(code, _STEP[step], _level(steps[step]))
     for choice in range(code.choices):
-        action = code.actions[choice]
-        kind = bit(action >= CALL) + bit(action >= CALL_ALONE)
+        kind = _kind_of_bid(code, choice)
         for step in range(_STEPS):
             set_trait(
                 code, choice, TRAITS_A_MOVE + step, _BID_STEP[kind, step], min(steps[step], 4)
             )
-        if action >= CALL_ALONE:
+        if code.actions[choice] >= CALL_ALONE:
             _describe_loner(view, code, choice, steps)
+    if view.phase == ROUND_1:
+        _add_upcard(view, code)
+
+
+@kernel
+def _kind_of_bid(code: Code, choice: int) -> int:
+    return bit(code.actions[choice] >= CALL) + bit(code.actions[choice] >= CALL_ALONE)
 
 
 @kernel
@@ -82,10 +92,18 @@ def _describe_loner(view: Table, code: Code, choice: int, steps: NDArray[np.floa
         set_trait(code, choice, at, marks[mark], 1 - past)
         set_trait(code, choice, at + 1, marks[mark + 1], past)
         at += 2
-    if view.phase == ROUND_1:
-        above = count(view.hands[view.viewer] & cards_above(view.upcard, view.upcard // 6))
-        dealer = (view.dealer - view.viewer) & 3
-        set_trait(code, choice, at, _LONE_UPCARD[dealer, view.upcard % 6, min(above, 2)], 1.0)
+
+
+@kernel
+def _add_upcard(view: Table, code: Code) -> None:
+    hand, trump = view.hands[view.viewer], view.upcard // 6
+    above = min(count(hand & cards_above(view.upcard, trump)), 2)
+    dealer, is_jack = (view.dealer - view.viewer) & 3, bit(view.upcard % 6 == JACK)
+    case = dealer, is_jack, above, count(hand & suit_cards(trump, trump))
+    add_amount(code, _UPCARD[case], 1.0)
+    for choice in range(code.choices):
+        trait = _BID_UPCARD[_kind_of_bid(code, choice)][case]
+        set_trait(code, choice, _UPCARD_AT, trait, 1.0)
 
 
 @kernel
