@@ -48,7 +48,7 @@ def time_sweep(folder: Path, quick: bool) -> None:
 
 def time_datasets(folder: Path, games: int) -> None:
     print("dataset, on one core")
-    for bot in ("club", "champion"):
+    for bot in ("club", "champion-1"):
         dataset(bot, games=1, out=folder / "compile.npz")
         start = time.process_time()
         written = dataset(bot, games=games, out=folder / f"{bot}.npz")

@@ -74,6 +74,7 @@ def main() -> None:
     parser.add_argument("bots", nargs="*", default=["champion"])
     parser.add_argument("--bids", type=int, default=1500)
     parser.add_argument("--seed", type=int, default=2026)
+    parser.add_argument("--quick", action="store_const", const=5, dest="bids", help="only 5 bids")
     arguments = parser.parse_args()
     for name in arguments.bots:
         bot, blunders = load_bot(name), 0

@@ -1,4 +1,4 @@
-# Hours of training, to improve on the first champion with beliefs and every house rule.
+# The run that made `champion-2`: the first champion, with beliefs and every house rule.
 advantages: replays
 start_from: champion-1
 total_steps: 180e6
@@ -12,11 +12,11 @@ network:
 ppo:
   tables: 8192
   minibatch_hands: 2048
-  learning_rate: 7e-4
+  learning_rate: 7e-4  # low, since noisy steps blur what the first champion knows
   entropy_start: 0.04
   entropy_end: 0.02
   loner_bonus: 0
-  loner_cost: 0.06
+  loner_cost: 0.1
   bid_floor: 0.003
 replays:
   # Most is to be gained in tricks 2 to 4, and they are the quickest to replay.

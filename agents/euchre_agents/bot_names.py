@@ -8,7 +8,7 @@ from typing import Literal
 from euchre_env.errors import EuchreError
 
 BUILT_IN = ("random", "rules", "club", "search", "champion", "champion+search")
-PACKAGED_POLICIES = ("champion", "champion-1")
+PACKAGED_POLICIES = ("champion", "champion-1", "champion-2")  # the last is the newest
 RESERVED = (*BUILT_IN[:-2], *PACKAGED_POLICIES)  # a folder of such a name is written ./NAME
 
 REFERENCE = re.compile(r"(.+?\.py|[^\W\d][\w.]*)\s*:\s*([^\W\d][\w.]*)", re.IGNORECASE | re.DOTALL)

@@ -112,9 +112,9 @@ def _policy(bot: BotName, seed: int, trust_code: bool) -> Bot:
 def weights_path(bot: BotName) -> Path:
     """The file or folder that `bot` stands for, `RUN@STEP` and `RUN@best` included."""
     if bot.kind == "built-in":
-        from euchre_agents.bots.policy import CHAMPION, CHAMPION_1
+        from euchre_agents.bots.policy import CHAMPION
 
-        return CHAMPION_1 if bot.target == "champion-1" else CHAMPION
+        return CHAMPION if bot.target == "champion" else CHAMPION.with_stem(bot.target)
     path = Path(os.path.expanduser(bot.target))
     if path.suffix.lower() == ".py" and not path.is_dir():
         raise BotError(f"Name the function that makes the bot too, as in {bot.target}:make.")

@@ -31,8 +31,15 @@ def test_built_in_names_forgive_case_and_spaces(name, kind):
     assert tidy_name(name) == name.lower().replace(" ", "")
 
 
-def test_champion_1_is_the_first_released_champion_for_good():
-    assert load_bot("champion-1").policy.sha256.startswith("79679ce0f72e0134dbd3d1d4d72e61a8")
+@pytest.mark.parametrize(
+    ("name", "sha256"),
+    [
+        ("champion-1", "79679ce0f72e0134dbd3d1d4d72e61a8"),
+        ("champion-2", "761435556fb6a27a5fc8ff55164b01fc"),
+    ],
+)
+def test_a_numbered_champion_keeps_its_weights_for_good(name, sha256):
+    assert load_bot(name).policy.sha256.startswith(sha256)
 
 
 def test_options_and_the_seed_reach_the_bot():

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from euchre_agents.bots.policy import CHAMPION
+from euchre_agents.bots.policy import CHAMPION_1
 from euchre_agents.experiments import compare
 from euchre_agents.experiments.grouping import find_groups
 from fake_runs import fake_run
@@ -22,7 +22,7 @@ def test_a_real_difference_is_established_and_one_between_seeds_is_not(euchre):
     for seed in range(3):
         fake_run(f"s/a/seed{seed}", "ppo.clip=0.1", seed=seed)
         fake_run(f"s/b/seed{seed}", "ppo.clip=0.2", seed=seed, noise=10 + seed)
-        fake_run(f"s/c/seed{seed}", "ppo.clip=0.3", seed=seed, weights=CHAMPION)
+        fake_run(f"s/c/seed{seed}", "ppo.clip=0.3", seed=seed, weights=CHAMPION_1)
     files = ["--json", "--csv", "t.csv", "--plot", "f.svg", "--report", "p.html"]
 
     status, output, _ = euchre("compare", "s", "--against", "rules", "--games", 50, *files)
@@ -47,7 +47,7 @@ def test_a_real_difference_is_established_and_one_between_seeds_is_not(euchre):
 
 def test_one_seed_concludes_nothing_however_large_the_lead(euchre):
     fake_run("weak", "ppo.clip=0.1")
-    fake_run("strong", "ppo.clip=0.2", weights=CHAMPION)
+    fake_run("strong", "ppo.clip=0.2", weights=CHAMPION_1)
 
     _, output, _ = euchre("compare", "weak", "strong", "--games", 40, "--plot", "f.PDF")
     (difference,) = compare("weak", "strong", games=40).differences

@@ -178,6 +178,17 @@ def test_a_detailed_policy_grows_into_beliefs_and_plays_as_before(played):
     assert new == pytest.approx(old, abs=1e-4)
 
 
+@pytest.mark.parametrize("method", ["critic", "gae", "replays"])
+def test_every_method_goes_on_from_the_champion_and_its_beliefs(tmp_path, method):
+    config = tiny("start_from=champion", f"advantages={method}", "ppo.critic_warmup=0")
+    train_until(2, config, tmp_path)
+
+    before, after = (load_bot(name).policy.weights for name in ("champion", tmp_path))
+
+    for name in ("input", "beliefs/input"):
+        assert 0 < np.abs(after[name] - before[name]).mean() < np.abs(before[name]).mean() / 2
+
+
 def test_a_run_learns_its_beliefs_and_resumes_exactly_on_other_threads(tmp_path):
     whole, broken = tmp_path / "whole", tmp_path / "broken"
     settings = *SMALL, "ppo.belief_learning_rate=0.03", "checkpoints.half_precision=true"

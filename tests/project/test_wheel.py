@@ -42,7 +42,7 @@ def test_the_wheel_holds_the_two_packages_whole_and_nothing_else(root, wheel):
 
     assert packed == expected
     assert {"euchre_env/py.typed", "euchre_agents/py.typed"} <= packed
-    assert "euchre_agents/bots/champion.safetensors" in packed
+    assert {f"euchre_agents/bots/champion-{n}.safetensors" for n in (1, 2)} <= set(packed)
 
 
 def test_the_installed_command_trains_and_evaluates_without_writing_to_its_folder(wheel, tmp_path):

@@ -22,8 +22,8 @@ from euchre_env.engine.views import view_key
 from euchre_env.position import checked_views
 from euchre_env.view import View
 
-CHAMPION_1 = Path(__file__).with_name("champion.safetensors")
-CHAMPION = CHAMPION_1  # the newest
+CHAMPION_1 = Path(__file__).with_name("champion-1.safetensors")
+CHAMPION = Path(__file__).with_name("champion-2.safetensors")  # the newest
 
 _FEW = 4  # views, among which finding the forced moves costs more than it saves
 
