@@ -24,7 +24,8 @@ PAGE = """\
 
 What the champion's play suggests to a euchre player. `python scripts/strategy_guide.py` writes
 this page and its charts from the packaged weights. The advice is for a table of four such players
-at 0-0; for one position at any score, use [`euchre advise`](coach.md).
+at 0-0; for one position at any score, use [`euchre advise`](coach.md). The champion is
+[a little shy of loners](champion.md#known-faults).
 
 ## What it calls
 
