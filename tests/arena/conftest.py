@@ -54,5 +54,5 @@ def run_folder(tmp_path):
         }
         Policy(noisy).save(run / "policies" / f"step-{step:012}.safetensors")
     for name in ("policy", "best"):
-        Policy(weights).save(run / f"{name}.safetensors")
+        Policy(noisy).save(run / f"{name}.safetensors")  # the last, which has no noise
     return run
