@@ -20,12 +20,12 @@ import numpy as np
 import torch
 
 from euchre_agents import Progress, load_config
-from euchre_agents.cores import usable_cores
 from euchre_agents.ppo.learner import Learner
 from euchre_agents.ppo.machine import Workers, use_threads
 from euchre_agents.ppo.ranks import Ranks
 from euchre_agents.ppo.self_play import SelfPlay
 from euchre_agents.ppo.training import advance
+from euchre_agents.support.cores import usable_cores
 
 SAMPLES_A_SECOND = 250
 

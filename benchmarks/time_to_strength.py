@@ -16,7 +16,7 @@ from multiprocessing import get_context
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from euchre_agents.cores import usable_cores
+from euchre_agents.support.cores import usable_cores
 
 SEED = 2026  # of the deals that measure; nothing was tuned on it
 PEER, RELEASED = "MaskablePPO, tuned", "released quick"
@@ -27,8 +27,8 @@ POINTS = 12
 TIME_QUICK = """
 import sys, time
 sys.path[:0] = [sys.argv[1], sys.argv[1] + "/agents"]
-from euchre_agents.ppo.config_file import load_config
-from euchre_agents.ppo.training import train
+from euchre_agents import load_config
+from euchre_agents import train
 config, times = load_config(sys.argv[1] + "/configs/quick.yaml", ["threads=1", *sys.argv[3:]]), []
 train(config, sys.argv[2], watch=lambda progress: times.append(time.process_time()))
 print(times[-1] - times[1])

@@ -6,7 +6,7 @@ import numpy as np
 
 from euchre_agents.ppo.config_file import config_text, load_config
 from euchre_agents.ppo.curves import Curves
-from euchre_agents.tensor_file import read_tensors, write_tensors
+from euchre_agents.support.tensor_file import read_tensors, write_tensors
 
 WEIGHTS = Path(__file__).parent / "fixtures" / "run-v1" / "policy.safetensors"
 

@@ -6,11 +6,10 @@ import time
 
 import torch
 
-from euchre_agents.ppo.config_file import load_config
+from euchre_agents import load_config, train
 from euchre_agents.ppo.curves import read_points
 from euchre_agents.ppo.errors import StopTraining
 from euchre_agents.ppo.ranks import Ranks
-from euchre_agents.ppo.training import train
 
 CPU = Ranks(torch.device("cpu"))
 

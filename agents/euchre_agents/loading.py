@@ -6,17 +6,17 @@ import re
 from numbers import Real
 from pathlib import Path
 
-from euchre_agents.bot_names import BUILT_IN as BUILT_IN
-from euchre_agents.bot_names import PACKAGED_POLICIES, BotName, read_name
-from euchre_agents.bot_names import split_team as split_team
-from euchre_agents.bot_names import tidy_name as tidy_name
 from euchre_agents.bots.base import Bot, BotError
 from euchre_agents.bots.faults import Fault
+from euchre_agents.bots.names import BUILT_IN as BUILT_IN
+from euchre_agents.bots.names import PACKAGED_POLICIES, BotName, read_name
+from euchre_agents.bots.names import split_team as split_team
+from euchre_agents.bots.names import tidy_name as tidy_name
 from euchre_agents.bots.options import factory_options, read_options
 from euchre_agents.bots.program import Program
 from euchre_agents.bots.user import UserBot, as_bot, is_player
-from euchre_agents.typed_values import read_number, read_switch, read_whole
-from euchre_agents.user_code import UserCodeError, blamed, load_object
+from euchre_agents.support.typed_values import read_number, read_switch, read_whole
+from euchre_agents.support.user_code import UserCodeError, blamed, load_object
 from euchre_env.deals import checked_seed
 from euchre_env.errors import EuchreError, nearest_hint
 

@@ -17,9 +17,9 @@ from pydantic import (
     model_validator,
 )
 
-from euchre_agents.typed_values import read_word, shown
-from euchre_agents.yaml_file import Switch, Whole, Word, read_yaml, validate
-from euchre_agents.yaml_file.validation import KeysOf, tidy_key
+from euchre_agents.support.typed_values import read_word, shown
+from euchre_agents.support.yaml_file import Switch, Whole, Word, read_yaml, validate
+from euchre_agents.support.yaml_file.validation import KeysOf, tidy_key
 from euchre_env.errors import RulesError, nearest_hint
 from euchre_env.rules import MAX_GAME_LENGTH, PRESETS, SWITCHES, Rules, RulesLike
 

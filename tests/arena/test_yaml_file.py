@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from pydantic import BaseModel, Field
 
 from euchre_agents.rules_file import RulesField, load_rules
-from euchre_agents.yaml_file import (
+from euchre_agents.support.yaml_file import (
     Number,
     Switch,
     Whole,

@@ -12,8 +12,8 @@ import gymnasium
 import pytest
 
 from euchre_agents import evaluate, load_bot
-from euchre_agents.bot_names import runs_code, runs_program, split_team
 from euchre_agents.bots.faults import MoveError
+from euchre_agents.bots.names import runs_code, runs_program, split_team
 from euchre_env import EuchreError, Game, View
 
 GAME = Game(seed=1)

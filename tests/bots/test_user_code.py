@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from euchre_agents.user_code import (
+from euchre_agents.support.user_code import (
     UserCodeError,
     blamed,
     defined_at,

@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from euchre_agents import train
 from euchre_agents.experiments import sweep
 from euchre_agents.experiments.grid import plan
 from euchre_agents.experiments.runs import steps_done
-from euchre_agents.ppo.training import train
 from fake_runs import fake_run
 from tiny_runs import weights
 

@@ -1,6 +1,6 @@
 import pytest
 
-from euchre_agents.ppo.training import train
+from euchre_agents import train
 from tiny_runs import tiny
 
 

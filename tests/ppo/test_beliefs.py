@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 import torch
 
-from euchre_agents import load_bot
+from euchre_agents import load_bot, train
+from euchre_agents.analysis.win_chance import typical_chances
 from euchre_agents.bots.policy import CHAMPION_1, PolicyBot
 from euchre_agents.bots.random_bot import RandomBot
 from euchre_agents.network import beliefs, stakes
@@ -16,9 +17,7 @@ from euchre_agents.ppo.held_inputs import HeldInputs
 from euchre_agents.ppo.learner import Learner
 from euchre_agents.ppo.networks.built_in import Network
 from euchre_agents.ppo.table_rules import TableRules, random_rules
-from euchre_agents.ppo.training import train
-from euchre_agents.tensor_file import filed_under
-from euchre_agents.win_chance import typical_chances
+from euchre_agents.support.tensor_file import filed_under
 from euchre_env import BatchEnv, EuchreError, Game, Rules
 from euchre_env.engine.cards import cards_above, suit_cards, suit_of
 from gradients import assert_kernels_match_torch

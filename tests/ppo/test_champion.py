@@ -3,12 +3,11 @@ import json
 import numpy as np
 import pytest
 
-from euchre_agents import load_bot
+from euchre_agents import load_bot, load_config
 from euchre_agents.arena.match import play_match
 from euchre_agents.bots.policy import CHAMPION
 from euchre_agents.coach.question import read_question
 from euchre_agents.network.policy import Policy
-from euchre_agents.ppo.config_file import load_config
 from euchre_env import BatchEnv, Game, Rules, action_name
 from euchre_env.engine.cards import CALL, CALL_ALONE
 

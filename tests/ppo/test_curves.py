@@ -13,10 +13,9 @@ from tensorboard.plugins.hparams.hparams_plugin import HParamsPlugin
 from tensorboard.summary import Writer
 from werkzeug.test import Client
 
-from euchre_agents.ppo.config_file import load_config
+from euchre_agents import load_config, train
 from euchre_agents.ppo.curve_tags import description
 from euchre_agents.ppo.curves import Curves, read_points
-from euchre_agents.ppo.training import train
 from tiny_runs import TINY
 
 WINS = "eval/win_rate_vs_rules"

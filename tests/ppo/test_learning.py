@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 import torch
 
-from euchre_agents import load_bot
+from euchre_agents import load_bot, load_config, train
+from euchre_agents.analysis.win_chance import TYPICAL_HANDS, fit_chances
 from euchre_agents.arena.match import play_match
 from euchre_agents.bots.base import Bot
 from euchre_agents.ppo import advantages
-from euchre_agents.ppo.config_file import load_config
 from euchre_agents.ppo.learner import Learner
 from euchre_agents.ppo.losses import Targets, policy_loss
 from euchre_agents.ppo.machine import SecondThread, Workers
@@ -19,8 +19,6 @@ from euchre_agents.ppo.rollout import Episodes
 from euchre_agents.ppo.schedules import Schedule, schedule_at
 from euchre_agents.ppo.seating import LEARNER
 from euchre_agents.ppo.self_play import SelfPlay
-from euchre_agents.ppo.training import train
-from euchre_agents.win_chance import TYPICAL_HANDS, fit_chances
 from euchre_env import BatchEnv, Game
 from tiny_runs import CPU, curves, tiny, weights
 

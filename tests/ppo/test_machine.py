@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from euchre_agents import cores
 from euchre_agents.ppo.machine import Workers, thread_count
+from euchre_agents.support import cores
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ from euchre_agents.network.traits import NUM_TRAITS
 from euchre_agents.ppo.machine import Workers
 from euchre_agents.ppo.model import Network, input_gradient
 from euchre_agents.ppo.networks.critic_inputs import NUM_CRITIC_INPUTS, _add_hidden
-from euchre_agents.tensor_file import write_tensors
+from euchre_agents.support.tensor_file import write_tensors
 from euchre_env import BatchEnv, EuchreError, Game, Rules
 from euchre_env.engine.batch import legal_masks
 from gradients import assert_kernels_match_torch

@@ -7,10 +7,10 @@ import pytest
 import torch
 
 from euchre_agents import load_bot
+from euchre_agents.analysis.outcome import OPEN, PROOF_DEPTH, certain_points
 from euchre_agents.bots.base import Bot
 from euchre_agents.network.inputs import PLAIN
 from euchre_agents.network.policy import Policy
-from euchre_agents.outcome import OPEN, PROOF_DEPTH, certain_points
 from euchre_agents.ppo.advantages.replays import Replays
 from euchre_agents.ppo.machine import Workers
 from euchre_agents.ppo.model import Network

@@ -8,13 +8,12 @@ import threading
 import pytest
 import torch
 
-from euchre_agents import load_bot
+from euchre_agents import load_bot, train
 from euchre_agents.network.policy import Policy
 from euchre_agents.ppo import learner, recorder
 from euchre_agents.ppo.errors import TrainingStopped
 from euchre_agents.ppo.held_inputs import HeldInputs
 from euchre_agents.ppo.run_folder import RunFolderError, stored_config
-from euchre_agents.ppo.training import train
 from tiny_runs import assert_same_run, curves, start, tiny, train_until, wait_for_update, weights
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")

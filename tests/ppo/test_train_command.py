@@ -10,10 +10,9 @@ import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from tensorboard.plugins.hparams.metadata import parse_session_start_info_plugin_data
 
-from euchre_agents import load_bot
+from euchre_agents import load_bot, load_config
 from euchre_agents.cli.main import main
 from euchre_agents.network.policy import Policy
-from euchre_agents.ppo.config_file import load_config
 from euchre_agents.ppo.released_configs import released_configs
 from euchre_agents.ppo.run_folder import stored_config
 from euchre_env import Game

@@ -14,13 +14,13 @@ import tiny_runs
 from euchre_agents import estimate_moves, load_bot, load_config, play_match, train
 from euchre_agents.bots.policy import PolicyBot
 from euchre_agents.cli.main import main
-from euchre_agents.kept_code import KeptCode, unpacked
 from euchre_agents.ppo.learner import Learner
 from euchre_agents.ppo.machine import Workers
 from euchre_agents.ppo.ranks import Ranks
 from euchre_agents.ppo.run_folder import stored_config
 from euchre_agents.ppo.self_play import SelfPlay
-from euchre_agents.user_code import load_object
+from euchre_agents.support.kept_code import KeptCode, unpacked
+from euchre_agents.support.user_code import load_object
 from euchre_env import OBSERVATION_LAYOUT, BatchEnv, EuchreError, Game
 from euchre_env.engine.suits import renamed_actions
 from playing import deal

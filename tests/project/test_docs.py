@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from euchre_agents import load_config
 from euchre_agents.cli.main import main
-from euchre_agents.ppo.config_file import load_config
 from euchre_agents.rules_file import load_rules
 from euchre_env import EuchreError
 

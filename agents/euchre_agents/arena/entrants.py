@@ -10,8 +10,8 @@ import numpy as np
 
 from euchre_agents.arena.hashes import hashes_of
 from euchre_agents.arena.teams import Team, class_name
-from euchre_agents.bot_names import BotName, read_name, split_team, tidy_name
 from euchre_agents.bots.base import Bot, BotError
+from euchre_agents.bots.names import BotName, read_name, split_team, tidy_name
 from euchre_agents.bots.user import Player, UserBot, as_bot
 from euchre_agents.loading import load_bot, saved_policies
 

@@ -9,10 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from euchre_agents.bot_names import BotName
 from euchre_agents.bots.base import Bot
+from euchre_agents.bots.names import BotName
 from euchre_agents.bots.user import UserBot
-from euchre_agents.user_code import own_files
+from euchre_agents.support.user_code import own_files
 
 # A command's other files may be logs, which change from one run to the next.
 _SCRIPTS = (

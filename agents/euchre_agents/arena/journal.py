@@ -23,8 +23,8 @@ from euchre_agents.arena.chunk import Played
 from euchre_agents.arena.entrants import Field
 from euchre_agents.arena.kernels import ENDINGS_SHAPE
 from euchre_agents.arena.pairs import Pairs
-from euchre_agents.bot_names import read_name
-from euchre_agents.outputs import OutputError
+from euchre_agents.bots.names import read_name
+from euchre_agents.support.outputs import OutputError
 from euchre_env import __version__
 from euchre_env.errors import EuchreError
 from euchre_env.files import write_atomically

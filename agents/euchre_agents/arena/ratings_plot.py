@@ -7,7 +7,7 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from euchre_agents.arena.ratings import Rating
-from euchre_agents.outputs import printable
+from euchre_agents.support.outputs import printable
 
 _GREEN, _GREY = "#17694a", "#5d6b66"
 _MAX_LABEL = 22

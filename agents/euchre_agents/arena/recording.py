@@ -6,7 +6,7 @@ from pathlib import Path
 
 from euchre_agents.arena.chunk import Played, seated
 from euchre_agents.arena.teams import Team
-from euchre_agents.outputs import printable
+from euchre_agents.support.outputs import printable
 from euchre_env.engine.table import NUM_SEATS
 from euchre_env.records import RecordError, write_egn
 

@@ -15,7 +15,7 @@ from euchre_agents.arena.chunk import Chunk, Job, MatchStopped, Played
 from euchre_agents.arena.pacing import FAST, pairs_a_chunk
 from euchre_agents.arena.teams import Team
 from euchre_agents.bots.user import UserBot
-from euchre_agents.cores import usable_cores
+from euchre_agents.support.cores import usable_cores
 from euchre_env.rules import Rules
 
 _BATCHED = 4  # the fewest pairs at which a bot that `needs_batches` is worth playing

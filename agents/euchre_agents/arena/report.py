@@ -9,7 +9,7 @@ from importlib import resources
 from euchre_agents.arena import tables
 from euchre_agents.arena.evaluation import Evaluation, versions
 from euchre_agents.arena.tables import Cell, Table
-from euchre_agents.outputs import printable
+from euchre_agents.support.outputs import printable
 
 _WIDTHS = {"narrow": 3, "wide": 6, "wider": 9, "widest": math.inf}  # the most columns of each
 _METHOD = (

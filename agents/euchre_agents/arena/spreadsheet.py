@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from euchre_agents.arena.evaluation import Evaluation
-from euchre_agents.outputs import csv_lines
+from euchre_agents.support.outputs import csv_lines
 
 
 def csv_text(evaluation: Evaluation) -> str:

@@ -17,7 +17,7 @@ from rich.text import Text
 from euchre_agents.arena import tables
 from euchre_agents.arena.evaluation import Evaluation
 from euchre_agents.arena.tables import Cell, Table
-from euchre_agents.outputs import printable, say
+from euchre_agents.support.outputs import printable, say
 
 _SECONDS_A_LINE = 5.0
 _LITERAL: dict[str, Any] = {"highlight": False, "markup": False, "emoji": False}

@@ -35,8 +35,8 @@ from euchre_agents.bots.base import BotError
 from euchre_agents.bots.children import Child
 from euchre_agents.bots.program import MOVE_TIMEOUT
 from euchre_agents.bots.user import UserBot
-from euchre_agents.cores import usable_cores
-from euchre_agents.outputs import say
+from euchre_agents.support.cores import usable_cores
+from euchre_agents.support.outputs import say
 from euchre_env.engine.table import TABLE, Tables
 from euchre_env.errors import EuchreError
 from euchre_env.rules import Rules

@@ -3,7 +3,7 @@
 import itertools
 from abc import ABC, abstractmethod
 
-from euchre_agents.bot_names import BotError as BotError
+from euchre_agents.bots.names import BotError as BotError
 from euchre_env.engine.table import Ints, Tables
 from euchre_env.position import checked_views, copied
 from euchre_env.view import View

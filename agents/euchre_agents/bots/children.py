@@ -11,7 +11,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
 from typing import IO, Any, cast
 
-from euchre_agents.outputs import printable
+from euchre_agents.support.outputs import printable
 
 _TICK = 0.05  # seconds between looks at a child
 _GRACE = 1.0  # seconds for a child to exit by itself

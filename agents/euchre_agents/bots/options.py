@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any, TypeAlias
 
 from euchre_agents.bots.base import BotError
-from euchre_agents.typed_values import read_number, read_switch, read_whole
+from euchre_agents.support.typed_values import read_number, read_switch, read_whole
 from euchre_env.errors import EuchreError, nearest_hint
 
 Reader: TypeAlias = Callable[[str], Any]

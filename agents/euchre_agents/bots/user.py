@@ -11,8 +11,8 @@ from euchre_agents.bots.base import Bot, BotError, CheckingBot, new_game_number
 from euchre_agents.bots.faults import Fault, MoveError
 from euchre_agents.bots.observing import ObservationBot
 from euchre_agents.bots.program import Program
-from euchre_agents.user_code import describe_exception
-from euchre_agents.user_code.isolation import take_back_names
+from euchre_agents.support.user_code import describe_exception
+from euchre_agents.support.user_code.isolation import take_back_names
 from euchre_env.engine.batch import legal_at
 from euchre_env.engine.cards import NUM_ACTIONS
 from euchre_env.engine.stepping import are_legal

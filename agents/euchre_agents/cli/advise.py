@@ -7,7 +7,7 @@ import typer
 
 from euchre_agents.cli import coaching
 from euchre_agents.cli.options import TrustCode
-from euchre_agents.outputs import Outputs
+from euchre_agents.support.outputs import Outputs
 
 
 def advise(

@@ -25,7 +25,7 @@ def coach(bot: str, seed: int, trust_code: bool, move_timeout: float | None) -> 
     """The adviser for a bot's name. Whatever the bot prints meanwhile goes to standard error."""
     from euchre_agents.coach.estimate import Adviser
     from euchre_agents.loading import load_bot
-    from euchre_agents.user_code import prints_to_stderr
+    from euchre_agents.support.user_code import prints_to_stderr
 
     with prints_to_stderr(), closing(load_bot(bot, seed, trust_code, move_timeout)) as loaded:
         yield Adviser(loaded)

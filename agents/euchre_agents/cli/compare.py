@@ -8,8 +8,8 @@ from typer import Argument, Option
 
 from euchre_agents.cli.options import AsJson, TrustCode, read_games, trust_flag
 from euchre_agents.cli.quoting import quoted
-from euchre_agents.outputs import Outputs
-from euchre_agents.user_code import prints_to_stderr
+from euchre_agents.support.outputs import Outputs
+from euchre_agents.support.user_code import prints_to_stderr
 from euchre_env.errors import EuchreError
 
 _PICTURES = (".png", ".pdf", ".svg")

@@ -10,8 +10,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from euchre_agents.cores import usable_cores
-from euchre_agents.outputs import say
+from euchre_agents.support.cores import usable_cores
+from euchre_agents.support.outputs import say
 
 COMPILING = "Compiling for this machine, which takes up to a minute. Later runs skip this."
 
@@ -55,11 +55,11 @@ def compile_ahead(command: str) -> None:
     """Call kernels with no work to do, in the order that spares `command` the most waiting."""
     import numpy as np
 
+    from euchre_agents.analysis.playout import Shortcuts, play_on
+    from euchre_agents.analysis.win_chance import typical_chances
     from euchre_agents.bots.club import ClubBot
     from euchre_agents.bots.policy import CHAMPION, CHAMPION_1, PolicyBot
     from euchre_agents.network.code import CODE
-    from euchre_agents.playout import Shortcuts, play_on
-    from euchre_agents.win_chance import typical_chances
     from euchre_env.engine.table import TABLE
 
     nobody = np.zeros(0, TABLE)

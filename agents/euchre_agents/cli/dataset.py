@@ -5,8 +5,8 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from euchre_agents.cli.options import TrustCode, read_games
-from euchre_agents.outputs import INTERRUPTED, Outputs, printable, say
-from euchre_agents.user_code import prints_to_stderr
+from euchre_agents.support.outputs import INTERRUPTED, Outputs, printable, say
+from euchre_agents.support.user_code import prints_to_stderr
 
 
 def dataset(

@@ -7,12 +7,12 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from euchre_agents.bot_names import read_name, split_team
+from euchre_agents.bots.names import read_name, split_team
 from euchre_agents.cli.options import TrustCode
 from euchre_agents.cli.quoting import quoted
-from euchre_agents.outputs import INTERRUPTED, Content, Outputs, say
-from euchre_agents.typed_values import read_whole
-from euchre_agents.user_code import prints_to_stderr
+from euchre_agents.support.outputs import INTERRUPTED, Content, Outputs, say
+from euchre_agents.support.typed_values import read_whole
+from euchre_agents.support.user_code import prints_to_stderr
 from euchre_env.errors import EuchreError
 
 

@@ -9,8 +9,8 @@ from importlib import import_module
 import typer
 
 from euchre_agents.cli.compiling import watching_compilation
-from euchre_agents.outputs import outliving_pipes, say
-from euchre_agents.user_code import any_loaded
+from euchre_agents.support.outputs import outliving_pipes, say
+from euchre_agents.support.user_code import any_loaded
 from euchre_env import __version__
 from euchre_env.errors import EuchreError
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from euchre_agents.typed_values import read_whole
+from euchre_agents.support.typed_values import read_whole
 from euchre_env.errors import EuchreError
 
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]

@@ -63,8 +63,8 @@ def play(
             "The browser table needs the `web` extra. In your checkout of the project, run: "
             'pip install ".[web]"\nOr play without it: euchre play --terminal'
         )
-    from euchre_agents.outputs import Outputs, printable
     from euchre_agents.rules_file import load_rules
+    from euchre_agents.support.outputs import Outputs, printable
     from euchre_agents.table.lobby import Lobby
     from euchre_agents.table.seating import Bench, Setup, one_bot, seat_bots
     from euchre_agents.table.store import GameStore, default_folder

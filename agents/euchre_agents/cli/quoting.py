@@ -5,8 +5,8 @@ import re
 import shlex
 import subprocess
 
-from euchre_agents.bot_names import RESERVED
-from euchre_agents.outputs import printable
+from euchre_agents.bots.names import RESERVED
+from euchre_agents.support.outputs import printable
 
 
 def quoted(*words: object) -> str:

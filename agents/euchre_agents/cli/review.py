@@ -6,10 +6,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from euchre_agents.bot_names import read_name
+from euchre_agents.bots.names import read_name
 from euchre_agents.cli import coaching
 from euchre_agents.cli.options import TrustCode
-from euchre_agents.outputs import Outputs
+from euchre_agents.support.outputs import Outputs
 
 
 def review(

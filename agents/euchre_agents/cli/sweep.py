@@ -17,8 +17,8 @@ from typer import Argument, Exit, Option
 
 from euchre_agents.cli.options import TrustCode, trust_flag
 from euchre_agents.cli.quoting import quoted
-from euchre_agents.outputs import INTERRUPTED, printable, say
-from euchre_agents.user_code import prints_to_stderr
+from euchre_agents.support.outputs import INTERRUPTED, printable, say
+from euchre_agents.support.user_code import prints_to_stderr
 from euchre_env.errors import EuchreError
 
 if TYPE_CHECKING:

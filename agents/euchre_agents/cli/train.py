@@ -10,7 +10,7 @@ from typer import Argument, Option
 from euchre_agents.cli.options import TrustCode, trust_flag
 from euchre_agents.cli.quoting import quoted
 from euchre_agents.cli.training_console import command_line, is_first_rank, run_training
-from euchre_agents.outputs import printable, say
+from euchre_agents.support.outputs import printable, say
 from euchre_env.errors import EuchreError
 from euchre_env.rules import PRESETS
 

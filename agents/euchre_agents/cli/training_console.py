@@ -15,8 +15,8 @@ from typing import TYPE_CHECKING
 
 from euchre_agents.cli.options import trust_flag
 from euchre_agents.cli.quoting import quoted
-from euchre_agents.outputs import printable, say
-from euchre_agents.user_code import prints_to_stderr
+from euchre_agents.support.outputs import printable, say
+from euchre_agents.support.user_code import prints_to_stderr
 
 if TYPE_CHECKING:
     from euchre_agents.ppo.checkpoints import Progress

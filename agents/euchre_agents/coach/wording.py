@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from euchre_agents.coach.estimate import Endings, Mean, MoveEstimate, Outlook
-from euchre_agents.outputs import printable
+from euchre_agents.support.outputs import printable
 from euchre_env.engine.cards import CALL, CALL_ALONE, PASS, power, suit_of
 from euchre_env.notation import ACTION_NAMES, SUIT_NAMES
 from euchre_env.position import Position

@@ -11,17 +11,17 @@ import numpy as np
 from euchre_agents.arena.match import check_sizes, play_match
 from euchre_agents.arena.pacing import FAST, pairs_a_chunk
 from euchre_agents.arena.results import MatchResult
-from euchre_agents.bot_names import split_team, tidy_name
 from euchre_agents.bots.base import Bot
-from euchre_agents.cores import usable_cores
+from euchre_agents.bots.names import split_team, tidy_name
 from euchre_agents.experiments.across_seeds import Scores, band, difference_interval, mean_interval
 from euchre_agents.experiments.grouping import FinishedRun, Group, find_groups
 from euchre_agents.experiments.results import Comparison, Curve, Difference, RunResult, Setting
 from euchre_agents.loading import load_bot
-from euchre_agents.outputs import Name
 from euchre_agents.ppo.curve_tags import WIN_RATE
 from euchre_agents.ppo.curves import read_points
 from euchre_agents.rules_file import load_rules
+from euchre_agents.support.cores import usable_cores
+from euchre_agents.support.outputs import Name
 from euchre_env.deals import checked_seed
 from euchre_env.engine.chance import mix
 from euchre_env.errors import EuchreError, nearest_hint

@@ -15,13 +15,13 @@ from numpy.typing import NDArray
 
 from euchre_agents.arena.evaluation import versions
 from euchre_agents.arena.pacing import pairs_a_chunk
-from euchre_agents.bot_names import split_team
 from euchre_agents.bots.base import Bot
+from euchre_agents.bots.names import split_team
 from euchre_agents.bots.user import Player, as_bot
 from euchre_agents.experiments.decisions import DECISION, in_relative_suits, play_games
 from euchre_agents.loading import load_bot
-from euchre_agents.outputs import Name, OutputError, Outputs, uninterrupted
 from euchre_agents.rules_file import load_rules, written_rules
+from euchre_agents.support.outputs import Name, OutputError, Outputs, uninterrupted
 from euchre_env.deals import checked_seed
 from euchre_env.engine.observation import observe_views
 from euchre_env.engine.suits import SUIT_CHOICES

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from euchre_agents.experiments.results import Comparison, Setting
-from euchre_agents.outputs import printable
+from euchre_agents.support.outputs import printable
 
 Panel = Callable[[Axes, Comparison], None]
 

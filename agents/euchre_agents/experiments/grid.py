@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import TypeAlias
 
 from euchre_agents.experiments.runs import MAX_RUNS, is_run, value_text
-from euchre_agents.outputs import Name, Outputs
 from euchre_agents.ppo.config import Config
 from euchre_agents.ppo.config_file import load_config
-from euchre_agents.yaml_file.validation import tidy_key
+from euchre_agents.support.outputs import Name, Outputs
+from euchre_agents.support.yaml_file.validation import tidy_key
 from euchre_env.errors import EuchreError
 from euchre_env.options import checked_count
 

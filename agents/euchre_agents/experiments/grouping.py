@@ -18,9 +18,9 @@ from euchre_agents.experiments.runs import (
     read_policy,
     value_text,
 )
-from euchre_agents.outputs import Name
 from euchre_agents.ppo.config import Config
 from euchre_agents.ppo.run_folder import stored_config
+from euchre_agents.support.outputs import Name
 from euchre_env.errors import EuchreError
 
 BASE = "base"  # the setting that the others each change a little

@@ -11,7 +11,7 @@ from euchre_agents.arena.tables import Cell, Table
 from euchre_agents.arena.terminal import print_table
 from euchre_agents.experiments.results import FORMAT_VERSION, Comparison
 from euchre_agents.experiments.runs import value_text
-from euchre_agents.outputs import csv_lines, printable
+from euchre_agents.support.outputs import csv_lines, printable
 
 _MOST_DIFFERENCES = 100  # in a table: the largest
 _METHOD = (

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from euchre_agents.ppo.run_folder import CONFIG, INDEX, RECORD, RunFolderError
-from euchre_agents.tensor_file import Arrays, read_tensors
+from euchre_agents.support.tensor_file import Arrays, read_tensors
 from euchre_env.errors import EuchreError
 
 MAX_RUNS = 1000

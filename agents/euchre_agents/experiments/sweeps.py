@@ -9,14 +9,14 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any, Literal
 
-from euchre_agents.cores import usable_cores
 from euchre_agents.experiments.grid import Run, Vary, plan
 from euchre_agents.experiments.runs import kept_files, steps_done
 from euchre_agents.experiments.worker import Job, Report, Worker
-from euchre_agents.kept_code import KeptCode
-from euchre_agents.outputs import Name
 from euchre_agents.ppo.run_folder import CONFIG, conflicts, stored_config
-from euchre_agents.yaml_file.validation import tidy_key
+from euchre_agents.support.cores import usable_cores
+from euchre_agents.support.kept_code import KeptCode
+from euchre_agents.support.outputs import Name
+from euchre_agents.support.yaml_file.validation import tidy_key
 from euchre_env.errors import EuchreError
 from euchre_env.options import checked_count
 

@@ -96,7 +96,7 @@ def serve() -> None:
         os._exit(1)  # every file of a run is written atomically
 
     threading.Thread(target=listen, daemon=True).start()
-    from euchre_agents.outputs import outliving_pipes
+    from euchre_agents.support.outputs import outliving_pipes
 
     with outliving_pipes(), suppress(BrokenPipeError):
         while order := jobs.get():

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from euchre_agents.analysis.win_chance import Chances, typical_chances
 from euchre_agents.network.beliefs import NUM_BELIEF_INPUTS, NUM_BELIEF_TRAITS, NUM_FACTS
 from euchre_agents.network.clues import NUM_DETAILED_INPUTS, add_clues
 from euchre_agents.network.code import (
@@ -28,7 +29,6 @@ from euchre_agents.network.code import (
 from euchre_agents.network.plain_inputs import NUM_INPUTS, add_plain_inputs
 from euchre_agents.network.stakes import NUM_STAKE_INPUTS, add_stakes
 from euchre_agents.network.traits import NUM_TRAITS, add_traits
-from euchre_agents.win_chance import Chances, typical_chances
 from euchre_env.engine.cards import NONE, NUM_ACTIONS
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.table import Table, Tables

@@ -15,7 +15,7 @@ from euchre_agents.network.code import (
     checked_codes,
 )
 from euchre_agents.network.sparse import gather
-from euchre_agents.tensor_file import Arrays
+from euchre_agents.support.tensor_file import Arrays
 from euchre_env.engine.cards import CALL, CALL_ALONE, NONE, NUM_ACTIONS
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.table import Ints

@@ -17,7 +17,7 @@ from euchre_agents.network.beliefs import add_beliefs
 from euchre_agents.network.code import Codes, checked_codes
 from euchre_agents.network.inputs import Encoder, find_encoder, questions_of
 from euchre_agents.network.layers import Floats, layer_sizes
-from euchre_agents.tensor_file import (
+from euchre_agents.support.tensor_file import (
     Arrays,
     DamagedFileError,
     checksum,
@@ -25,7 +25,7 @@ from euchre_agents.tensor_file import (
     section,
     write_tensors,
 )
-from euchre_agents.user_code import require_trust
+from euchre_agents.support.user_code import require_trust
 from euchre_env.engine.table import Tables
 from euchre_env.errors import EuchreError
 

@@ -6,10 +6,10 @@ They mean the same at every score and in every length of game, so one lesson ser
 import numpy as np
 from numpy.typing import NDArray
 
+from euchre_agents.analysis.win_chance import Chances, chance_after
 from euchre_agents.network.clues import NUM_DETAILED_INPUTS
 from euchre_agents.network.code import TRAITS_A_MOVE, Blocks, Code, add_amount, bit, set_trait
 from euchre_agents.network.traits import NUM_TRAITS
-from euchre_agents.win_chance import Chances, chance_after
 from euchre_env.engine.bits import count
 from euchre_env.engine.cards import CALL, CALL_ALONE, JACK, NONE, cards_above, suit_cards
 from euchre_env.engine.jit import kernel

@@ -12,13 +12,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from euchre_agents.kept_code import code_in
 from euchre_agents.network.choices import choice_actions
 from euchre_agents.network.code import MAX_CHOICES
 from euchre_agents.network.layers import Floats
 from euchre_agents.network.policy import AnyPolicy, Design
-from euchre_agents.tensor_file import Arrays
-from euchre_agents.user_code import UserCodeError, blamed, defined_at, load_object
+from euchre_agents.support.kept_code import code_in
+from euchre_agents.support.tensor_file import Arrays
+from euchre_agents.support.user_code import UserCodeError, blamed, defined_at, load_object
 from euchre_env.batch_env import BatchEnv
 from euchre_env.engine.cards import CALL, CALL_ALONE, NONE, NUM_ACTIONS
 from euchre_env.engine.observation import OBSERVATION_SIZE, observe_views

@@ -16,7 +16,7 @@ from euchre_agents.ppo.networks.built_in import Network
 from euchre_agents.ppo.optimizer import Trainee
 from euchre_agents.ppo.ranks import Ranks
 from euchre_agents.ppo.rollout import Rollout
-from euchre_agents.tensor_file import Arrays, filed_under, section
+from euchre_agents.support.tensor_file import Arrays, filed_under, section
 from euchre_env.engine.batch import mover_views
 
 _EVERY = 2  # late decisions. Those of one hand have much the same answers, so a sample serves.

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from euchre_agents.network.policy import LATEST_POLICY
 from euchre_agents.ppo.run_folder import RunFolderError
-from euchre_agents.tensor_file import Arrays, DamagedFileError, read_tensors, write_tensors
+from euchre_agents.support.tensor_file import Arrays, DamagedFileError, read_tensors, write_tensors
 
 FORMAT_VERSION = 2  # format 1 has no design of the policy, no best weights and less of `Progress`
 

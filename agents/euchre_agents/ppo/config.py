@@ -13,7 +13,7 @@ from pydantic import (
     model_validator,
 )
 
-from euchre_agents.bot_names import runs_code
+from euchre_agents.bots.names import runs_code
 from euchre_agents.ppo.config_values import SNAPSHOT as SNAPSHOT
 from euchre_agents.ppo.config_values import (
     BotName,
@@ -27,7 +27,7 @@ from euchre_agents.ppo.config_values import (
 )
 from euchre_agents.ppo.ignored_keys import ignored_keys
 from euchre_agents.rules_file import RulesField
-from euchre_agents.yaml_file import Number, Switch, Whole, Word
+from euchre_agents.support.yaml_file import Number, Switch, Whole, Word
 from euchre_env.rules import Rules
 
 FORMAT_VERSION = 1

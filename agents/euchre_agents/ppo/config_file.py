@@ -12,10 +12,10 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap
 
-from euchre_agents.bot_names import REFERENCE
 from euchre_agents.ppo.config import Config
-from euchre_agents.yaml_file import Document, YamlError, parse_yaml, read_yaml, validate
-from euchre_agents.yaml_file.validation import tidy_key
+from euchre_agents.support.user_code import REFERENCE
+from euchre_agents.support.yaml_file import Document, YamlError, parse_yaml, read_yaml, validate
+from euchre_agents.support.yaml_file.validation import tidy_key
 from euchre_env.errors import nearest_hint
 
 _MAX_EXTENDS = 16

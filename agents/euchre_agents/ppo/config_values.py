@@ -4,10 +4,11 @@ from typing import Annotated, Literal, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from euchre_agents.bot_names import BUILT_IN, REFERENCE, RESERVED
+from euchre_agents.bots.names import BUILT_IN, RESERVED
 from euchre_agents.ppo.advantages import method_names
-from euchre_agents.typed_values import read_whole, read_word
-from euchre_agents.yaml_file import Number, Whole, Word
+from euchre_agents.support.typed_values import read_whole, read_word
+from euchre_agents.support.user_code import REFERENCE
+from euchre_agents.support.yaml_file import Number, Whole, Word
 from euchre_env.errors import nearest_hint
 
 SNAPSHOT = "snapshot"  # in a pool: one of the run's own past policies

@@ -17,9 +17,9 @@ from tensorboard.compat.proto.event_pb2 import SessionLog
 from tensorboard.compat.proto.summary_pb2 import DATA_CLASS_SCALAR, Summary
 from tensorboard.plugins.hparams.plugin_data_pb2 import HParamsPluginData
 
-from euchre_agents.outputs import csv_lines, printable
 from euchre_agents.ppo.curve_tags import HEADLINE, WIN_RATE, description
 from euchre_agents.ppo.event_files import read_events, record
+from euchre_agents.support.outputs import csv_lines, printable
 from euchre_env.files import write_atomically
 
 METRICS = "metrics.csv"

@@ -14,9 +14,8 @@ from typing import Any
 
 import numpy as np
 
-from euchre_agents.bot_names import PACKAGED_POLICIES, BotName, read_name
 from euchre_agents.bots.base import Bot
-from euchre_agents.kept_code import KeptCode, code_in, module_design, unpacked
+from euchre_agents.bots.names import PACKAGED_POLICIES, BotName, read_name
 from euchre_agents.loading import load_bot, weights_path
 from euchre_agents.network.inputs import Encoder, find_encoder
 from euchre_agents.network.policy import (
@@ -32,8 +31,9 @@ from euchre_agents.ppo.config import Config
 from euchre_agents.ppo.networks import design_state, saved_design
 from euchre_agents.ppo.ranks import Ranks
 from euchre_agents.ppo.run_folder import INDEX, INPUTS, RunFolderError
-from euchre_agents.tensor_file import Arrays, filed_under, read_bytes, section
-from euchre_agents.user_code import load_object, require_trust
+from euchre_agents.support.kept_code import KeptCode, code_in, module_design, unpacked
+from euchre_agents.support.tensor_file import Arrays, filed_under, read_bytes, section
+from euchre_agents.support.user_code import load_object, require_trust
 from euchre_env.errors import EuchreError
 from euchre_env.files import write_atomically
 

@@ -25,7 +25,7 @@ from euchre_agents.ppo.optimizer import Trainee
 from euchre_agents.ppo.ranks import Ranks, uses_bfloat16
 from euchre_agents.ppo.rollout import Rollout
 from euchre_agents.ppo.schedules import Schedule, schedule_at
-from euchre_agents.tensor_file import Arrays, section
+from euchre_agents.support.tensor_file import Arrays, section
 from euchre_env.engine.table import DISCARD, PLAY, ROUND_1, ROUND_2
 
 _PHASES = {"round_1": ROUND_1, "round_2": ROUND_2, "discard": DISCARD, "play": PLAY}

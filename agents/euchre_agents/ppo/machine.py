@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from euchre_agents.cores import usable_cores
+from euchre_agents.support.cores import usable_cores
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.table import Ints
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import pairwise
 
-from euchre_agents.cores import control_groups
 from euchre_agents.network.inputs import PLAIN
 from euchre_agents.ppo.config import Config
+from euchre_agents.support.cores import control_groups
 from euchre_env.errors import EuchreError
 
 _REMEDY = "Lower ppo.tables, ppo.minibatch_hands or the network's widths."

@@ -16,8 +16,8 @@ from euchre_agents.ppo.machine import Workers
 from euchre_agents.ppo.muon import muon_direction
 from euchre_agents.ppo.networks import Trainable
 from euchre_agents.ppo.ranks import Ranks
-from euchre_agents.tensor_file import Arrays, filed_under, section
-from euchre_agents.user_code import blamed
+from euchre_agents.support.tensor_file import Arrays, filed_under, section
+from euchre_agents.support.user_code import blamed
 
 _ADAM: dict[str, Any] = {"beta1": 0.9, "beta2": 0.99, "eps": 1e-7}
 _PIECE = 2**16  # weights that Adam takes at a time, so that threads can share a large matrix

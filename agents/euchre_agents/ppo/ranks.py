@@ -19,7 +19,7 @@ from torch.distributed import PrefixStore, rendezvous  # type: ignore[attr-defin
 
 from euchre_agents.ppo.errors import TrainingStopped
 from euchre_agents.ppo.run_folder import restarts
-from euchre_agents.tensor_file import Arrays
+from euchre_agents.support.tensor_file import Arrays
 from euchre_env.errors import EuchreError
 
 # How long a silent rank is waited for. It must outlast rank 0's evaluations; a rank whose

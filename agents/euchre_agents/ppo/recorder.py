@@ -28,7 +28,7 @@ from euchre_agents.ppo.losses import Figures
 from euchre_agents.ppo.machine import thread_count
 from euchre_agents.ppo.run_folder import INDEX, describe
 from euchre_agents.ppo.self_play import SelfPlay
-from euchre_agents.tensor_file import Arrays, filed_under, read_tensors, section
+from euchre_agents.support.tensor_file import Arrays, filed_under, read_tensors, section
 from euchre_env import __version__
 from euchre_env.engine.chance import mix
 from euchre_env.errors import EuchreError

@@ -11,12 +11,12 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from euchre_agents.analysis.outcome import MOST_POINTS
+from euchre_agents.analysis.win_chance import TYPICAL_HANDS, Chances, chance_after, fit_chances
 from euchre_agents.network.layers import Floats
-from euchre_agents.outcome import MOST_POINTS
 from euchre_agents.ppo.ranks import Ranks
-from euchre_agents.tensor_file import Arrays
-from euchre_agents.user_code import UserCodeError, blamed, defined_at
-from euchre_agents.win_chance import TYPICAL_HANDS, Chances, chance_after, fit_chances
+from euchre_agents.support.tensor_file import Arrays
+from euchre_agents.support.user_code import UserCodeError, blamed, defined_at
 from euchre_env.engine.cards import NONE
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.table import Ints, Tables

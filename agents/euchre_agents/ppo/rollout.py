@@ -10,12 +10,12 @@ from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from euchre_agents.analysis.playout import Shortcuts, play_on
 from euchre_agents.bots.base import Bot
 from euchre_agents.network.choices import draw_choice
 from euchre_agents.network.code import MAX_CHOICES
 from euchre_agents.network.layers import Floats
 from euchre_agents.network.policy import AnyPolicy, Features
-from euchre_agents.playout import Shortcuts, play_on
 from euchre_agents.ppo.machine import Workers, take
 from euchre_agents.ppo.rewards import Payoff
 from euchre_agents.ppo.seating import LEARNER

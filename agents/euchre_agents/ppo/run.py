@@ -10,7 +10,6 @@ from threading import Event
 import numpy as np
 import torch
 
-from euchre_agents.outputs import say
 from euchre_agents.ppo import run_folder
 from euchre_agents.ppo.checkpoints import Progress, has_checkpoints, load_checkpoint
 from euchre_agents.ppo.config import Config
@@ -23,7 +22,8 @@ from euchre_agents.ppo.memory import within_memory
 from euchre_agents.ppo.ranks import Ranks, find_device, join_ranks
 from euchre_agents.ppo.recorder import Examiner, Recorder, writing_to
 from euchre_agents.ppo.self_play import SelfPlay
-from euchre_agents.tensor_file import Arrays
+from euchre_agents.support.outputs import say
+from euchre_agents.support.tensor_file import Arrays
 
 _CHECK_EVERY = 10  # updates, between comparisons of the ranks' weights
 

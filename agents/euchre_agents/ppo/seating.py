@@ -8,7 +8,7 @@ from euchre_agents.bots.base import Bot
 from euchre_agents.bots.policy import PolicyBot
 from euchre_agents.network.policy import AnyPolicy
 from euchre_agents.ppo.config import SNAPSHOT, PoolConfig
-from euchre_agents.tensor_file import Arrays, filed_under, section
+from euchre_agents.support.tensor_file import Arrays, filed_under, section
 from euchre_env.engine.cards import NONE
 from euchre_env.engine.table import NUM_SEATS, Ints
 

@@ -6,8 +6,8 @@ update's number. So a checkpoint needs no tables and no random state to resume e
 
 import numpy as np
 
+from euchre_agents.analysis.playout import Shortcuts
 from euchre_agents.network.policy import AnyPolicy, Policy
-from euchre_agents.playout import Shortcuts
 from euchre_agents.ppo.advantages import find_estimator
 from euchre_agents.ppo.config import Config
 from euchre_agents.ppo.held_inputs import HeldInputs
@@ -18,7 +18,7 @@ from euchre_agents.ppo.rewards import Points, Reward, UserReward, WinChance
 from euchre_agents.ppo.rollout import Episodes, Rollout
 from euchre_agents.ppo.seating import Pool
 from euchre_agents.ppo.table_rules import TableRules
-from euchre_agents.tensor_file import Arrays
+from euchre_agents.support.tensor_file import Arrays
 from euchre_env.engine.cards import NONE
 from euchre_env.engine.chance import below, mix
 from euchre_env.engine.dealing import start_game

@@ -8,6 +8,7 @@ who see only their own cards, and each open-hand value is blended with blind pla
 import numpy as np
 from numpy.typing import NDArray
 
+from euchre_agents.analysis.win_chance import Chances, chance_after
 from euchre_agents.bots.card_sense import LONE_MARCH, NUM_SUITS
 from euchre_agents.bots.club import club_move
 from euchre_agents.bots.club_bidding import best_suit, loner_can_help, surplus
@@ -15,7 +16,6 @@ from euchre_agents.search.alpha_beta import Solver
 from euchre_agents.search.inference import likelihood
 from euchre_agents.search.open_hand import open_points
 from euchre_agents.search.sampler import count_deals, draw_world
-from euchre_agents.win_chance import Chances, chance_after
 from euchre_env.engine.bits import count, first
 from euchre_env.engine.cards import CALL, CALL_ALONE, NUM_ACTIONS, PASS
 from euchre_env.engine.chance import mix, uniform

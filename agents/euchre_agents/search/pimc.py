@@ -6,12 +6,12 @@ best average. The textbook method is here; `informed` holds the stronger default
 
 import numpy as np
 
+from euchre_agents.analysis.win_chance import Chances, typical_chances
 from euchre_agents.bots.base import CheckingBot
 from euchre_agents.search.alpha_beta import Solver, Solvers, new_solvers
 from euchre_agents.search.informed import DRAWS_PER_WORLD, best_move, informed_move
 from euchre_agents.search.open_hand import points_after
 from euchre_agents.search.sampler import SearchError, checked_worlds, fill_worlds
-from euchre_agents.win_chance import Chances, typical_chances
 from euchre_env.deals import checked_seed
 from euchre_env.engine.bits import count, first
 from euchre_env.engine.cards import NUM_ACTIONS

@@ -13,7 +13,7 @@ from euchre_agents.bots.club import ClubBot
 from euchre_agents.bots.policy import PolicyBot
 from euchre_agents.bots.rules_bot import RulesBot
 from euchre_agents.bots.user import UserBot, as_bot, is_built_in
-from euchre_agents.user_code import blamed
+from euchre_agents.support.user_code import blamed
 from euchre_env.engine.cards import NONE, NUM_ACTIONS
 from euchre_env.engine.chance import mix
 from euchre_env.engine.jit import kernel

@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from euchre_agents.outcome import MOST_POINTS as MOST_POINTS
-from euchre_agents.outcome import equal_moves
-from euchre_agents.playout import Shortcuts, play_on
+from euchre_agents.analysis.outcome import MOST_POINTS as MOST_POINTS
+from euchre_agents.analysis.outcome import equal_moves
+from euchre_agents.analysis.playout import Shortcuts, play_on
+from euchre_agents.analysis.win_chance import Chances, chance_after, typical_chances
 from euchre_agents.search.player_model import PlayerModel
-from euchre_agents.win_chance import Chances, chance_after, typical_chances
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.table import Ints, Tables
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from euchre_agents.outcome import equal_moves
+from euchre_agents.analysis.outcome import equal_moves
 from euchre_agents.search.beliefs import Floats, Worlds
 from euchre_agents.search.player_model import PlayerModel
 from euchre_agents.search.rollouts import MOST_POINTS, play_out

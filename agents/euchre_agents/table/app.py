@@ -16,7 +16,7 @@ from fastapi.responses import JSONResponse, Response
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.exceptions import HTTPException
 
-from euchre_agents.outputs import printable
+from euchre_agents.support.outputs import printable
 from euchre_agents.table.guard import Guard
 from euchre_agents.table.hints import hint
 from euchre_agents.table.lobby import Lobby, UnknownGameError

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from euchre_agents.bots.base import Bot, new_game_number
-from euchre_agents.outputs import printable
+from euchre_agents.support.outputs import printable
 from euchre_agents.table.seating import SEAT_NAMES, SOUTH, Bench, Setup
 from euchre_env.errors import EuchreError
 from euchre_env.game import FinishedHand

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import wait
 from dataclasses import dataclass
 
-from euchre_agents.bot_names import BUILT_IN, runs_program
 from euchre_agents.bots.base import Bot, BotError
 from euchre_agents.bots.faults import MoveError
+from euchre_agents.bots.names import BUILT_IN, runs_program
 from euchre_agents.bots.program import MOVE_TIMEOUT
 from euchre_agents.bots.user import is_built_in
 from euchre_agents.loading import load_bot, split_team, tidy_name
-from euchre_agents.outputs import printable
+from euchre_agents.support.outputs import printable
 from euchre_agents.table.threads import Answer, in_background
 from euchre_env.records.writing import SEAT_NAMES as SEAT_NAMES
 from euchre_env.rules import Rules

@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from euchre_agents.outputs import Outputs, printable, write
+from euchre_agents.support.outputs import Outputs, printable, write
 from euchre_agents.table.console import Screen
 from euchre_agents.table.players import BotFailure
 from euchre_agents.table.session import Session

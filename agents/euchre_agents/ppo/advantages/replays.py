@@ -9,10 +9,10 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from euchre_agents.analysis.outcome import equal_moves
+from euchre_agents.analysis.playout import Shortcuts
 from euchre_agents.network.code import MAX_CHOICES
 from euchre_agents.network.layers import Floats
-from euchre_agents.outcome import equal_moves
-from euchre_agents.playout import Shortcuts
 from euchre_agents.ppo.config import Config
 from euchre_agents.ppo.estimator import Estimator, Minibatch
 from euchre_agents.ppo.machine import Workers, take

@@ -13,7 +13,7 @@ from euchre_agents.network.policy import AnyPolicy, Design, Features, unnamed_en
 from euchre_agents.ppo.machine import Workers
 from euchre_agents.ppo.networks.built_in import Network
 from euchre_agents.ppo.networks.module import TrainedModule
-from euchre_agents.tensor_file import Arrays, section
+from euchre_agents.support.tensor_file import Arrays, section
 
 
 class Trainable(Protocol):

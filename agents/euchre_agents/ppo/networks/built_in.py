@@ -14,7 +14,7 @@ from euchre_agents.network.policy import Policy
 from euchre_agents.ppo.machine import Workers
 from euchre_agents.ppo.networks.compiled import compiled_outputs
 from euchre_agents.ppo.networks.critic_inputs import NUM_CRITIC_INPUTS
-from euchre_agents.tensor_file import Arrays
+from euchre_agents.support.tensor_file import Arrays
 from euchre_env.engine.cards import CALL, CALL_ALONE, NUM_ACTIONS
 from euchre_env.errors import EuchreError
 

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from euchre_agents.network.policy import Design
 from euchre_agents.network.user_module import ModulePolicy, UserModule
 from euchre_agents.ppo.machine import Workers
-from euchre_agents.user_code import UserCodeError
+from euchre_agents.support.user_code import UserCodeError
 from euchre_env.engine.cards import NUM_ACTIONS
 from euchre_env.engine.observation import OBSERVATION_SIZE
 from euchre_env.engine.table import Tables

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from euchre_agents.user_code import UserCodeError, own_files
+from euchre_agents.support.user_code import UserCodeError, own_files
 
 
 @dataclass(frozen=True)

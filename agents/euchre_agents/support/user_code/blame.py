@@ -5,14 +5,15 @@ import inspect
 import os
 import sysconfig
 import traceback
+from pathlib import Path
 from types import TracebackType
 from typing import Any
 
 import euchre_env
-from euchre_agents.user_code.isolation import take_back_names
+from euchre_agents.support.user_code.isolation import take_back_names
 from euchre_env.errors import EuchreError
 
-_OUR_FOLDERS = (os.path.dirname(os.path.dirname(__file__)), os.path.dirname(euchre_env.__file__))
+_OUR_FOLDERS = (str(Path(__file__).parents[2]), os.path.dirname(euchre_env.__file__))
 _MACHINERY = (*(folder + os.sep for folder in _OUR_FOLDERS), importlib.__file__, "<frozen")
 _LIBRARIES = tuple(sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib"))
 _LINES_SHOWN = 4

@@ -8,7 +8,13 @@ from enum import IntEnum
 
 import numpy as np
 
-from euchre_agents.outcome import OPEN, PROOF_DEPTH, certain_points, equal_moves, settled_points
+from euchre_agents.analysis.outcome import (
+    OPEN,
+    PROOF_DEPTH,
+    certain_points,
+    equal_moves,
+    settled_points,
+)
 from euchre_env.batch_env import refusal
 from euchre_env.engine.batch import try_actions
 from euchre_env.engine.bits import first

@@ -7,9 +7,9 @@ from typing import Any, TypeVar, get_args, get_origin
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from euchre_agents.typed_values import shown
-from euchre_agents.yaml_file.document import Document, KeyPath, YamlError, dotted
-from euchre_agents.yaml_file.reading import repeated_key
+from euchre_agents.support.typed_values import shown
+from euchre_agents.support.yaml_file.document import Document, KeyPath, YamlError, dotted
+from euchre_agents.support.yaml_file.reading import repeated_key
 from euchre_env.errors import nearest_hint
 
 Model = TypeVar("Model", bound=BaseModel)

@@ -5,13 +5,12 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from euchre_agents.support.user_code import REFERENCE
 from euchre_env.errors import EuchreError
 
 BUILT_IN = ("random", "rules", "club", "search", "champion", "champion+search")
 PACKAGED_POLICIES = ("champion", "champion-1", "champion-2")  # the last is the newest
 RESERVED = (*BUILT_IN[:-2], *PACKAGED_POLICIES)  # a folder of such a name is written ./NAME
-
-REFERENCE = re.compile(r"(.+?\.py|[^\W\d][\w.]*)\s*:\s*([^\W\d][\w.]*)", re.IGNORECASE | re.DOTALL)
 
 _MAX_NAME = 4096
 _FACTORY = re.compile(rf"{REFERENCE.pattern}(?:\s*:(.*))?", REFERENCE.flags)

@@ -3,10 +3,10 @@
 `read_yaml` or `parse_yaml` gives a `Document`, and `validate` makes a pydantic model of it.
 """
 
-from euchre_agents.yaml_file.document import Document, YamlError
-from euchre_agents.yaml_file.fields import Number, Switch, Whole, Word
-from euchre_agents.yaml_file.reading import parse_yaml, read_yaml
-from euchre_agents.yaml_file.validation import validate
+from euchre_agents.support.yaml_file.document import Document, YamlError
+from euchre_agents.support.yaml_file.fields import Number, Switch, Whole, Word
+from euchre_agents.support.yaml_file.reading import parse_yaml, read_yaml
+from euchre_agents.support.yaml_file.validation import validate
 
 __all__ = [
     "Document",

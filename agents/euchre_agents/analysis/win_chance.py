@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from euchre_agents.outcome import MOST_POINTS
+from euchre_agents.analysis.outcome import MOST_POINTS
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.table import HAND_OVER, Table
 

@@ -10,7 +10,7 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.reader import ReaderError
 
-from euchre_agents.yaml_file.document import Document, KeyPath, YamlError
+from euchre_agents.support.yaml_file.document import Document, KeyPath, YamlError
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 20

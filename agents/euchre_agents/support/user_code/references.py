@@ -4,6 +4,7 @@ import ast
 import importlib
 import operator
 import os
+import re
 import sys
 import threading
 import zlib
@@ -14,10 +15,11 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from euchre_agents.bot_names import REFERENCE
-from euchre_agents.user_code.blame import UserCodeError, blamed
-from euchre_agents.user_code.isolation import PrivatePackage
+from euchre_agents.support.user_code.blame import UserCodeError, blamed
+from euchre_agents.support.user_code.isolation import PrivatePackage
 from euchre_env.errors import nearest_hint
+
+REFERENCE = re.compile(r"(.+?\.py|[^\W\d][\w.]*)\s*:\s*([^\W\d][\w.]*)", re.IGNORECASE | re.DOTALL)
 
 any_loaded = threading.Event()  # set once this process has run someone else's code
 _loading = threading.RLock()

@@ -1,0 +1,1 @@
+"""Exact answers for games that are small enough to solve."""

@@ -1,0 +1,1 @@
+"""Tables for a terminal, a page or a spreadsheet, and the progress bar."""
