@@ -1,11 +1,11 @@
 """From a file's bytes to JSON values, within stated limits."""
 
-import codecs
 import json
 import re
 import reprlib
 from typing import Any
 
+from euchre_env.files import NotTextError, as_text
 from euchre_env.records.errors import RecordError
 
 MAX_BYTES = 4_000_000
@@ -23,9 +23,10 @@ def decode(content: bytes | str) -> Any:
     """The JSON value in `content`, which may be UTF-8, UTF-16, UTF-32 or Windows-1252."""
     if len(content) > MAX_BYTES:
         raise RecordError(f"it is larger than {MAX_BYTES // 10**6} MB, the limit for one file.")
-    text = content if isinstance(content, str) else _text(content)
-    # Some editors end a file with Ctrl-Z, and old ones end lines with a bare carriage return.
-    text = re.sub("\r\n?", "\n", text).lstrip("\ufeff").rstrip("\x1a")
+    try:
+        text = as_text(content)
+    except NotTextError as error:
+        raise RecordError(f"{error} Packed .egnb files are not read.") from None
     if not text.strip():
         raise RecordError("it is empty. A record is one JSON object.")
     if _CONTROL.search(text[:200]) and not text.lstrip().startswith("{"):
@@ -36,15 +37,6 @@ def decode(content: bytes | str) -> Any:
         return json.loads(text, object_pairs_hook=_object, parse_int=_whole, strict=False)
     except json.JSONDecodeError as error:
         raise RecordError(_syntax_fault(error)) from None
-
-
-def _text(content: bytes) -> str:
-    encoding = json.detect_encoding(content)
-    try:
-        # Not final: a file cut inside a character is then reported as cut, with its position.
-        return codecs.getincrementaldecoder(encoding)().decode(content, final=False)
-    except UnicodeError:
-        return content.decode("cp1252" if encoding == "utf-8" else encoding, "replace")
 
 
 def _check_nesting(text: str) -> None:

@@ -130,7 +130,9 @@ def test_a_malformed_file_gets_its_position_and_cause(tmp_path, old, new, messag
 def test_a_file_cut_anywhere_says_where_it_ends(encoding):
     content = CLEAN.rstrip().encode(encoding)
     for size in range(4, len(content)):
-        with pytest.raises(RecordError, match=r"line \d+, column \d+: the file ends"):
+        splits_a_character = encoding == "utf-16" and size % 2
+        message = "cut short" if splits_a_character else r"line \d+, column \d+: the file ends"
+        with pytest.raises(RecordError, match=message):
             from_egn(content[:size])
 
 

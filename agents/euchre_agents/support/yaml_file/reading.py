@@ -1,6 +1,5 @@
 """From bytes to a `Document`. ruamel.yaml parses; values are built here, within fixed limits."""
 
-import codecs
 import os
 import re
 from collections.abc import Iterator
@@ -11,17 +10,12 @@ from ruamel.yaml.error import YAMLError
 from ruamel.yaml.reader import ReaderError
 
 from euchre_agents.support.yaml_file.document import Document, KeyPath, YamlError
+from euchre_env.files import NotTextError, as_text
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 20
 MAX_VALUES = 5000  # counted with every alias expanded
 
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),  # begins as UTF-16's does
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 # Word processors and web pages leave these behind, and none of them can be seen.
 _ODD_SPACES = str.maketrans("\xa0\u2007\u2009\u202f\u3000", " " * 5, "\ufeff\u200b\x1a")
 _WHOLE = re.compile(r"[+-]?\d[\d_]{0,99}", re.ASCII)
@@ -45,7 +39,10 @@ def read_yaml(path: str | os.PathLike[str]) -> Document:
         cause = "it is a folder" if os.path.isdir(path) else getattr(error, "strerror", error)
         raise YamlError(f"Cannot read {source}: {cause}. Check the path.") from None
     _check_size(len(raw), source)
-    return parse_yaml(_decode(raw, source), source)
+    try:
+        return parse_yaml(as_text(raw), source)
+    except NotTextError as error:
+        raise YamlError(f"{source}: {error}") from None
 
 
 def parse_yaml(text: str, source: str) -> Document:
@@ -80,26 +77,6 @@ def _check_size(size: int, source: str) -> None:
         raise YamlError(
             f"{source} is too large: the limit is 1 MB. Check that it is the right file."
         )
-
-
-def _decode(raw: bytes, source: str) -> str:
-    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if raw.startswith(mark)), None)
-    if encoding is None and 0 in raw[:2]:
-        encoding = "utf-16-be" if raw[0] == 0 else "utf-16-le"
-    if encoding is None:
-        # Line by line, since one pasted comment may be in another encoding than the rest.
-        return "".join(map(_decode_line, raw.removeprefix(codecs.BOM_UTF8).splitlines(True)))
-    try:
-        return raw.decode(encoding)
-    except UnicodeDecodeError:
-        raise YamlError(f"{source} is cut short or is not text. Save it as UTF-8.") from None
-
-
-def _decode_line(line: bytes) -> str:
-    try:
-        return line.decode()
-    except UnicodeDecodeError:
-        return line.decode("cp1252", errors="replace")
 
 
 def _syntax_error(error: YAMLError, lines: list[str], source: str) -> YamlError:
