@@ -10,10 +10,12 @@ import numpy as np
 
 from euchre_agents.arena.hashes import hashes_of
 from euchre_agents.arena.teams import Team, class_name
+from euchre_agents.arena.trained_rules import choose_rules
 from euchre_agents.bots.base import Bot, BotError
 from euchre_agents.bots.names import BotName, read_name, split_team, tidy_name
 from euchre_agents.bots.user import Player, UserBot, as_bot
 from euchre_agents.loading import load_bot, saved_policies
+from euchre_env.rules import Rules
 
 MAX_ENTRANTS = 50
 MAX_CROSSPLAY = 12  # whose pairs make 78 teams
@@ -33,6 +35,9 @@ class Field:
     seed: int
     trust_code: bool = False
     move_timeout: float | None = None
+    named_rules: Rules | None = None
+    rules: Rules = field(default_factory=Rules)  # to play, once loaded
+    notes: list[str] = field(default_factory=list)  # to show beside the result
     teams: list[Team] = field(default_factory=list)
     pairings: list[tuple[int, int]] = field(default_factory=list)
     latest: list[int] = field(default_factory=list)  # the last of each run's saved policies
@@ -74,7 +79,7 @@ class Field:
             raise BotError("A match needs two bots. Name another, as in 'club rules'.")
 
     def load(self) -> list[Bot]:
-        """Give the teams their bots, which are returned in the order of `members`."""
+        """Choose the rules, and give the teams their bots. Returns those, by `members`."""
         bots = {}
         for key, (name, member) in self.members.items():
             if isinstance(member, str | os.PathLike):
@@ -89,6 +94,8 @@ class Field:
             replace(team, bots=tuple(bots[key] for key in lineup))
             for team, lineup in zip(self.teams, self._lineups, strict=True)
         ]
+        named = {self.members[key][0]: bot for key, bot in bots.items()}
+        self.rules, self.notes = choose_rules(named, self.named_rules)
         return list(bots.values())
 
     def close(self) -> None:

@@ -49,6 +49,7 @@ class Evaluation:
     weights_sha256: dict[str, str] = field(default_factory=dict)  # by policy
     code_sha256: dict[str, str] = field(default_factory=dict)  # by user's bot
     members: list[tuple[str, ...]] = field(default_factory=list)  # of each of `bots`
+    notes: list[str] = field(default_factory=list)  # such as on rules that a policy never met
     kept: list[list[Pairs]] | None = field(default=None, compare=False)  # by match
 
     @classmethod
@@ -56,12 +57,11 @@ class Evaluation:
         cls,
         entered: Field,
         tallies: Mapping[tuple[int, int], Tally],
-        rules: Rules,
         games: int,
         until_settled: bool = False,
         kept: list[list[Pairs]] | None = None,
     ) -> Evaluation:
-        teams, names = entered.teams, [team.name for team in entered.teams]
+        teams, rules, names = entered.teams, entered.rules, [team.name for team in entered.teams]
         played = {pairing: tally for pairing, tally in tallies.items() if tally.pairs}
         sides = [((teams[a], teams[b]), tally) for (a, b), tally in played.items()]
         matches = [MatchResult.of(*match, rules, until_settled) for match in sides]
@@ -94,6 +94,7 @@ class Evaluation:
             weights_sha256=entered.hashes.get("weights", {}),
             code_sha256=entered.hashes.get("code", {}),
             members=[team.bot_names for team in teams],
+            notes=entered.notes,
             kept=kept,
         )
 
@@ -161,6 +162,7 @@ class Evaluation:
             "ratings": [asdict(rating) for rating in self.ratings],
             "play": [{"bot": bot, **asdict(play)} for bot, play in plays],
             "conclusions": self.conclusions,
+            "notes": self.notes,
             "until_settled": self.until_settled,
             "against": self.against,
             **({"crossplay": self._crossplay_dict()} if self.crossplay else {}),

@@ -7,11 +7,11 @@ import shutil
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from euchre_agents.bots.base import Bot
 from euchre_agents.bots.names import BotName
 from euchre_agents.bots.user import UserBot
+from euchre_agents.network.policy import AnyPolicy
 from euchre_agents.support.user_code import own_files
 
 # A command's other files may be logs, which change from one run to the next.
@@ -39,10 +39,15 @@ def hashes_of(bot: Bot, name: BotName | None = None) -> dict[str, str]:
             if contents := [hashlib.sha256(Path(file).read_bytes()).digest() for file in files]:
                 return {"code": hashlib.sha256(b"".join(contents)).hexdigest()}
         return {}
-    inner: Any = bot
-    while hasattr(inner, "policy"):  # a searcher's policy is a bot, which has one too
-        inner = inner.policy
-    return {"weights": inner.sha256} if hasattr(inner, "sha256") else {}
+    return {"weights": policy.sha256} if (policy := policy_of(bot)) else {}
+
+
+def policy_of(bot: Bot) -> AnyPolicy | None:
+    """The trained policy that `bot` plays, with or without search."""
+    inner: object = bot.player if isinstance(bot, UserBot) else bot
+    while isinstance(inner, Bot):  # a searcher's `policy` is a bot, which has one too
+        inner = getattr(inner, "policy", None)
+    return inner if isinstance(inner, AnyPolicy) else None
 
 
 def _program_files(words: list[str]) -> list[str]:

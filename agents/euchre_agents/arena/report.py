@@ -23,7 +23,7 @@ def report_html(evaluation: Evaluation, command: str | None = None, timing: bool
     """The page. `command` is shown as the way to play it again."""
     from euchre_agents.arena.ratings_plot import ratings_svg  # matplotlib is slow to import
 
-    sections = [section("Verdict", _conclusions(evaluation))]
+    sections = [section("Verdict", _conclusions(evaluation), " ".join(evaluation.notes))]
     shown = tables.result_tables(evaluation)
     if len(evaluation.bots) == 2 and evaluation.ratings:
         shown += [tables.ratings_table(evaluation), tables.cross_table(evaluation)]

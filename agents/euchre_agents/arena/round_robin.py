@@ -13,11 +13,12 @@ from euchre_agents.arena.match import check_sizes
 from euchre_agents.arena.recording import Recorder
 from euchre_agents.arena.referee import Plays, Referee, jobs, play_jobs
 from euchre_agents.arena.scorer import Scorer
+from euchre_agents.arena.trained_rules import named_rules
 from euchre_agents.loading import check_timeout
 from euchre_agents.support.outputs import OutputError, say, uninterrupted
 from euchre_env.deals import checked_seed
 from euchre_env.errors import EuchreError
-from euchre_env.rules import PRESETS, Rules, RulesLike
+from euchre_env.rules import RulesLike
 
 
 class Interrupted(KeyboardInterrupt):
@@ -70,8 +71,8 @@ def evaluate(
     check_timeout(move_timeout)
     if record_games is not None and (record is None or record_games < 1):
         raise EuchreError("--record-games takes a number, 1 or more, and needs --record FOLDER.")
-    rules, games = _rules(rules), int(games)
-    entered = Field(checked_seed(seed), trust_code, move_timeout)
+    games = int(games)
+    entered = Field(checked_seed(seed), trust_code, move_timeout, named_rules(rules))
     together = len(bots) == 1 and isinstance(bots[0], list | Mapping)
     entered.enter(bots[0] if together else bots, saved, against, crossplay)  # type: ignore[arg-type]
     recorded = 0 if record is None else min(record_games or games, games)
@@ -81,15 +82,17 @@ def evaluate(
     def evaluation() -> Evaluation:
         tallies = dict(zip(entered.pairings, scorer.tallies, strict=True))
         return Evaluation.of(
-            entered, tallies, rules, games, until_settled, scorer.kept if keep_games else None
+            entered, tallies, games, until_settled, scorer.kept if keep_games else None
         )
 
     try:
         with ExitStack() as stack:
-            referee = _referee(entered, rules, threads, workers, recorded, stack)
+            referee = _referee(entered, threads, workers, recorded, stack)
             saving = _Saving()
             if journal is not None:
-                saving.journal = stack.enter_context(closing(Journal(journal, entered, rules)))
+                saving.journal = stack.enter_context(
+                    closing(Journal(journal, entered, entered.rules))
+                )
                 for played in saving.journal.read():
                     scorer.add(scorer.counting(played))
             if record is not None:
@@ -140,7 +143,6 @@ def _score(
 
 def _referee(
     entered: Field,
-    rules: Rules,
     threads: int | None,
     workers: int | None,
     recorded: int,
@@ -153,14 +155,6 @@ def _referee(
     if workers and entered.kinds & {"python", "program"}:
         from euchre_agents.arena.workers import Workers
 
-        return stack.enter_context(closing(Workers(workers, entered, rules, threads, recorded)))
+        return stack.enter_context(closing(Workers(workers, entered, threads, recorded)))
     stack.enter_context(closing(entered)).load()
-    return Referee(entered.matches, rules, entered.seed, threads, recorded)
-
-
-def _rules(rules: RulesLike | os.PathLike[str]) -> Rules:
-    if isinstance(rules, os.PathLike) or (isinstance(rules, str) and rules not in PRESETS):
-        from euchre_agents.rules_file import load_rules  # a preset need not wait for pydantic
-
-        return load_rules(rules)
-    return Rules.of(rules)
+    return Referee(entered.matches, entered.rules, entered.seed, threads, recorded)

@@ -77,6 +77,8 @@ def _print(console: Console, evaluation: Evaluation, shown: list[Table]) -> None
     console.print()
     for conclusion in evaluation.conclusions:
         console.print(printable(conclusion), style="bold")
+    for note in evaluation.notes:
+        console.print(printable(note))
 
 
 def print_table(console: Console, table: Table) -> None:

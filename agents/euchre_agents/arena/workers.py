@@ -39,7 +39,6 @@ from euchre_agents.support.cores import usable_cores
 from euchre_agents.support.outputs import say
 from euchre_env.engine.table import TABLE, Tables
 from euchre_env.errors import EuchreError
-from euchre_env.rules import Rules
 from euchre_env.view import View
 
 # multiprocessing would fork a process that has threads, or run the caller's script again.
@@ -53,7 +52,6 @@ _CALL = struct.Struct(f"qq{TABLE.itemsize}s")
 @dataclass
 class _Orders:
     entered: Field
-    rules: Rules
     threads: int
     recorded: int
 
@@ -63,12 +61,10 @@ class Workers:
 
     needs_caller = False
 
-    def __init__(
-        self, count: int, entered: Field, rules: Rules, threads: int | None, recorded: int
-    ) -> None:
+    def __init__(self, count: int, entered: Field, threads: int | None, recorded: int) -> None:
         share = max((threads or usable_cores()) // count, 1)
         try:
-            orders = cloudpickle.dumps(_Orders(entered, rules, share, recorded))
+            orders = cloudpickle.dumps(_Orders(entered, share, recorded))
         except Exception as error:
             raise _cannot_travel(error) from error
         # Libraries that take every core would fight over them.
@@ -80,7 +76,7 @@ class Workers:
                 self._workers.append(_Worker(entered, environment))
             loading = [worker.ask(_READY, orders) for worker in self._workers]
             for future in loading:  # they differ at most in a trial's timing
-                self.sizes, each, entered.hashes = future.result()
+                self.sizes, each, entered.hashes, entered.rules, entered.notes = future.result()
         except BaseException:
             self.abandon()
             raise
@@ -226,7 +222,7 @@ class _Stand:
     def __init__(self, calls: mmap.mmap) -> None:
         self.calls, self.numbers, self.threads = calls, count(1), 1
 
-    def load(self, pickled: bytes) -> tuple[list[int], int, dict[str, dict[str, str]]]:
+    def load(self, pickled: bytes) -> tuple[Any, ...]:
         try:
             orders: _Orders = pickle.loads(pickled)
         except Exception as error:
@@ -237,12 +233,12 @@ class _Stand:
             if isinstance(bot, UserBot) and not bot.program:  # a program keeps its own time
                 bot.on_call, bot.any_thread = partial(self._post, slot), False
         self.referee = Referee(
-            entered.matches, orders.rules, entered.seed, orders.threads, orders.recorded
+            entered.matches, entered.rules, entered.seed, orders.threads, orders.recorded
         )
         if (threads := self.referee.threads) > 1:
             threadpool_limits(1, "blas")
         self.threads = threads
-        return self.referee.sizes, threads, entered.hashes
+        return self.referee.sizes, threads, entered.hashes, entered.rules, entered.notes
 
     def play(self, job: Job) -> Played:
         self._seed_lots(self.referee.seed, job.pairs.start)

@@ -6,7 +6,14 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from euchre_agents.cli.options import AsJson, TrustCode, read_games, trust_flag
+from euchre_agents.cli.options import (
+    AsJson,
+    HouseRules,
+    TrustCode,
+    read_games,
+    read_rules,
+    trust_flag,
+)
 from euchre_agents.cli.quoting import quoted
 from euchre_agents.support.outputs import Outputs
 from euchre_agents.support.user_code import prints_to_stderr
@@ -24,10 +31,7 @@ def compare(
         str | None, Option(metavar="BOT", help="Its partner.", show_default="itself")
     ] = None,
     games: Annotated[str, Option(metavar="N", help="Games for each run.")] = "10000",
-    rules: Annotated[
-        str | None,
-        Option(metavar="PRESET|FILE", help="The rules to play.", show_default="as in training"),
-    ] = None,
+    rules: HouseRules = None,
     seed: Annotated[int, Option(metavar="S", help="Fixes the deals.")] = 0,
     baseline: Annotated[
         str | None, Option(metavar="SETTING", help="Test each setting against this one only.")
@@ -66,7 +70,7 @@ def compare(
             against=against,
             partner=partner,
             games=count,
-            rules=rules,
+            rules=read_rules(rules),
             seed=seed,
             baseline=baseline,
             trust_code=trust_code,

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from euchre_agents.cli.options import TrustCode, read_games
+from euchre_agents.cli.options import HouseRules, TrustCode, read_games, read_rules
 from euchre_agents.support.outputs import INTERRUPTED, Outputs, printable, say
 from euchre_agents.support.user_code import prints_to_stderr
 
@@ -20,7 +20,7 @@ def dataset(
     ],
     out: Annotated[str, Option(metavar="FILE.npz", help="The file to write, for numpy.load.")],
     games: Annotated[str, Option(metavar="N", help="Games, of about 280 decisions each.")] = "1000",
-    rules: Annotated[str, Option(metavar="PRESET|FILE", help="The rules of the game.")] = "basic",
+    rules: HouseRules = None,
     seed: Annotated[int, Option(metavar="S", help="Fixes the deals and the bots' lots.")] = 0,
     suits: Annotated[
         str, Option(metavar="absolute|relative", help="relative counts suits from trump.")
@@ -41,7 +41,7 @@ def dataset(
                 *bots,
                 games=count,
                 out=out,
-                rules=rules,
+                rules=read_rules(rules),
                 seed=seed,
                 suits=suits,
                 trust_code=trust_code,

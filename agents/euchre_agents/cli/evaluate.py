@@ -8,10 +8,9 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option
 
 from euchre_agents.bots.names import read_name, split_team
-from euchre_agents.cli.options import TrustCode
+from euchre_agents.cli.options import HouseRules, TrustCode, read_games, read_rules
 from euchre_agents.cli.quoting import quoted
 from euchre_agents.support.outputs import INTERRUPTED, Content, Outputs, say
-from euchre_agents.support.typed_values import read_whole
 from euchre_agents.support.user_code import prints_to_stderr
 from euchre_env.errors import EuchreError
 
@@ -30,10 +29,7 @@ def evaluate(
     games: Annotated[
         str, Option(metavar="N", help="Games a match, played as N/2 duplicate pairs.")
     ] = "2000",
-    rules: Annotated[
-        str,
-        Option(metavar="PRESET|FILE", help="basic, standard, tournament or a YAML file of rules."),
-    ] = "basic",
+    rules: HouseRules = None,
     seed: Annotated[int, Option(metavar="S", help="Fixes the deals and the bots' lots.")] = 0,
     saved: Annotated[
         int | None,
@@ -98,10 +94,7 @@ def evaluate(
     trust_code: TrustCode = False,
 ) -> None:
     """Compare bots on duplicate deals, with 95% intervals. Three or more play a round robin."""
-    try:
-        count = read_whole(games)
-    except EuchreError as error:
-        raise EuchreError(f"--games {error}") from None
+    count, house_rules = read_games(games), read_rules(rules)
     printed = {"--json": as_json, "'--csv -'": csv == "-", "'--games-csv -'": games_csv == "-"}
     if len(clash := [option for option, wanted in printed.items() if wanted]) > 1:
         raise EuchreError(f"{clash[0]} and {clash[1]} both print. Give the CSV a file.")
@@ -121,7 +114,6 @@ def evaluate(
 
     deciding: dict[str, Any] = {
         "games": count,
-        "rules": rules,
         "seed": seed,
         "saved": saved,
         "against": against,
@@ -135,6 +127,7 @@ def evaluate(
             evaluation = round_robin.evaluate(
                 *bots,
                 **deciding,
+                rules=house_rules,
                 threads=threads,
                 workers=workers,
                 move_timeout=move_timeout,
@@ -155,7 +148,7 @@ def evaluate(
     def page() -> str:
         from euchre_agents.arena.report import report_html
 
-        return report_html(evaluation, _command(bots, deciding), timing)
+        return report_html(evaluation, _command(bots, deciding | {"rules": rules}), timing)
 
     def show() -> None:
         if as_json:

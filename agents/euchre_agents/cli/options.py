@@ -1,12 +1,24 @@
 """Options that several commands share."""
 
+import os
 from typing import Annotated
 
 from typer import Option
 
 from euchre_agents.support.typed_values import read_whole
 from euchre_env.errors import EuchreError
+from euchre_env.rules import PRESETS, SWITCHES, Rules
 
+HouseRules = Annotated[
+    str | None,
+    Option(
+        "--rules",
+        metavar="RULES",
+        help="A preset such as basic, standard or tournament; changes to one, as in "
+        "standard,hands=8; or a YAML file of house rules.",
+        show_default="those that the policies were trained under",
+    ),
+]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
 TrustCode = Annotated[
     bool, Option("--trust-code", help="Allow code that is kept with a run or a policy.")
@@ -24,3 +36,27 @@ def read_games(text: str) -> int:
         return read_whole(text)
     except EuchreError as error:
         raise EuchreError(f"--games {error}") from None
+
+
+def read_rules(text: str | None) -> Rules | None:
+    """The rules after `--rules`, or None if the option was left out."""
+    if text is None or text in PRESETS:
+        return None if text is None else Rules.preset(text)
+    from pydantic import create_model  # which a preset need not wait for
+
+    from euchre_agents.rules_file import RulesField, load_rules
+    from euchre_agents.support.yaml_file import Document, validate
+
+    is_list = "=" in text or "," in text or text in SWITCHES
+    if not is_list or os.path.exists(os.path.expanduser(text)):
+        return load_rules(text)
+    changes = {}
+    for part in text.split(","):
+        key, equals, value = (word.strip() for word in part.partition("="))
+        if not equals:  # a preset's name, or a rule to turn on
+            key, value = ("preset", key) if key.lower() in PRESETS else (key, "true")
+        if key in changes:
+            raise EuchreError(f"--rules gives {key} twice.")
+        changes[key] = value
+    model = create_model("Option", rules=(RulesField, ...))
+    return load_rules(dict(validate(model, Document({"rules": changes}, "--rules")))["rules"])

@@ -15,13 +15,14 @@ from numpy.typing import NDArray
 
 from euchre_agents.arena.evaluation import versions
 from euchre_agents.arena.pacing import pairs_a_chunk
+from euchre_agents.arena.trained_rules import choose_rules, named_rules
 from euchre_agents.bots.base import Bot
 from euchre_agents.bots.names import split_team
 from euchre_agents.bots.user import Player, as_bot
 from euchre_agents.experiments.decisions import DECISION, in_relative_suits, play_games
 from euchre_agents.loading import load_bot
-from euchre_agents.rules_file import load_rules, written_rules
-from euchre_agents.support.outputs import Name, OutputError, Outputs, uninterrupted
+from euchre_agents.rules_file import written_rules
+from euchre_agents.support.outputs import Name, OutputError, Outputs, say, uninterrupted
 from euchre_env.deals import checked_seed
 from euchre_env.engine.observation import observe_views
 from euchre_env.engine.suits import SUIT_CHOICES
@@ -69,13 +70,16 @@ def dataset(
     The first bot takes seats 0 and 2. The second, or else the same one, takes seats 1 and 3.
     `suits` is as in the environments.
     """
-    seed, house_rules = checked_seed(seed), load_rules(rules)
+    seed, named, games = checked_seed(seed), named_rules(rules), checked_count("games", games)
     suits = checked_choice("suits", suits, SUIT_CHOICES)
-    _check_size(checked_count("games", games), house_rules)
     path = Outputs().file("--out", out, ".npz")
     if path is None or len(bots) not in (1, 2):
         raise EuchreError("A dataset takes one or two bots, and a file: champion club --out x.npz.")
     names, seated = _seat(bots, seed, trust_code)
+    house_rules, notes = choose_rules(dict(zip(names, seated, strict=True)), named)
+    _check_size(games, house_rules)
+    for note in notes:
+        say(note)
     about = {"bots": names, "rules": written_rules(house_rules), "seed": seed, "suits": suits}
 
     so_far, interrupted, saved = Dataset(path, 0, 0), False, False
