@@ -2,6 +2,7 @@ import subprocess
 import sys
 from contextlib import suppress
 from dataclasses import fields, replace
+from math import inf
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -97,6 +98,39 @@ def test_values_and_keys_read_as_people_type_them(clean, typed):
     assert config_of(CLEAN.replace(clean, typed)) == EXPECTED
 
 
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("[-1e30, 1e-100, .inf, -.inf, .5e3, -.5]", [-1e30, 1e-100, inf, -inf, 500.0, -0.5]),
+        ("[0x10, 0o10, 010, 1_000, !!float 1]", [16, 8, 10, 1000, 1.0]),
+        (
+            "[no, On, 2020-01-01, 1:30, =, <<, _, 0x]",
+            ["no", "On", "2020-01-01", "1:30", "=", "<<", "_", "0x"],
+        ),
+        ("[tRUE, Null, ~, !!str 5, '5']", [True, None, None, "5", "5"]),
+        ("['a\u3000b', \"a:\xa0\tb\", a\u3000b\xa0]", ["a\u3000b", "a:\xa0\tb", "a\u3000b"]),
+        ("|\n  a\tb\u3000c \n", "a\tb\u3000c \n"),
+        ("{1: a, true: b, null: c}", {"1": "a", "true": "b", "null": "c"}),
+        ("{<<: [{a: 1, b: 1}, {b: 2, c: 2}], a: 0}", {"b": 1, "c": 2, "a": 0}),
+        ("!!python/tuple [1, 2]", [1, 2]),
+    ],
+)
+@pytest.mark.parametrize("directive", ["", "%YAML 1.1\n---\n"])
+def test_free_values_mean_what_yaml_1_2_says(directive, typed, meant):
+    value = parse_yaml(f"{directive}value: {typed}", "my.yaml").data["value"]
+
+    assert repr(value) == repr(meant)
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_alias_is_a_copy_of_its_latest_anchor():
+    data = parse_yaml("a: &x 1\nb: &x {widths: [8]}\nc: *x\nd: {<<: *x}", "my.yaml").data
+
+    data["b"]["widths"].append(4)
+
+    assert data["c"] == data["d"] == {"widths": [8]}
+
+
 def test_an_empty_file_or_section_means_the_defaults():
     assert config_of("") == config_of("learning:\n  # rate: 5\n") == Config()
 
@@ -141,7 +175,10 @@ def test_large_whole_numbers_keep_every_digit():
         ("0.0003", "!!float [1]", "line 5: YAML tags such as !!float"),
         ("cpu", "!!python/object/apply:os.getcwd []", "line 7: YAML tags"),
         ("cpu", "&loop [*loop]", "line 7: the alias *loop"),
-        ("learning:", "---\nlearning:", "line 4: a second document"),
+        ("cpu", "*.py", "line 7: not valid YAML (found undefined alias '.py'). Write the value"),
+        ("  anneal: true", "  <<: {}\n  <<: {}", "line 7: the key '<<' is repeated"),
+        ("  anneal: true", "  [a]: true", "line 6: a key must be a plain word"),
+        ("learning:", "---\nlearning:", "line 5: a second document"),
     ],
 )
 def test_a_mistake_gets_its_line_and_its_cause(clean, typed, message):
@@ -158,10 +195,11 @@ def test_a_mistake_gets_its_line_and_its_cause(clean, typed, message):
         ("a: " + "[" * 100_000, "nesting is too deep"),
         ("- " * 100_000 + "x", "nesting is too deep"),
         (ALIAS_BOMB, "aliases expand"),
+        ("total_steps: 0x" + "f" * 50_000, "must be a whole number"),
         ("- 1\n" * 100_000, "5,000 values"),
         (CLEAN.encode("utf-16")[:-1], "cut short"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_files_past_the_limits_are_refused(content, message):
     with pytest.raises(YamlError, match=message):

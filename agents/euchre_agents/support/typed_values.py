@@ -59,10 +59,10 @@ def _decimal(value: object, wanted: str) -> Decimal:
             wanted += ", with no commas or spaces"
     elif isinstance(value, Integral):
         number = None if isinstance(value, bool) else Decimal(int(value))
-    elif isinstance(value, Real) and math.isfinite(value):
+    elif isinstance(value, Real) and not math.isnan(value):
         number = Decimal(repr(float(value)))
     if number is None:
         raise EuchreError(f"must be {wanted}, not {shown(value)}.")
-    if number and number.adjusted() >= _MAX_DIGITS:
+    if abs(number) >= 10**_MAX_DIGITS:
         raise EuchreError(f"is too large: a number has at most {_MAX_DIGITS} digits.")
     return number

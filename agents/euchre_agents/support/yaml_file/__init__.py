@@ -6,10 +6,11 @@
 from euchre_agents.support.yaml_file.document import Document, YamlError
 from euchre_agents.support.yaml_file.fields import Number, Switch, Whole, Word
 from euchre_agents.support.yaml_file.reading import parse_yaml, read_yaml
-from euchre_agents.support.yaml_file.validation import validate
+from euchre_agents.support.yaml_file.validation import KeysOf, tidy_key, validate
 
 __all__ = [
     "Document",
+    "KeysOf",
     "Number",
     "Switch",
     "Whole",
@@ -17,5 +18,6 @@ __all__ = [
     "YamlError",
     "parse_yaml",
     "read_yaml",
+    "tidy_key",
     "validate",
 ]

@@ -31,17 +31,13 @@ class Document:
     def place_of(self, path: KeyPath) -> str:
         """Where the value at `path` came from, to open a message with."""
         for overridden, source in reversed(list(self.overrides.items())):
-            if path and (path[: len(overridden)] == overridden or _only_in(self, path, overridden)):
+            made_by_it = overridden[: len(path)] == path and path not in self.lines
+            if path and (path[: len(overridden)] == overridden or made_by_it):
                 return source
         line = self.line_of(path)
         return self.source if line is None else f"{self.source}, line {line}"
 
 
-def _only_in(document: Document, path: KeyPath, overridden: KeyPath) -> bool:
-    return overridden[: len(path)] == path and path not in document.lines
-
-
-def dotted(path: KeyPath) -> str:
-    """`path` as in `pool.opponents[0]`."""
-    steps = (f"[{step}]" if isinstance(step, int) else f".{step[:60]}" for step in path)
-    return "".join(steps).removeprefix(".")
+def repeated_key(key: str, first_line: int | None) -> str:
+    also = f" (it is also on line {first_line})" if first_line else ""
+    return f"the key {key[:60]!r} is repeated{also}. Delete the duplicate."

@@ -8,8 +8,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from euchre_agents.support.typed_values import shown
-from euchre_agents.support.yaml_file.document import Document, KeyPath, YamlError, dotted
-from euchre_agents.support.yaml_file.reading import repeated_key
+from euchre_agents.support.yaml_file.document import Document, KeyPath, YamlError, repeated_key
 from euchre_env.errors import nearest_hint
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -54,7 +53,7 @@ def validate(model: type[Model], document: Document) -> Model:
         for path, details in reversed(found.items()):
             if not any(other[: len(path)] == path != other for other in found):
                 place = document.place_of(keys.as_typed.get(path, path))
-                problems.append(f"{place}: {_cause(dotted(path), details)}")
+                problems.append(f"{place}: {_cause(_dotted(path), details)}")
     if problems:
         more = len(problems) - _MAX_PROBLEMS
         raise YamlError("\n".join(problems[:_MAX_PROBLEMS] + [f"And {more} more."] * (more > 0)))
@@ -96,7 +95,7 @@ class _Keys:
             elif name in fields:
                 tidy[name] = self.tidied(value, fields[name], (*path, name), (*typed, key))
             else:
-                unknown = dotted((*path, str(key)))
+                unknown = _dotted((*path, str(key)))
                 self.problems.append(f"{place}: unknown key {unknown!r}. {_hint(name, fields)}")
         return tidy
 
@@ -127,6 +126,12 @@ def _hint(key: str, fields: dict[str, list[Any]]) -> str:
         if key.startswith(f"{section}.") and _fields(kinds):
             return f"Write '{section}:' and indent its keys on the lines below."
     return nearest_hint(key, fields)
+
+
+def _dotted(path: KeyPath) -> str:
+    """`path` as in `pool.opponents[0]`."""
+    steps = (f"[{step}]" if isinstance(step, int) else f".{step[:60]}" for step in path)
+    return "".join(steps).removeprefix(".")
 
 
 def _key_path(details: ErrorDetails, data: Any) -> KeyPath:

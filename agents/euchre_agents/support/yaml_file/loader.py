@@ -1,0 +1,136 @@
+"""ruamel.yaml's safe loader, held to our limits and to plain values with text keys."""
+
+import copy
+import re
+from contextlib import suppress
+from typing import Any
+
+from ruamel.yaml import YAML, AliasEvent, MappingNode, ScalarEvent, ScalarNode, SequenceNode
+from ruamel.yaml.composer import Composer
+from ruamel.yaml.constructor import SafeConstructor
+from ruamel.yaml.reader import Reader
+from ruamel.yaml.resolver import VersionedResolver
+
+from euchre_agents.support.yaml_file.document import Document, KeyPath, YamlError, repeated_key
+
+MAX_DEPTH = 20
+MAX_VALUES = 5000  # counted with every alias expanded
+
+_MAX_DIGITS = 400  # a longer number stays text: converting it could take minutes
+_PREFIX = "tag:yaml.org,2002:"  # what the `!!` of a tag stands for
+_TYPED = ("!!int", "!!float", "!!bool", "!!null")
+_TAGS = {
+    ScalarNode: (*_TYPED, "!!str", "!!timestamp", "!!value", "!!merge"),  # these four stay text
+    SequenceNode: ("!!seq", "!!python/tuple"),  # as PyYAML writes a tuple
+    MappingNode: ("!!map",),
+}
+_SPACES = frozenset(["\t", "\xa0", "\u202f", "\u3000", *map(chr, range(0x2000, 0x200B))])
+
+
+def load(text: str, source: str) -> Document:
+    """The one document in `text`. Faults of syntax are raised as ruamel's own errors."""
+    yaml = YAML(typ="safe", pure=True)
+    yaml.Reader, yaml.Resolver = _Reader, _Resolver
+    yaml.Composer, yaml.Constructor = _Composer, _Constructor
+    composer, data = yaml.composer, None
+    composer.source, composer.lines, composer.warn_double_anchors = source, {}, False
+    for node in yaml.compose_all(text):
+        if data is None:
+            data = yaml.constructor.construct_document(node)
+        elif _tag(node) != "!!null":
+            raise composer.error(node, "a second document begins here. Remove the '---' above it.")
+    return Document(data, source, composer.lines)
+
+
+class _Composer(Composer):
+    """Checks each node and notes its line as it is read, so that a refusal is immediate."""
+
+    source: str
+    lines: dict[KeyPath, int]
+    path: KeyPath = ()
+    values = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        event, outer = self.parser.peek_event(), self.path
+        if isinstance(parent, MappingNode) and index is None:
+            return self._key(event)
+        if parent is not None:
+            step, at = (index, event) if isinstance(index, int) else (index.value, index)
+            self.path += (step,)
+            if self.path in self.lines:
+                raise self.error(at, repeated_key(str(step), self.lines[self.path]))
+            self.lines[self.path] = at.start_mark.line + 1
+        self._count(event, len(self.path))
+        node = super().compose_node(parent, index)
+        if isinstance(event, AliasEvent):
+            node = self._expanded(node, event, len(self.path))
+        elif (tag := _tag(node)) not in _TAGS[type(node)]:
+            raise self.error(event, f"YAML tags such as {tag:.60} are not read. Write the value.")
+        self.path = outer
+        return node
+
+    def _key(self, event: Any) -> Any:
+        if not isinstance(event, ScalarEvent) or event.tag is not None:
+            raise self.error(event, "a key must be a plain word. Write 'key: value'.")
+        name = self.parser.get_event().value.strip()
+        tag = _PREFIX + ("merge" if name == "<<" else "str")
+        return ScalarNode(tag, name, event.start_mark, event.end_mark, style="'")
+
+    def _expanded(self, node: Any, alias: Any, depth: int) -> Any:
+        """A copy of `node`, so that changing an alias's value leaves its anchor's alone."""
+        if node.end_mark is None:
+            raise self.error(alias, f"the alias *{alias.anchor:.60} is inside its own value.")
+        node = copy.copy(node)
+        self._count(alias, depth, 1 + len(node.value) // 200)  # long text counts more
+        if isinstance(node, MappingNode):
+            node.value = [(key, self._expanded(each, alias, depth + 1)) for key, each in node.value]
+        elif isinstance(node, SequenceNode):
+            node.value = [self._expanded(each, alias, depth + 1) for each in node.value]
+        return node
+
+    def _count(self, event: Any, depth: int, values: int = 1) -> None:
+        self.values += values
+        if depth > MAX_DEPTH:
+            raise self.error(event, f"the nesting is too deep: the limit is {MAX_DEPTH} levels.")
+        if self.values > MAX_VALUES:
+            cause = "aliases expand to" if isinstance(event, AliasEvent) else "the file has"
+            raise self.error(event, f"{cause} more than the limit of {MAX_VALUES:,} values.")
+
+    def error(self, at: Any, message: str) -> YamlError:
+        return YamlError(f"{self.source}, line {at.start_mark.line + 1}: {message}")
+
+
+class _Constructor(SafeConstructor):
+    def construct_object(self, node: Any, deep: bool = False) -> Any:
+        if isinstance(node, SequenceNode):
+            return self.construct_sequence(node, deep)
+        if isinstance(node, MappingNode):
+            return self.construct_mapping(node, deep)
+        text = node.value
+        if _tag(node) == "!!float" and re.fullmatch(r"[+-]?\d{16,99}\.0*", text):
+            return int(text.partition(".")[0])  # a float would drop digits
+        if _tag(node) in _TYPED and len(text) <= _MAX_DIGITS:
+            with suppress(ValueError, LookupError):  # as `!!int many`, which its key will refuse
+                return super().construct_object(node, deep)
+        in_curly_quotes = not node.style and text[:1] + text[-1:] in ("“”", "‘’")
+        return text[1:-1] if in_curly_quotes else text
+
+
+class _Reader(Reader):
+    def peek(self, index: int = 0) -> str:
+        """Tabs and the spaces of word processors separate as a space does. Values keep them."""
+        character = super().peek(index)
+        return " " if character in _SPACES else character
+
+
+class _Resolver(VersionedResolver):
+    processing_version = (1, 2)  # even under `%YAML 1.1`: `no` stays text, and `010` is ten
+
+    def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
+        # ruamel knows neither `.5e3` nor `tRUE`, but it does know `0.5e3` and `true`.
+        usual = value and re.sub(r"^([+-]?)\.(?=\d)", r"\g<1>0.", value.lower())
+        return super().resolve(kind, usual, implicit)
+
+
+def _tag(node: Any) -> str:
+    return str(node.tag).replace(_PREFIX, "!!")
