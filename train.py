@@ -1,6 +1,6 @@
 """The same as `euchre train`: run `python train.py --help`."""
 
-from euchre_agents.cli.main import run_script
+from euchre_agents.cli.main import main
 
 if __name__ == "__main__":
-    run_script("train")
+    main(script="train")

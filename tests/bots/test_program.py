@@ -138,7 +138,7 @@ def test_a_forgotten_bot_ends_its_program(program, tmp_path):
 def test_no_descendant_outlives_a_kill(tmp_path):
     grandchild = f"sleep 999 & echo $! > {tmp_path}/new; mv {tmp_path}/new {tmp_path}/pid; wait"
     script = (
-        "from euchre_agents.bots.children import Child\n"
+        "from euchre_agents.support.children import Child\n"
         f"Child(['sh', '-c', {grandchild!r}], dict).stdout.read()"
     )
     with subprocess.Popen([sys.executable, "-c", script]) as parent:

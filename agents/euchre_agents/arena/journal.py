@@ -7,11 +7,10 @@ import codecs
 import io
 import json
 import os
-import sys
 import time
 import zlib
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
@@ -24,6 +23,7 @@ from euchre_agents.arena.entrants import Field
 from euchre_agents.arena.kernels import ENDINGS_SHAPE
 from euchre_agents.arena.pairs import Pairs
 from euchre_agents.bots.names import read_name
+from euchre_agents.support.locks import locked
 from euchre_agents.support.outputs import OutputError
 from euchre_env import __version__
 from euchre_env.errors import EuchreError
@@ -57,15 +57,19 @@ class Journal:
     def __init__(self, path: str | os.PathLike[str], entered: Field, rules: Rules) -> None:
         self.path, self._header = Path(os.path.expanduser(path)), _header(entered, rules)
         self._synced = time.monotonic()
+        if self.path.exists() and not self.path.is_file():
+            raise JournalError(f"The journal {self.path} is not a file. Name a .jsonl file.")
+        real = self.path.resolve()
+        busy = JournalError(f"Another match is writing to {self.path}.")
         try:
-            self._file = self._opened()
-            try:
+            with ExitStack() as stack:
+                stack.enter_context(locked(real.with_name(f".{real.name[:200]}.lock"), busy))
+                self._file = io.FileIO(self.path, "a+")
+                stack.callback(lambda: self._file.close())
                 self.is_new = not self._check_header()
                 if self.is_new:
                     self._append([self._header])
-            except BaseException:
-                self._file.close()
-                raise
+                self._held = stack.pop_all()
         except OSError as error:
             raise self._unwritable(error) from None
 
@@ -97,24 +101,8 @@ class Journal:
             raise self._unwritable(error) from None
 
     def close(self) -> None:
-        with suppress(OSError), self._file:
+        with suppress(OSError), self._held:
             os.fsync(self._file.fileno())
-
-    def _opened(self) -> io.FileIO:
-        if self.path.exists() and not self.path.is_file():
-            raise JournalError(f"The journal {self.path} is not a file. Name a .jsonl file.")
-        file = io.FileIO(self.path, "a+")
-        if sys.platform != "win32":
-            import fcntl
-
-            try:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                file.close()
-                raise JournalError(f"Another match is writing to {self.path}.") from None
-            except OSError:
-                pass  # a file system without locks
-        return file
 
     def _check_header(self) -> bool:
         """Whether the file has a header already. Any but this match's is refused."""
@@ -140,7 +128,7 @@ class Journal:
         if not encoding.startswith("utf-8"):  # saved again by an editor; we append in UTF-8
             write_atomically(self.path, self.path.read_bytes().decode(encoding, "replace").encode())
             self._file.close()
-            self._file = self._opened()
+            self._file = io.FileIO(self.path, "a+")
         return True
 
     def _lines(self) -> Iterator[tuple[int, dict[str, Any]]]:

@@ -1,57 +1,19 @@
-"""An evaluation at the prompt: its progress, and then its tables."""
+"""An evaluation at the prompt: its tables."""
 
 import io
-import sys
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from datetime import timedelta
 from typing import Any
 
 import rich.table
 from rich import box
 from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
 from rich.text import Text
 
 from euchre_agents.arena import tables
 from euchre_agents.arena.evaluation import Evaluation
 from euchre_agents.arena.tables import Cell, Table
-from euchre_agents.support.outputs import printable, say
+from euchre_agents.support.outputs import printable
 
-_SECONDS_A_LINE = 5.0
 _LITERAL: dict[str, Any] = {"highlight": False, "markup": False, "emoji": False}
-
-
-@contextmanager
-def progress_display(
-    doing: str = "Playing", unit: str = "games"
-) -> Iterator[Callable[[int, int], None]]:
-    """A bar on standard error, or a line every few seconds if that is not a terminal."""
-    console = Console(file=sys.stderr)
-    if not console.is_terminal:
-        yield _ProgressLines(unit)
-        return
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=console, transient=True, refresh_per_second=4) as bar:
-        task = bar.add_task(doing, total=None)
-        yield lambda played, total: bar.update(task, completed=played, total=total)
-
-
-class _ProgressLines:
-    def __init__(self, unit: str) -> None:
-        self.unit = unit
-        self.began = self.shown = time.monotonic()
-        self.before: int | None = None  # the games that a journal already held
-
-    def __call__(self, played: int, total: int) -> None:
-        now = time.monotonic()
-        if self.before is None or played <= self.before:
-            self.began, self.shown, self.before = now, now, played
-        elif now - self.shown >= _SECONDS_A_LINE and played < total:
-            self.shown = now
-            left = round((now - self.began) * (total - played) / (played - self.before))
-            say(f"{played:,} of {total:,} {self.unit}, about {timedelta(seconds=left)} left")
 
 
 def print_evaluation(evaluation: Evaluation, timing: bool = False) -> None:

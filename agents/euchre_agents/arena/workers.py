@@ -1,6 +1,7 @@
 """Playing in other processes: side by side, and safe from a bot that hangs or crashes.
 
-Each worker loads every bot, and then plays the jobs that it is sent. Both ends are here.
+Each worker loads every bot, and then plays the jobs that it is sent. It posts each call to a Python
+bot in shared memory, where we can read it even if the bot never returns.
 """
 
 import math
@@ -13,11 +14,8 @@ import sys
 import tempfile
 import threading
 import time
-import traceback
-from collections.abc import Callable, Hashable
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from collections.abc import Hashable
+from concurrent.futures import Future
 from functools import partial
 from itertools import count
 from queue import SimpleQueue
@@ -32,28 +30,19 @@ from euchre_agents.arena.entrants import Field
 from euchre_agents.arena.failures import match_error
 from euchre_agents.arena.referee import Referee
 from euchre_agents.bots.base import BotError
-from euchre_agents.bots.children import Child
 from euchre_agents.bots.program import MOVE_TIMEOUT
 from euchre_agents.bots.user import UserBot
 from euchre_agents.support.cores import usable_cores
 from euchre_agents.support.outputs import say
+from euchre_agents.support.pool import Caller, Pool, WorkerEnded, result_of
 from euchre_env.engine.table import TABLE, Tables
-from euchre_env.errors import EuchreError
 from euchre_env.view import View
 
-# multiprocessing would fork a process that has threads, or run the caller's script again.
-_START = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as w; w.serve()"
-_TO_EXIT = 10.0  # seconds for a worker to run its bots' exit handlers
-_READY = "ready"
-# In shared memory, for each bot: its call's number (0 if none), its views, and the first of them.
+_TO_EXIT, _TO_ABANDON = 10.0, 1.5  # seconds for a worker to run its bots' exit handlers
+# For each worker and bot: its call's number (0 if none), its views, and the first of them.
 _CALL = struct.Struct(f"qq{TABLE.itemsize}s")
 
-
-@dataclass
-class _Orders:
-    entered: Field
-    threads: int
-    recorded: int
+_referee: Referee  # a worker's, once it has loaded the bots
 
 
 class Workers:
@@ -62,199 +51,124 @@ class Workers:
     needs_caller = False
 
     def __init__(self, count: int, entered: Field, threads: int | None, recorded: int) -> None:
-        share = max((threads or usable_cores()) // count, 1)
+        self._entered, self._names = entered, [name for name, _ in entered.members.values()]
+        self._began: list[dict[tuple[int, int], float]] = [{} for _ in range(count)]
+        self._reached = 0  # pairs, of the furthest job
         try:
-            orders = cloudpickle.dumps(_Orders(entered, share, recorded))
+            pickled = cloudpickle.dumps(entered)
         except Exception as error:
             raise _cannot_travel(error) from error
+        share = max((threads or usable_cores()) // count, 1)
         # Libraries that take every core would fight over them.
-        environment = {"OMP_NUM_THREADS": str(share), **os.environ} if count > 1 else None
-        self._workers: list[_Worker] = []
-        self._idle: SimpleQueue[_Worker] = SimpleQueue()
-        try:
-            for _ in range(count):
-                self._workers.append(_Worker(entered, environment))
-            loading = [worker.ask(_READY, orders) for worker in self._workers]
-            for future in loading:  # they differ at most in a trial's timing
-                self.sizes, each, entered.hashes, entered.rules, entered.notes = future.result()
-        except BaseException:
-            self.abandon()
-            raise
-        self.threads: int = count * each
-        for worker in self._workers * each:
-            self._idle.put(worker)
+        environment = {"OMP_NUM_THREADS": str(share), **os.environ} if count > 1 else {}
+        with tempfile.NamedTemporaryFile(prefix="euchre-calls-", buffering=0) as file:
+            file.write(bytes(_CALL.size * len(self._names) * count))
+            self._calls = mmap.mmap(file.fileno(), 0)
+            self._pool = Pool(count, lambda slot: environment, self._limits)
+            try:
+                loading = [
+                    worker.submit(_load, pickled, share, recorded, file.name, slot)
+                    for slot, worker in enumerate(self._pool.workers)
+                ]
+                # They differ at most in the timing of a trial.
+                loaded, *_ = (self._answer(*each) for each in enumerate(loading))
+            except BaseException:
+                self.abandon()
+                raise
+        self.sizes, self._each, entered.hashes, entered.rules, entered.notes = loaded
+        self.threads: int = count * self._each
+        self._idle = SimpleQueue[int]()
+        for number in range(self.threads):
+            self._idle.put(number % count)
 
     def play(self, job: Job, stop: threading.Event) -> Played:
-        worker = self._idle.get()
+        slot, self._reached = self._idle.get(), max(self._reached, job.pairs.stop)
         try:
-            played: Played = worker.ask(job, job).result()
+            playing = self._pool.workers[slot].submit(_play, job, on_thread=self._each > 1)
+            played: Played = self._answer(slot, playing)
             return played
         finally:
-            self._idle.put(worker)
+            self._idle.put(slot)
 
     def abandon(self) -> None:
-        for worker in self._workers:
-            worker.child.kill()
+        self._pool.close(_TO_ABANDON)
 
     def close(self) -> None:
-        with ExitStack() as stack:  # each is closed, even after Ctrl-C
-            for worker in self._workers:
-                stack.callback(worker.child.close, _TO_EXIT)
+        self._pool.close(_TO_EXIT)
 
+    def _answer(self, slot: int, future: Future[Any]) -> Any:
+        try:
+            return result_of(future)
+        except WorkerEnded as ended:
+            raise KeyboardInterrupt if ended.was_stopped else self._blame(slot, ended) from None
 
-class _Worker:
-    def __init__(self, entered: Field, environment: dict[str, str] | None) -> None:
-        self.entered = entered
-        self._asked: dict[Hashable, Future[Any]] = {}
-        self._names = [name for name, _ in entered.members.values()]
-        self._began: dict[tuple[int, int], float] = {}
-        self._failure: Exception | None = None
-        self._sending = threading.Lock()
-        descriptor, self._calls_file = tempfile.mkstemp(prefix="euchre-calls-")
-        with open(descriptor, "r+b", buffering=0) as file:
-            file.write(bytes(_CALL.size * len(entered.members)))
-            self._calls = mmap.mmap(descriptor, 0)
-        self.child = Child([sys.executable, "-c", _START, *sys.path], self._limits, environment)
-        threading.Thread(target=self._receive, daemon=True).start()
-        self._send(self._calls_file)
-
-    def ask(self, key: Hashable, request: object) -> Future[Any]:
-        future = self._asked[key] = Future()
-        self._send(request)
-        if self._failure:
-            self._fail_all(self._failure)
-        return future
-
-    def _send(self, request: object) -> None:
-        with self._sending, suppress(OSError, ValueError):  # `_receive` will say why it has gone
-            self.child.stdin.write(pickle.dumps(request))
-            self.child.stdin.flush()
-
-    def _receive(self) -> None:
-        with suppress(EOFError, OSError, pickle.UnpicklingError):
-            while True:
-                key, answer = pickle.load(self.child.stdout)
-                self._remove_calls_file()
-                future = self._asked.pop(key)
-                is_error = isinstance(answer, BaseException)
-                (future.set_exception if is_error else future.set_result)(answer)
-        self._remove_calls_file()
-        self._failure = self._explain()
-        self._fail_all(self._failure)
-
-    def _remove_calls_file(self) -> None:
-        with suppress(OSError):
-            os.unlink(self._calls_file)
-
-    def _fail_all(self, error: Exception) -> None:
-        with suppress(KeyError):
-            while True:
-                self._asked.popitem()[1].set_exception(error)
-
-    def _in_progress(self) -> dict[tuple[int, int], tuple[int, bytes]]:
-        calls = enumerate(_CALL.iter_unpack(self._calls[:]))
+    def _in_progress(self, slot: int) -> dict[tuple[int, int], tuple[int, bytes]]:
+        size = _CALL.size * len(self._names)
+        calls = enumerate(_CALL.iter_unpack(self._calls[slot * size : (slot + 1) * size]))
         return {(bot, call): (views, view) for bot, (call, views, view) in calls if call}
 
-    def _limits(self) -> dict[Hashable, float]:
-        calls, seconds = self._in_progress(), self.entered.move_timeout
-        if seconds:
+    def _limits(self, slot: int) -> dict[Hashable, float]:
+        calls, now = self._in_progress(slot), time.monotonic()
+        if seconds := self._entered.move_timeout:
             return {call: seconds * views for call, (views, _) in calls.items()}
-        now = time.monotonic()
-        self._began = {call: self._began.get(call, now) for call in calls}
-        for call, began in self._began.items():
-            if now - began > MOVE_TIMEOUT:
-                self._began[call] = math.inf  # said once
+        began = self._began[slot] = {call: self._began[slot].get(call, now) for call in calls}
+        for call in calls:
+            if now - began[call] > MOVE_TIMEOUT:
+                began[call] = math.inf  # said once
                 say(
                     f"warning: {self._names[call[0]]} has spent {MOVE_TIMEOUT:g} s on one move. "
                     "--move-timeout would end the match and show the position."
                 )
         return {}
 
-    def _explain(self) -> EuchreError:
-        fate, calls, overdue = self.child.fate(), self._in_progress(), self.child.overdue
-        fault = f"brought down its process, which {fate}.{self.child.last_errors()}"
+    def _blame(self, slot: int, ended: WorkerEnded) -> BotError:
+        fault, overdue = f"brought down its process, which {ended}.", ended.child.overdue
         if overdue:
-            fault = (
-                f"took more than {self.entered.move_timeout:g} s over a move. "
-                f"--move-timeout allows longer.{self.child.last_errors()}"
-            )
-        jobs = [key.pairs for key in list(self._asked) if isinstance(key, Job)]
-        for call, (_, record) in calls.items():
-            if jobs and overdue in (None, call):
-                view, last = View(np.frombuffer(record, TABLE)), max(jobs, key=lambda j: j.stop)
-                return match_error(self._names[call[0]], fault, view, self.entered.seed, last)
+            limit = self._entered.move_timeout
+            fault = f"took more than {limit:g} s over a move. --move-timeout allows longer."
+        fault += ended.child.last_errors()
+        for call, (_, record) in self._in_progress(slot).items():
+            if self._reached and overdue in (None, call):
+                view, name = View(np.frombuffer(record, TABLE)), self._names[call[0]]
+                return match_error(name, fault, view, self._entered.seed, range(self._reached))
         return BotError(f"One of the bots {', '.join(self._names)} {fault}")
 
 
-def serve() -> None:
-    """A worker's whole life."""
-    requests, answers = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)  # whatever bots print, by any means, goes to standard error
-    sys.stdout, sys.breakpointhook = sys.stderr, _no_debugger
-    answering = threading.Lock()
+def _load(
+    caller: Caller, pickled: bytes, threads: int, recorded: int, calls_file: str, slot: int
+) -> tuple[Any, ...]:
+    global _referee
+    sys.breakpointhook = _no_debugger
+    # Windows lets a second process open a temporary file only as a temporary file.
+    calls = mmap.mmap(os.open(calls_file, os.O_RDWR | getattr(os, "O_TEMPORARY", 0)), 0)
+    try:
+        entered: Field = pickle.loads(pickled)
+    except Exception as error:
+        raise _cannot_travel(error) from None
+    numbers = count(1)
 
-    def answer(key: Hashable, work: Callable[[], object]) -> None:
-        try:
-            result = work()
-        except (EuchreError, KeyboardInterrupt) as error:
-            result = error
-        except BaseException:
-            result = RuntimeError(f"A worker failed:\n{traceback.format_exc()}")
-        with answering:
-            answers.write(pickle.dumps((key, result)))
-            answers.flush()
+    def post(place: int, views: Tables | None) -> None:
+        call = (0, 0, b"") if views is None else (next(numbers), len(views), views[:1].tobytes())
+        _CALL.pack_into(calls, place * _CALL.size, *call)
 
-    with open(pickle.load(requests), "r+b") as file:
-        stand = _Stand(mmap.mmap(file.fileno(), 0))
-    answer(_READY, partial(stand.load, pickle.load(requests)))
-    with suppress(EOFError), ThreadPoolExecutor(stand.threads) as pool:
-        while job := pickle.load(requests):
-            if stand.threads == 1:
-                answer(job, partial(stand.play, job))
-            else:
-                pool.submit(answer, job, partial(stand.play, job))
+    _seed_lots(entered.seed)
+    for place, bot in enumerate(entered.load(), slot * len(entered.members)):
+        if isinstance(bot, UserBot) and not bot.program:  # a program keeps its own time
+            bot.on_call, bot.any_thread = partial(post, place), False
+    _referee = Referee(entered.matches, entered.rules, entered.seed, threads, recorded)
+    if _referee.threads > 1:
+        threadpool_limits(1, "blas")
+    return _referee.sizes, _referee.threads, entered.hashes, entered.rules, entered.notes
 
 
-class _Stand:
-    """A worker's referee, which posts each call to a Python bot where the parent can read it."""
+def _play(caller: Caller, job: Job) -> Played:
+    _seed_lots(_referee.seed, job.pairs.start)
+    return _referee.play(job, caller.stop)
 
-    def __init__(self, calls: mmap.mmap) -> None:
-        self.calls, self.numbers, self.threads = calls, count(1), 1
 
-    def load(self, pickled: bytes) -> tuple[Any, ...]:
-        try:
-            orders: _Orders = pickle.loads(pickled)
-        except Exception as error:
-            raise _cannot_travel(error) from None
-        entered = orders.entered
-        self._seed_lots(entered.seed)
-        for slot, bot in enumerate(entered.load()):
-            if isinstance(bot, UserBot) and not bot.program:  # a program keeps its own time
-                bot.on_call, bot.any_thread = partial(self._post, slot), False
-        self.referee = Referee(
-            entered.matches, entered.rules, entered.seed, orders.threads, orders.recorded
-        )
-        if (threads := self.referee.threads) > 1:
-            threadpool_limits(1, "blas")
-        self.threads = threads
-        return self.referee.sizes, threads, entered.hashes, entered.rules, entered.notes
-
-    def play(self, job: Job) -> Played:
-        self._seed_lots(self.referee.seed, job.pairs.start)
-        return self.referee.play(job, threading.Event())
-
-    def _post(self, slot: int, views: Tables | None) -> None:
-        call = (
-            (0, 0, b"") if views is None else (next(self.numbers), len(views), views[:1].tobytes())
-        )
-        _CALL.pack_into(self.calls, slot * _CALL.size, *call)
-
-    @staticmethod
-    def _seed_lots(*key: int) -> None:
-        """So that a bot that uses the shared generators plays alike in whichever worker."""
-        random.seed(repr(key))
-        np.random.seed(random.getrandbits(32))
+def _seed_lots(*key: int) -> None:
+    random.seed(repr(key))
+    np.random.seed(random.getrandbits(32))
 
 
 def _cannot_travel(error: Exception) -> BotError:

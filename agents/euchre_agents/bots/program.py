@@ -10,8 +10,8 @@ from contextlib import suppress
 from typing import Any
 
 from euchre_agents.bots.base import BotError
-from euchre_agents.bots.children import Child
 from euchre_agents.bots.faults import Fault
+from euchre_agents.support.children import Child
 from euchre_env.view import View
 from euchre_env.view_dict import view_json
 

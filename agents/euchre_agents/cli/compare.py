@@ -61,10 +61,10 @@ def compare(
     outputs.file("--report", report, ".html", ".htm")
 
     from euchre_agents import experiments
-    from euchre_agents.arena.terminal import progress_display
     from euchre_agents.experiments.report import comparison_csv, comparison_html, print_comparison
+    from euchre_agents.reporting.progress import progress_bar
 
-    with prints_to_stderr(), progress_display() as progress:
+    with prints_to_stderr(), progress_bar("games") as progress:
         comparison = experiments.compare(
             *folders,
             against=against,

@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from euchre_agents.support.cores import usable_cores
 from euchre_agents.support.outputs import say
 
-COMPILING = "Compiling for this machine, which takes up to a minute. Later runs skip this."
+COMPILING = "Compiling the parts that are not yet cached, which takes up to a minute."
 
 
 @contextmanager

@@ -5,7 +5,8 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from euchre_agents.cli.options import HouseRules, TrustCode, read_games, read_rules
-from euchre_agents.support.outputs import INTERRUPTED, Outputs, printable, say
+from euchre_agents.support.outputs import Outputs, printable, say
+from euchre_agents.support.signals import INTERRUPTED
 from euchre_agents.support.user_code import prints_to_stderr
 
 
@@ -31,12 +32,12 @@ def dataset(
     count = read_games(games)
     Outputs(inputs=[rules, *bots]).file("--out", out, ".npz")
 
-    from euchre_agents.arena.terminal import progress_display
     from euchre_agents.experiments import datasets
+    from euchre_agents.reporting.progress import progress_bar
 
     interrupted = False
     try:
-        with prints_to_stderr(), progress_display() as progress:
+        with prints_to_stderr(), progress_bar("games") as progress:
             written = datasets.dataset(
                 *bots,
                 games=count,

@@ -10,7 +10,9 @@ from typer import Argument, Exit, Option
 from euchre_agents.bots.names import read_name, split_team
 from euchre_agents.cli.options import HouseRules, TrustCode, read_games, read_rules
 from euchre_agents.cli.quoting import quoted
-from euchre_agents.support.outputs import INTERRUPTED, Content, Outputs, say
+from euchre_agents.reporting.progress import progress_bar
+from euchre_agents.support.outputs import Content, Outputs, say
+from euchre_agents.support.signals import INTERRUPTED
 from euchre_agents.support.user_code import prints_to_stderr
 from euchre_env.errors import EuchreError
 
@@ -123,7 +125,7 @@ def evaluate(
     }
     unsaved = None
     try:
-        with prints_to_stderr(), terminal.progress_display() as progress:
+        with prints_to_stderr(), progress_bar("games") as progress:
             evaluation = round_robin.evaluate(
                 *bots,
                 **deciding,

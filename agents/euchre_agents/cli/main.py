@@ -1,18 +1,16 @@
-"""The entry point: finds the command, and turns bad input into a message and status 2."""
+"""The entry point: finds the command, and turns bad input or a signal into an exit status."""
 
+import _thread
 import gc
 import io
 import sys
+import threading
 from collections.abc import Sequence
 from importlib import import_module
+from typing import Any
 
-import typer
-
-from euchre_agents.cli.compiling import watching_compilation
-from euchre_agents.support.outputs import outliving_pipes, say
-from euchre_agents.support.user_code import any_loaded
-from euchre_env import __version__
-from euchre_env.errors import EuchreError
+# Everything else is imported later, when Ctrl-C no longer prints a traceback.
+from euchre_agents.support.signals import stop_on_signals
 
 # Each is the function of that name in the module of that name.
 COMMANDS = (
@@ -28,60 +26,59 @@ COMMANDS = (
 )
 
 
-def main(arguments: Sequence[str] | None = None) -> None:
-    """Run `euchre COMMAND ...`."""
+def main(arguments: Sequence[str] | None = None, script: str | None = None) -> None:
+    """Run `euchre COMMAND ...`, or the one command `script` as `python SCRIPT.py ...`."""
     words = list(sys.argv[1:] if arguments is None else arguments)
-    wanted = [name for name in COMMANDS if words[:1] == [name]]
-    app = _app(wanted or COMMANDS)
-    app.callback(help="Train, measure and play euchre bots.")(_options)
-    _run(app, words, "euchre", "".join(wanted), owns_process=arguments is None)
+    if arguments is None:
+        # Importing and compiling make millions of objects that last, and Python would search them
+        # all for garbage again and again.
+        gc.set_threshold(50_000)
+        sys.unraisablehook = _interrupt_again
+    with stop_on_signals(interrupt=True) as stop:
+        try:
+            _run(words, script, owns_process=arguments is None)
+        # A library that is interrupted as it loads or compiles may raise either of the last two.
+        except (KeyboardInterrupt, SystemExit, ImportError, RuntimeError) as error:
+            if stop.signal and not (isinstance(error, SystemExit) and error.code in (0, 2)):
+                raise SystemExit(stop.status) from None
+            raise
 
 
-def run_script(command: str) -> None:
-    """Run one command as `python COMMAND.py ...`."""
-    _run(_app([command]), sys.argv[1:], f"python {command}.py", command, owns_process=True)
+def _run(words: list[str], script: str | None, owns_process: bool) -> None:
+    import typer
 
+    from euchre_agents.cli.compiling import watching_compilation
+    from euchre_agents.cli.options import before_command
+    from euchre_agents.support.outputs import outliving_pipes, say
+    from euchre_agents.support.user_code import any_loaded
+    from euchre_env.errors import EuchreError
 
-def _app(commands: Sequence[str]) -> typer.Typer:
+    command = script or next((name for name in COMMANDS if words[:1] == [name]), "")
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-    for name in commands:
+    for name in [command] if command else COMMANDS:
         app.command()(getattr(import_module(f"euchre_agents.cli.{name}"), name))
-    return app
-
-
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        print(__version__)
-        raise typer.Exit
-
-
-def _options(
-    version: bool = typer.Option(
-        False, "--version", help="Print the version.", callback=_show_version, is_eager=True
-    ),
-) -> None:
-    """Options that come before the command."""
-
-
-def _run(
-    app: typer.Typer, arguments: list[str], program: str, command: str, owns_process: bool
-) -> None:
+    if not script:
+        app.callback()(before_command)
     for stream in (sys.stdout, sys.stderr):
         # A console that cannot show a suit symbol or a user's name must not end the program.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    if owns_process:
-        # Importing and compiling make millions of objects that last, and Python would search them
-        # all for garbage again and again.
-        gc.set_threshold(50_000)
     try:
         with outliving_pipes(), watching_compilation(owns_process, command):
-            app(args=arguments, prog_name=program)
+            app(args=words, prog_name=f"python {script}.py" if script else "euchre")
     except EuchreError as error:
         say(f"error: {error}")
         raise SystemExit(2) from None
     finally:
-        # It would search them once more on the way out. Only a user's objects may need that, to
-        # close their files.
+        # Python would search for garbage once more on the way out. Only a user's objects may need
+        # that, to close their files.
         if owns_process and not any_loaded.is_set():
             gc.freeze()
+
+
+def _interrupt_again(unraisable: Any) -> None:
+    """Python prints and drops a Ctrl-C that lands in a callback, as numba's compiler has many."""
+    if isinstance(unraisable.exc_value, KeyboardInterrupt):
+        threading.Timer(0.02, _thread.interrupt_main).start()
+    else:
+        sys.__unraisablehook__(unraisable)

@@ -3,9 +3,10 @@
 import os
 from typing import Annotated
 
-from typer import Option
+from typer import Exit, Option
 
 from euchre_agents.support.typed_values import read_whole
+from euchre_env import __version__
 from euchre_env.errors import EuchreError
 from euchre_env.rules import PRESETS, SWITCHES, Rules
 
@@ -23,6 +24,20 @@ AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
 TrustCode = Annotated[
     bool, Option("--trust-code", help="Allow code that is kept with a run or a policy.")
 ]
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(__version__)
+        raise Exit
+
+
+def before_command(
+    version: Annotated[
+        bool, Option("--version", help="Print the version.", callback=_show_version, is_eager=True)
+    ] = False,
+) -> None:
+    """Train, measure and play euchre bots."""
 
 
 def trust_flag(needed: bool) -> list[str]:

@@ -31,12 +31,12 @@ def review(
     move_timeout: coaching.MoveTimeout = None,
 ) -> None:
     """Replay a recorded game or match: name illegal plays, and list the costliest decisions."""
-    from euchre_agents.arena.terminal import progress_display
     from euchre_agents.coach.annotating import annotated
     from euchre_agents.coach.review import review_record
     from euchre_agents.coach.review_json import review_json
     from euchre_agents.coach.review_page import review_page
     from euchre_agents.coach.review_text import print_review
+    from euchre_agents.reporting.progress import progress_bar
     from euchre_env.records import MatchRecord, egn_text, read_record
 
     source, outputs = read_record(file), Outputs(inputs=[file, *read_name(bot).files])
@@ -44,7 +44,7 @@ def review(
     outputs.file("--annotate", annotate, ".emn" if isinstance(source, MatchRecord) else ".egn")
     with (
         coaching.coach(bot, seed, trust_code, move_timeout) as adviser,
-        progress_display("Reviewing", "deals") as progress,
+        progress_bar("deals") as progress,
     ):
         found = review_record(source, adviser, bot, worlds, seed, progress)
 

@@ -32,7 +32,7 @@ class Results(NamedTuple):
 
 def measure(bot: "Bot", rules: "Rules", seed: int, hands: int | None, games: int) -> Results:
     """Run the test, with its progress on standard error. `games` is the size of the final match."""
-    from euchre_agents.arena.terminal import progress_display
+    from euchre_agents.reporting.progress import progress_bar
     from euchre_agents.search.exploitability import single_move_gains
     from euchre_agents.search.player_model import is_fast
 
@@ -44,7 +44,7 @@ def measure(bot: "Bot", rules: "Rules", seed: int, hands: int | None, games: int
             "Single moves were not tested: that asks the bot for about 50,000 moves a hand. "
             "To run the test anyway, give --hands.",
         )
-    with progress_display("Trying single moves", "hands") as progress:
+    with progress_bar("hands") as progress:
         gains = single_move_gains(
             bot, hands or 1 + (games - 1) // _GAMES_A_HAND, rules, seed, progress
         )

@@ -3,13 +3,8 @@
 from __future__ import annotations
 
 import os
-import signal
-import threading
-import time
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from datetime import timedelta
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -17,14 +12,13 @@ from typer import Argument, Exit, Option
 
 from euchre_agents.cli.options import TrustCode, trust_flag
 from euchre_agents.cli.quoting import quoted
-from euchre_agents.support.outputs import INTERRUPTED, printable, say
+from euchre_agents.reporting.progress import progress_bar
+from euchre_agents.support.outputs import printable, say
 from euchre_agents.support.user_code import prints_to_stderr
 from euchre_env.errors import EuchreError
 
 if TYPE_CHECKING:
     from euchre_agents.experiments.sweeps import RunState
-
-_SECONDS_A_LINE = 10  # where there is no terminal to draw a bar on
 
 
 def sweep(
@@ -69,7 +63,7 @@ def sweep(
         return
 
     try:
-        with _stop_on_sigterm(), _progress_display() as watch:
+        with progress_bar(lasting=True) as show:
             states = sweeps.sweep(
                 config,
                 vary or (),
@@ -79,11 +73,11 @@ def sweep(
                 one_at_a_time=one_at_a_time,
                 jobs=jobs,
                 trust_code=trust_code,
-                watch=watch,
+                watch=_watcher(show),
             )
-    except (KeyboardInterrupt, _Terminated) as stop:
+    except KeyboardInterrupt:
         say("Stopped. The same command goes on from where each run last saved.")
-        raise Exit(128 + signal.SIGTERM if isinstance(stop, _Terminated) else INTERRUPTED) from None
+        raise
 
     count = Counter(state.status for state in states)
     parts = {"trained": count["finished"], "already finished": count["skipped"]}
@@ -102,63 +96,21 @@ def sweep(
         raise Exit(1)
 
 
-class _Terminated(BaseException):
-    """SIGTERM, as a cluster's scheduler sends it."""
-
-
-@contextmanager
-def _stop_on_sigterm() -> Iterator[None]:
-    def stop(number: int, frame: object) -> None:
-        raise _Terminated
-
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    previous = signal.signal(signal.SIGTERM, stop)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, previous)
-
-
-@contextmanager
-def _progress_display() -> Iterator[Callable[[list[RunState]], None]]:
-    """One bar for the whole sweep, or a line now and then. Failures are told as they happen."""
-    from rich import progress as bars
-    from rich.console import Console
-
-    console = Console(stderr=True, markup=False, highlight=False)
-    status = bars.TextColumn("{task.description}", markup=False)
-    bar = bars.Progress(
-        bars.BarColumn(20), status, console=console, disable=not console.is_terminal
-    )
-    task = bar.add_task("checking the configs", total=1)
+def _watcher(show: Callable[..., None]) -> Callable[[list[RunState]], None]:
+    """Shows one bar for the whole sweep. Failures are told as they happen."""
     told: set[Path] = set()
-    start: tuple[float, float] | None = None  # the time and the share done when training began
-    logged = -float("inf")
 
     def watch(states: list[RunState]) -> None:
-        nonlocal start, logged
         for state in states:
             if state.error and state.folder not in told:
                 told.add(state.folder)
                 say(f"{printable(state.folder)} failed: {state.error}")
-        now, count = time.monotonic(), Counter(state.status for state in states)
-        left = sum(
-            max(state.total_steps - state.steps, 0) for state in states if state.status != "failed"
-        )
-        share = 1 - left / sum(state.total_steps for state in states)
-        text = f"{share:4.0%}  {count['finished'] + count['skipped']} of {len(states)} runs done"
-        text += "".join(f", {count[word]} {word}" for word in ("training", "failed") if count[word])
-        if start is None and count["training"]:
-            start = now, share
-        elif start and left and share > start[1]:
-            seconds = (now - start[0]) * (1 - share) / (share - start[1])
-            text += f", {timedelta(seconds=round(seconds))} left"
-        bar.update(task, completed=share, description=text)
-        if not console.is_terminal and now - logged >= _SECONDS_A_LINE:
-            say(text)
-            logged = now
+        count = Counter(state.status for state in states)
+        note = f"{count['finished'] + count['skipped']} of {len(states)} runs done"
+        note += "".join(f", {count[word]} {word}" for word in ("training", "failed") if count[word])
+        going = (state for state in states if state.status in ("waiting", "training"))
+        left = sum(max(state.total_steps - state.steps, 0) for state in going)
+        done = sum(state.steps for state in states)
+        show(done, done + left, note)
 
-    with bar:
-        yield watch
+    return watch

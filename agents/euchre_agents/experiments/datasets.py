@@ -22,7 +22,8 @@ from euchre_agents.bots.user import Player, as_bot
 from euchre_agents.experiments.decisions import DECISION, in_relative_suits, play_games
 from euchre_agents.loading import load_bot
 from euchre_agents.rules_file import written_rules
-from euchre_agents.support.outputs import Name, OutputError, Outputs, say, uninterrupted
+from euchre_agents.support.outputs import Name, OutputError, Outputs, say
+from euchre_agents.support.signals import uninterrupted
 from euchre_env.deals import checked_seed
 from euchre_env.engine.observation import observe_views
 from euchre_env.engine.suits import SUIT_CHOICES

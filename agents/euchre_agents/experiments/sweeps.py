@@ -1,21 +1,20 @@
 """Training a grid of settings over seeds, on all cores."""
 
 import hashlib
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, suppress
+from concurrent.futures import Future
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from queue import Empty, SimpleQueue
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from euchre_agents.experiments.grid import Run, Vary, plan
 from euchre_agents.experiments.runs import kept_files, steps_done
-from euchre_agents.experiments.worker import Job, Report, Worker
 from euchre_agents.ppo.run_folder import CONFIG, conflicts, stored_config
 from euchre_agents.support.cores import usable_cores
 from euchre_agents.support.kept_code import KeptCode
 from euchre_agents.support.outputs import Name
+from euchre_agents.support.pool import Caller, Pool, WorkerEnded
 from euchre_agents.support.yaml_file.validation import tidy_key
 from euchre_env.errors import EuchreError
 from euchre_env.options import checked_count
@@ -30,6 +29,12 @@ class RunState:
     steps: int
     status: Literal["waiting", "training", "finished", "skipped", "failed"]
     error: str | None = None
+
+
+class Job(NamedTuple):
+    config: Any
+    folder: Path | None  # None: only check that the config could be trained
+    trust_code: bool
 
 
 def sweep(
@@ -61,21 +66,22 @@ def sweep(
         return states
 
     threads = max(cores // jobs, 1)
-    with closing(_Pool(jobs, threads)) as pool:
+    limits = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), str(threads))
+    with closing(Pool(jobs, lambda slot: limits)) as pool:  # which waits for the runs to save
         samples = _one_of_each_setting(runs[index] for index in to_train)
         checks = [Job(run.config, None, trust_code) for run in samples]
-        for number, kind, error in pool.work(checks):
-            if kind == "done" and error:
+        for number, _, outcome in pool.run(_work, checks):
+            if outcome and (error := _error_of(outcome)):
                 raise _refusal(samples[number], error)
 
-        for number, kind, detail in pool.work(
-            [_job(runs[index], threads, trust_code) for index in to_train]
-        ):
+        trainings = [_job(runs[index], threads, trust_code) for index in to_train]
+        for number, steps, outcome in pool.run(_work, trainings):
             state = states[to_train[number]]
-            if kind == "steps":
-                state.status, state.steps = "training", detail
+            if outcome:
+                state.error = _error_of(outcome)
+                state.status = "failed" if state.error else "finished"
             else:
-                state.status, state.error = "failed" if detail else "finished", detail
+                state.status, state.steps = "training", steps
             watch(states)
     return states
 
@@ -136,52 +142,25 @@ def _job(run: Run, threads: int, trust_code: bool) -> Job:
     return Job(config, run.folder, trust_code)
 
 
-class _Pool:
-    """Up to `size` workers. One that dies fails its own job, and is replaced."""
+def _work(caller: Caller, job: Job) -> None:
+    """Runs in a worker, which trains one run after another, since starting one takes seconds."""
+    from euchre_agents.ppo.errors import TrainingStopped
+    from euchre_agents.ppo.training import check, train
 
-    def __init__(self, size: int, threads: int) -> None:
-        self._size, self._threads = size, threads
-        self._inbox = SimpleQueue[Report]()
-        self._workers: dict[Worker, int | None] = {}  # the number of the job that each is on
+    def watch(progress: Any) -> None:
+        caller.tell(progress.steps)
 
-    def work(self, jobs: Sequence[Job]) -> Iterator[tuple[int, str, Any]]:
-        """A job's number, and then `steps` and a count, or `done` and its error, if any."""
-        waiting = deque(enumerate(jobs))
-        while waiting or any(number is not None for number in self._workers.values()):
-            while waiting and len(self._workers) < self._size:
-                self._workers[Worker(self._inbox, self._threads)] = None
-            for worker, busy in self._workers.items():
-                if waiting and busy is None:
-                    self._workers[worker], job = waiting.popleft()
-                    worker.start(job)
-            worker, kind, detail = self._next_report()
-            number = self._workers[worker]
-            if kind == "ended":
-                self._dismiss(worker)
-                cause = f"by signal {-detail}" if detail < 0 else f"with status {detail}"
-                kind, detail = "done", f"Its process ended {cause}."
-            elif kind == "done":
-                self._workers[worker] = None
-            if number is not None:
-                yield number, kind, detail
+    try:
+        if job.folder is None:
+            check(job.config, job.trust_code)
+        else:
+            train(job.config, job.folder, True, watch, caller.stop, job.trust_code)
+    except TrainingStopped as error:
+        raise EuchreError(str(error)) from None
 
-    def close(self) -> None:
-        """Wait for the runs to save. A second Ctrl-C does not wait."""
-        try:
-            for worker in self._workers:
-                worker.stop()
-            while self._workers:
-                if (report := self._next_report()).kind == "ended":
-                    self._dismiss(report.worker)
-        finally:
-            for worker in list(self._workers):
-                self._dismiss(worker)
 
-    def _dismiss(self, worker: Worker) -> None:
-        worker.kill()
-        del self._workers[worker]
-
-    def _next_report(self) -> Report:
-        while True:
-            with suppress(Empty):  # on Windows, Ctrl-C cannot break a wait that has no timeout
-                return self._inbox.get(timeout=0.2)
+def _error_of(outcome: Future[Any]) -> str | None:
+    error = outcome.exception()
+    if isinstance(error, WorkerEnded):
+        return f"Its process {error}."
+    return str(error) if error else None

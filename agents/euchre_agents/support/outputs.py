@@ -11,23 +11,20 @@ import errno
 import io
 import os
 import re
-import signal
 import stat
 import sys
 import tempfile
-import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
 from typing import Any, TextIO, TypeAlias, cast
 
+from euchre_agents.support.signals import uninterrupted
 from euchre_env.errors import EuchreError
 from euchre_env.files import replacing
 
 Name: TypeAlias = str | os.PathLike[str]
 Content: TypeAlias = str | bytes | Iterable[str]
-
-INTERRUPTED = 130  # the status that a shell gives a program stopped by Ctrl-C
 
 # How our pages and records begin, so that they can be written again under any name.
 _OPENINGS = {
@@ -188,28 +185,6 @@ def csv_lines(rows: Iterable[Iterable[object]]) -> Iterator[str]:
         line = io.StringIO()
         csv.writer(line, lineterminator="\n").writerow(map(cell, row))
         yield line.getvalue()
-
-
-@contextmanager
-def uninterrupted() -> Iterator[None]:
-    """Put off Ctrl-C and SIGTERM until the block has ended. A second one does not wait."""
-    received: list[int] = []
-
-    def put_off(number: int, frame: object) -> None:
-        if received:
-            raise KeyboardInterrupt
-        received.append(number)
-
-    is_main = threading.current_thread() is threading.main_thread()
-    numbers = (signal.SIGINT, signal.SIGTERM) if is_main else ()
-    previous = {number: signal.signal(number, put_off) for number in numbers}
-    try:
-        yield
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)
-    if received:
-        signal.raise_signal(received[0])
 
 
 @contextmanager

@@ -1,7 +1,9 @@
 """Child processes that cannot hang us or outlive us."""
 
 import codecs
+import locale
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -30,7 +32,7 @@ class Child:
 
     def __init__(
         self,
-        command: Sequence[str] | str,
+        command: Sequence[str],
         waiting: Callable[[], Mapping[Hashable, float]],
         environment: Mapping[str, str] | None = None,
     ) -> None:
@@ -47,7 +49,9 @@ class Child:
             self._guard = subprocess.Popen(_GUARD, process_group=0, **quiet)
             group = {"process_group": self._guard.pid}
         try:
-            self._process = subprocess.Popen(command, env=environment, **pipes, **group)  # type: ignore[call-overload]
+            # Windows would look beside the base interpreter first, and so miss a virtual one.
+            words = [shutil.which(command[0]) or command[0], *command[1:]]
+            self._process = subprocess.Popen(words, env=environment, **pipes, **group)  # type: ignore[call-overload]
         except BaseException:
             self._kill_group()
             raise
@@ -62,13 +66,28 @@ class Child:
         """False in a fork, whose parent is still talking to this child."""
         return self._owner == os.getpid()
 
-    def close(self, seconds: float = _GRACE) -> None:
-        """Close its input, which asks it to exit, and after `seconds` kill what is left."""
+    @property
+    def status(self) -> int | None:
+        status: int | None = self._process.returncode
+        return status
+
+    def ask_to_exit(self) -> None:
+        """Close its input."""
+        with suppress(OSError):
+            self.stdin.close()
+
+    def wait(self, seconds: float) -> None:
+        """Wait for it to exit. Unlike `Popen.wait`, this lets Ctrl-C through on Windows."""
+        deadline = time.monotonic() + seconds
+        while self._process.poll() is None and time.monotonic() < deadline:
+            time.sleep(_TICK / 10)
+
+    def close(self) -> None:
+        """Ask it to exit, and soon after kill what is left."""
         if self.is_ours:
-            with suppress(OSError):
-                self.stdin.close()
             try:
-                self._wait(seconds)
+                self.ask_to_exit()
+                self.wait(_GRACE)
             finally:
                 self.kill()
 
@@ -84,7 +103,8 @@ class Child:
 
     def fate(self) -> str:
         """How it ended, in words that follow its name. Ask once its output has closed."""
-        status = self._wait(_GRACE)
+        self.wait(_GRACE)
+        status = self.status
         self.kill()
         if status is None:
             return "closed its standard output"
@@ -98,11 +118,6 @@ class Child:
         shown = "".join(f"\n    {printable(line.expandtabs(4))}" for line in lines)
         return shown and f"\n  Its standard error ended:{shown}"
 
-    def _wait(self, seconds: float) -> int | None:
-        with suppress(subprocess.TimeoutExpired):
-            return int(self._process.wait(seconds))
-        return None
-
     def _kill_group(self) -> None:
         guard, self._guard = self._guard, None
         if guard:
@@ -111,10 +126,14 @@ class Child:
             guard.communicate()
 
     def _pass_on_errors(self) -> None:
-        decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        decoder = codecs.getincrementaldecoder("utf-8")()
         with self._process.stderr as errors:
             while data := os.read(errors.fileno(), 65536):
-                text = decoder.decode(data)
+                try:
+                    text = decoder.decode(data)
+                except UnicodeDecodeError:  # on Windows, many programs write in its code page
+                    text = data.decode(locale.getencoding(), "replace")
+                    decoder.reset()
                 self._errors = (self._errors + text)[-_KEPT_CHARACTERS:]
                 with suppress(OSError, ValueError, AttributeError):
                     sys.stderr.write(text)
