@@ -46,7 +46,7 @@ class _StepFields(NamedTuple):
     observations: Floats  # [n, OBSERVATION_SIZE], of the seat to act
     action_masks: Masks  # [n, 33]
     seats: Ints  # [n], the seat to act
-    rewards: Floats  # [n, 4], by seat
+    rewards: Floats  # [n, 4], by seat; zero for an empty one
     hand_over: Flags  # [n]: the move ended a hand, and the next is dealt
     terminated: Flags  # [n]: the move ended a game, and the next has begun
     truncated: Flags  # [n]: likewise, but after too many thrown-in hands

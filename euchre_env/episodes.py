@@ -50,7 +50,9 @@ class Settings:
             if render_mode is None
             else checked_choice("render_mode", render_mode, RENDER_MODES)
         )
-        self.render_seat = None if render_seat is None else checked_seat(render_seat, "render_seat")
+        if render_seat is not None:
+            render_seat = checked_seat(render_seat, self.rules.players, "render_seat")
+        self.render_seat = render_seat
 
     def observe(self, game: Game, seat: int) -> tuple[Floats, Masks]:
         """New arrays with the observation and the action mask of `seat`."""

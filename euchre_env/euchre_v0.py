@@ -1,4 +1,4 @@
-"""Euchre as a PettingZoo environment: four agents, one whole game an episode.
+"""Euchre as a PettingZoo environment: an agent for each player, one whole game an episode.
 
 Agents `player_0` and `player_2` are one team. An action is one of `Discrete(33)` in every phase,
 and an observation is `{"observation": float32 vector, "action_mask": int8[33]}`. The version in
@@ -33,7 +33,6 @@ __all__ = ["env", "parallel_env", "raw_env"]
 
 _AGENTS = tuple(f"player_{seat}" for seat in range(NUM_SEATS))
 _SEATS = {agent: seat for seat, agent in enumerate(_AGENTS)}
-_NO_REWARDS = dict.fromkeys(_AGENTS, 0.0)
 
 
 class EuchreAECEnv(AECEnv):  # type: ignore[misc]
@@ -65,9 +64,10 @@ class EuchreAECEnv(AECEnv):  # type: ignore[misc]
         self._settings = Settings(rules, reward, on_illegal, render_mode, render_seat, suits)
         self.rules = self._settings.rules
         self.render_mode = self._settings.render_mode
-        self.possible_agents = list(_AGENTS)
-        self.observation_spaces = {agent: _observation_space() for agent in _AGENTS}
-        self.action_spaces = {agent: spaces.Discrete(NUM_ACTIONS) for agent in _AGENTS}
+        self.possible_agents = agents = list(_AGENTS[: self.rules.players])
+        self.observation_spaces = {agent: _observation_space() for agent in agents}
+        self.action_spaces = {agent: spaces.Discrete(NUM_ACTIONS) for agent in agents}
+        self._no_rewards = dict.fromkeys(agents, 0.0)
         self.state_space = feature_space(STATE_SIZE)
         self.game = Game(self.rules)
         self._was_reset = False
@@ -84,12 +84,12 @@ class EuchreAECEnv(AECEnv):  # type: ignore[misc]
         """Start a game. `options` may script its first `hands`, `upcard`, `dealer` and `score`."""
         self.game = new_game(self.rules, seed, self.game if self._was_reset else None, options)
         self._was_reset = True
-        self.agents = list(_AGENTS)
-        self.rewards = _NO_REWARDS.copy()
-        self._cumulative_rewards = _NO_REWARDS.copy()
-        self.terminations = dict.fromkeys(_AGENTS, False)
-        self.truncations = dict.fromkeys(_AGENTS, False)
-        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in _AGENTS}
+        self.agents = list(self.possible_agents)
+        self.rewards = self._no_rewards.copy()
+        self._cumulative_rewards = self._no_rewards.copy()
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
         self._skip_agent_selection = None
         self._select_mover()
         if self.render_mode == "human":
@@ -115,7 +115,7 @@ class EuchreAECEnv(AECEnv):  # type: ignore[misc]
             return
         self._cumulative_rewards[agent] = 0.0
         if len(game.history) == hands_before:
-            self.rewards = _NO_REWARDS.copy()
+            self.rewards = self._no_rewards.copy()
             self._select_mover()
         else:
             self._finish_hand()
@@ -124,8 +124,10 @@ class EuchreAECEnv(AECEnv):  # type: ignore[misc]
 
     def observe(self, agent: str) -> dict[str, NDArray[Any]]:
         """What `agent` knows. The mask is all zeros unless it is to move."""
-        if agent not in _SEATS:
-            raise EuchreError(f"Unknown agent {agent!r}. {nearest_hint(agent, _AGENTS)}")
+        if agent not in self.action_spaces:
+            raise EuchreError(
+                f"Unknown agent {agent!r}. {nearest_hint(agent, self.possible_agents)}"
+            )
         observation, mask = self._settings.observe(self.game, _SEATS[agent])
         if self.terminations.get(agent, True):
             mask.fill(0)
@@ -166,15 +168,14 @@ class EuchreAECEnv(AECEnv):  # type: ignore[misc]
         self.infos[agent]["illegal_action"] = str(error)  # names its cards, so for it alone
 
     def _pay(self, team_0_reward: int) -> None:
-        self.rewards = dict(
-            zip(_AGENTS, [float(team_0_reward), float(-team_0_reward)] * 2, strict=True)
-        )
+        by_team = float(team_0_reward), float(-team_0_reward)
+        self.rewards = {agent: by_team[_SEATS[agent] % 2] for agent in self.agents}
         self._accumulate_rewards()
 
     def _end(self, truncated: bool) -> None:
-        self.terminations = dict.fromkeys(_AGENTS, not truncated)
-        self.truncations = dict.fromkeys(_AGENTS, truncated)
-        self.infos = {agent: {"score": self.game.score} for agent in _AGENTS}
+        self.terminations = dict.fromkeys(self.agents, not truncated)
+        self.truncations = dict.fromkeys(self.agents, truncated)
+        self.infos = {agent: {"score": self.game.score} for agent in self.agents}
 
 
 def _observation_space() -> spaces.Dict:

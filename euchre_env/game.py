@@ -20,12 +20,12 @@ from euchre_env.view import View
 
 
 class OpenPosition(Position):
-    """A position with all four hands open. Never hand one to a bot."""
+    """A position with every hand open. Never hand one to a bot."""
 
     @property
     def hands(self) -> tuple[tuple[int, ...], ...]:
         """The cards that each seat holds now."""
-        return tuple(tuple(members(hand)) for hand in self._field("hands"))
+        return tuple(tuple(members(hand)) for hand in self._field("hands")[: self._players])
 
     @property
     def discard(self) -> int | None:
@@ -33,8 +33,8 @@ class OpenPosition(Position):
 
     @property
     def dealt(self) -> tuple[tuple[int, ...], ...]:
-        """Each seat's five cards as dealt, before any pick-up."""
-        held = (self.record["hands"][0] | self.record["played"][0]).tolist()
+        """Each seat's cards as dealt, before any pick-up."""
+        held = (self.record["hands"][0] | self.record["played"][0]).tolist()[: self._players]
         if self.discard is not None:
             held[self.dealer] |= 1 << self.discard
         return tuple(tuple(members(hand & ~(1 << self.upcard))) for hand in held)
@@ -56,7 +56,7 @@ class OpenPosition(Position):
         if not is_one_safe_record(self.record):
             raise unsafe_record()
         views = np.zeros(1, TABLE)
-        view_at(self.record, 0, checked_seat(seat), views)
+        view_at(self.record, 0, checked_seat(seat, self._players), views)
         return View(views)
 
 

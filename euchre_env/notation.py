@@ -9,11 +9,12 @@ from typing import SupportsIndex
 
 from euchre_env.engine.cards import CALL, CALL_ALONE, HEARTS, NUM_ACTIONS, NUM_CARDS, PASS
 from euchre_env.errors import UnreadableActionError
+from euchre_env.rules import RANKS
 
 SUIT_LETTERS = "cdhs"
 SUIT_SYMBOLS = "♣♦♥♠"
 SUIT_NAMES = ("clubs", "diamonds", "hearts", "spades")
-RANK_LETTERS = "9TJQKA"
+RANK_LETTERS = RANKS
 RANK_NAMES = ("nine", "ten", "jack", "queen", "king", "ace")
 
 ACTION_NAMES = (

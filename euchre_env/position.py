@@ -1,5 +1,6 @@
 """The public facts of a table record, as Python values."""
 
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ from euchre_env.engine.batch import UNSAFE, checked_legal
 from euchre_env.engine.bits import members
 from euchre_env.engine.cards import CALL, CALL_ALONE, NONE, PASS
 from euchre_env.engine.soundness import MOVERS_VIEWS, TABLES, VIEWS, first_unfit
-from euchre_env.engine.table import GAME_OVER, NUM_SEATS, TABLE, Tables
+from euchre_env.engine.table import GAME_OVER, RULES, TABLE, Tables
 from euchre_env.errors import EuchreError
 from euchre_env.rules import Rules
 
@@ -65,6 +66,12 @@ def _fault(record: Tables, wanted: int) -> str:
     return f"is the view of seat {viewer}, but seat {to_act} is to act. Use game.view(game.to_act)."
 
 
+@lru_cache(256)
+def unpacked_rules(packed: tuple[int, ...]) -> Rules:
+    """`Rules.unpacked` of a record's values. It is cached, since building `Rules` is slow."""
+    return Rules.unpacked(np.array(packed, RULES))
+
+
 class Move(NamedTuple):
     seat: int
     action: int
@@ -88,7 +95,11 @@ class Position:
 
     @property
     def rules(self) -> Rules:
-        return Rules.unpacked(self.record["rules"][0])
+        return unpacked_rules(self._field("rules"))
+
+    @cached_property
+    def _players(self) -> int:
+        return self.rules.players
 
     @property
     def phase(self) -> str:
@@ -128,13 +139,13 @@ class Position:
     @property
     def ordered_up(self) -> bool:
         """Whether trump was made in round 1, so that the dealer took the upcard."""
-        return self.maker is not None and self._field("passes") < NUM_SEATS
+        return self.maker is not None and self._field("passes") < self._players
 
     @property
     def bids(self) -> tuple[Move, ...]:
         """This hand's passes and its call, in order."""
         turns = range(self.dealer + 1, self.dealer + 1 + self._field("passes"))
-        bids = [Move(turn % NUM_SEATS, PASS) for turn in turns]
+        bids = [Move(turn % self._players, PASS) for turn in turns]
         if self.maker is not None:
             call = (CALL_ALONE if self.alone else CALL) + self._field("trump")
             bids.append(Move(self.maker, call))
@@ -149,7 +160,7 @@ class Position:
     @property
     def tricks(self) -> tuple[tuple[Move, ...], ...]:
         """This hand's finished tricks."""
-        plays, size = self.plays, NUM_SEATS - self.alone
+        plays, size = self.plays, self._players - self.alone
         return tuple(plays[end - size : end] for end in range(size, len(plays) + 1, size))
 
     @property

@@ -2,20 +2,27 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from numbers import Integral
 from typing import Any, Literal, TypeAlias
 
 from euchre_env.errors import RulesError, nearest_hint
 
 MAX_GAME_LENGTH = 1000  # points or hands; keeps every score within 16 bits
+RANKS = "9TJQKA"
 
 PRESETS: Mapping[str, Mapping[str, Any]] = {
     "basic": {},
     "standard": {"going_alone": True},
     "tournament": {"going_alone": True, "stick_the_dealer": True},
+    "two-handed": {"players": 2},
+    "mini": {"players": 2, "ranks": "JKA", "tricks": 3},
+    "tiny": {"players": 2, "ranks": "JA", "tricks": 3},
 }
+EITHER_OR = {"loner_euchre_points": (2, 4), "players": (2, 4), "tricks": (3, 5)}
+SIZES = ("players", "ranks", "tricks")  # the fields that make a game small
 
 
 @dataclass(frozen=True)
@@ -31,6 +38,9 @@ class Rules:
     loner_euchre_points: int = 2
     target_score: int = 10
     hands: int | None = None
+    players: int = 4
+    ranks: str = RANKS
+    tricks: int = 5
 
     def __post_init__(self) -> None:
         for name in SWITCHES:
@@ -38,11 +48,10 @@ class Rules:
                 raise RulesError(f"{name} must be true or false, not {getattr(self, name)!r}.")
         if self.loner_lead not in ("dealer", "loner"):
             raise RulesError(f"loner_lead must be 'dealer' or 'loner', not {self.loner_lead!r}.")
-        if self.loner_euchre_points not in (2, 4):
-            raise RulesError(
-                f"loner_euchre_points must be 2 or 4, not {self.loner_euchre_points!r}."
-            )
-        for name in ("loner_euchre_points", "target_score", "hands"):
+        for name, (one, other) in EITHER_OR.items():
+            if getattr(self, name) not in (one, other):
+                raise RulesError(f"{name} must be {one} or {other}, not {getattr(self, name)!r}.")
+        for name in (*EITHER_OR, "target_score", "hands"):
             value = getattr(self, name)
             if value is None and name == "hands":
                 continue
@@ -52,6 +61,18 @@ class Rules:
                     f"{name} must be a whole number from 1 to {MAX_GAME_LENGTH}, not {value!r}."
                 )
             object.__setattr__(self, name, int(value))
+        object.__setattr__(self, "ranks", read_ranks(self.ranks))
+        self._check_agreement()
+
+    def _check_agreement(self) -> None:
+        if 4 * len(self.ranks) <= self.players * self.tricks:
+            raise RulesError(
+                f"ranks {self.ranks!r} make a deck of {4 * len(self.ranks)} cards, but "
+                f"{self.players} hands of {self.tricks} and an upcard need "
+                f"{self.players * self.tricks + 1}. Add ranks, or lower players or tricks."
+            )
+        if self.going_alone and self.players == 2:
+            raise RulesError("With 2 players nobody has a partner. Turn going_alone off.")
         if self.canadian_loner and not self.going_alone:
             raise RulesError(
                 "canadian_loner makes the dealer's partner go alone, but going_alone is off. "
@@ -60,7 +81,7 @@ class Rules:
 
     @classmethod
     def preset(cls, name: str) -> Rules:
-        """The rules called `basic`, `standard` or `tournament`."""
+        """The rules of one of `PRESETS`, such as `standard` or `mini`."""
         key = str(name).strip().lower()
         if key not in PRESETS:
             raise RulesError(f"Unknown rules preset {name!r}. {nearest_hint(key, PRESETS)}")
@@ -86,6 +107,16 @@ class Rules:
         values = {field: getattr(self, field.name) for field in fields(self)}
         return {field.name: value for field, value in values.items() if value != field.default}
 
+    def to_dict(self) -> dict[str, Any]:
+        """The fields by name, for JSON. Only a small game states its size."""
+        left_out = () if self.is_small else SIZES
+        return {key: value for key, value in asdict(self).items() if key not in left_out}
+
+    @property
+    def is_small(self) -> bool:
+        """Whether the game has fewer players, cards or tricks than the full one."""
+        return (self.players, self.ranks, self.tricks) != (4, RANKS, 5)
+
     @property
     def name(self) -> str:
         """The preset's name if these rules are one, or else a list of the house rules."""
@@ -99,6 +130,9 @@ class Rules:
         """These rules as the value of a table's `rules` field."""
         switches = (getattr(self, name) for name in SWITCHES)
         return (
+            self.players == 2,
+            self.tricks == 3,
+            sum(1 << bit for bit, rank in enumerate(RANKS) if rank not in self.ranks),
             self.target_score,
             self.hands or 0,
             *switches,
@@ -109,14 +143,45 @@ class Rules:
     @classmethod
     def unpacked(cls, record: Any) -> Rules:
         """The rules held in a table's `rules` field."""
+        missing = int(record["missing_ranks"])
         return cls(
             **{name: bool(record[name]) for name in SWITCHES},
             loner_lead="loner" if record["lead_left_of_loner"] else "dealer",
             loner_euchre_points=int(record["loner_euchre_points"]),
             target_score=int(record["target_score"]),
             hands=int(record["hands"]) or None,
+            players=2 if record["two_handed"] else 4,
+            ranks="".join(rank for bit, rank in enumerate(RANKS) if not missing >> bit & 1),
+            tricks=3 if record["three_tricks"] else 5,
         )
 
+
+def read_ranks(ranks: object) -> str:
+    """Ranks as people write them, such as `a k j` or `[10, "J", "A"]`, as letters in order."""
+    if ranks is RANKS:
+        return RANKS
+    text = " ".join(map(str, ranks)) if isinstance(ranks, list | tuple) else str(ranks)
+    letters = re.sub(r"[\s,]", "", text.upper().replace("10", "T"))
+    known = "".join(rank for rank in RANKS if rank in letters)
+    if len(known) != len(letters) or "J" not in known:
+        raise RulesError(
+            f"ranks must be some of {RANKS}, each once and J among them, such as 'JKA', "
+            f"not {ranks!r:.80}."
+        )
+    return known
+
+
+class _StatedFields:
+    """Makes `asdict(rules)` leave out what `to_dict` does, for the callers that still use it."""
+
+    every = Rules.__dataclass_fields__
+
+    def __get__(self, rules: Rules | None, owner: type) -> dict[str, Any]:
+        left_out = () if rules is None or rules.is_small else SIZES
+        return {name: field for name, field in self.every.items() if name not in left_out}
+
+
+Rules.__dataclass_fields__ = _StatedFields()  # type: ignore[assignment]
 
 SWITCHES = tuple(field.name for field in fields(Rules) if isinstance(field.default, bool))
 

@@ -8,8 +8,8 @@ from typing import Any, SupportsIndex
 import numpy as np
 
 from euchre_env.engine.bits import members
-from euchre_env.engine.cards import DECK, NONE, left_bower
-from euchre_env.engine.table import TABLE, Tables
+from euchre_env.engine.cards import DECK, NINES, NONE, left_bower
+from euchre_env.engine.table import RULES, TABLE, Tables
 from euchre_env.errors import DealError
 from euchre_env.notation import parse_card
 from euchre_env.position import Position, checked_views
@@ -17,6 +17,7 @@ from euchre_env.view_dict import view_json, view_record
 
 _NAMES = TABLE.names or ()
 _ARRAYS = [name for name in _NAMES if TABLE[name].shape]
+_TWO_HANDED, _MISSING_RANKS = map((RULES.names or ()).index, ("two_handed", "missing_ranks"))
 
 
 class View(Position):
@@ -47,6 +48,10 @@ class View(Position):
         return None if value == NONE else value
 
     @property
+    def _players(self) -> int:
+        return 2 if self._fields["rules"][_TWO_HANDED] else 4
+
+    @property
     def seat(self) -> int:
         return int(self._field("viewer"))
 
@@ -69,12 +74,13 @@ class View(Position):
     def _unseen(self) -> int:
         field = self._fields
         seen = sum(field["hands"]) | sum(field["played"]) | 1 << field["upcard"]
+        seen |= field["rules"][_MISSING_RANKS] * NINES
         return int(DECK & ~(seen if field["discard"] == NONE else seen | 1 << field["discard"]))
 
     @property
     def voids(self) -> tuple[tuple[int, ...], ...]:
         """By seat, the suits that it has failed to follow in this hand."""
-        return tuple(tuple(members(suits)) for suits in self._field("voids"))
+        return tuple(tuple(members(suits)) for suits in self._field("voids")[: self._players])
 
     @property
     def points(self) -> tuple[int, int]:

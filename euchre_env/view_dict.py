@@ -3,7 +3,6 @@
 import json
 import reprlib
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict
 from functools import cache, lru_cache
 from typing import Any
 
@@ -19,15 +18,13 @@ from euchre_env.engine.table import (
     HAND_OVER,
     MAX_THROWN_IN,
     NUM_SEATS,
-    NUM_TRICKS,
     PLAY,
-    RULES,
     TABLE,
     Tables,
 )
 from euchre_env.errors import DealError, EuchreError
 from euchre_env.notation import ACTION_NAMES, parse_action, parse_card, parse_cards
-from euchre_env.position import PHASE_NAMES
+from euchre_env.position import PHASE_NAMES, unpacked_rules
 from euchre_env.rules import MAX_GAME_LENGTH, Rules
 
 _MAX_SCORE = 5 * MAX_GAME_LENGTH  # a start of 1,000, then 1,000 lone marches
@@ -50,11 +47,13 @@ def view_json(view: Any) -> str:
     field = view._fields
     seat, dealer, maker, trump = field["viewer"], field["dealer"], field["maker"], field["trump"]
     passes, alone = field["passes"], field["sitting_out"] != NONE
-    bids = [_MOVES[(dealer + 1 + turn) % NUM_SEATS][PASS] for turn in range(passes)]
+    players = view._players
+    voids = [_VOIDS[suits] for suits in field["voids"][:players]]
+    bids = [_MOVES[(dealer + 1 + turn) % players][PASS] for turn in range(passes)]
     if maker != NONE:
         bids.append(_MOVES[maker][(CALL_ALONE if alone else CALL) + trump])
     played = zip(field["players"], field["plays"][: field["num_plays"]], strict=False)
-    plays, size = [_MOVES[player][card] for player, card in played], NUM_SEATS - alone
+    plays, size = [_MOVES[player][card] for player, card in played], players - alone
     finished = len(plays) - field["trick_size"]
     tricks = [f"[{','.join(plays[start : start + size])}]" for start in range(0, finished, size)]
     return (
@@ -64,11 +63,11 @@ def view_json(view: Any) -> str:
         f'"dealer":{dealer},"upcard":{_WORDS[field["upcard"]]},'
         f'"discard":{_WORDS[field["discard"]]},"bids":[{",".join(bids)}],'
         f'"trump":{_NUMBERS[trump]},"maker":{_NUMBERS[maker]},'
-        f'"ordered_up":{_TRUTHS[maker != NONE and passes < NUM_SEATS]},'
+        f'"ordered_up":{_TRUTHS[maker != NONE and passes < players]},'
         f'"alone":{_TRUTHS[alone]},"sitting_out":{_NUMBERS[field["sitting_out"]]},'
         f'"plays":[{",".join(plays)}],"trick":[{",".join(plays[finished:])}],'
         f'"tricks":[{",".join(tricks)}],"trick_winners":{field["trick_winners"][: len(tricks)]},'
-        f'"tricks_won":{field["tricks"]},"voids":[{",".join([_VOIDS[v] for v in field["voids"]])}],'
+        f'"tricks_won":{field["tricks"]},"voids":[{",".join(voids)}],'
         f'"unseen":[{_words(view._unseen)}],"points":{field["points"]},"score":{field["score"]},'
         f'"hands_played":{field["hands_played"]},"thrown_in_run":{field["thrown_in_run"]},'
         f'"is_over":{_TRUTHS[field["phase"] == GAME_OVER]},"rules":{_rules(field["rules"])}}}'
@@ -90,7 +89,9 @@ def view_record(data: Mapping[str, Any]) -> Tables:
 
 
 def _replayed(data: Mapping[str, Any]) -> Tables:
-    seat, dealer = checked_seat(data["seat"]), checked_seat(data["dealer"], "dealer")
+    rules = Rules.of(data["rules"])
+    seat = checked_seat(data["seat"], rules.players)
+    dealer = checked_seat(data["dealer"], rules.players, "dealer")
     upcard, hand = parse_card(data["upcard"]), parse_cards(data["hand"])
     discard = [] if data["discard"] is None else [parse_card(data["discard"])]
     bids = [parse_action(bid["action"]) for bid in data["bids"]]
@@ -99,11 +100,13 @@ def _replayed(data: Mapping[str, Any]) -> Tables:
     held[seat] += hand + discard
     dealt = _mask(held[seat]) & ~(1 << upcard)
     cards = [card for each in held for card in each]
-    if len(set(cards)) < len(cards) or dealt.bit_count() != NUM_TRICKS:
-        raise DealError("The view's cards are not those of one deal: five a seat, and each once.")
+    if len(set(cards)) < len(cards) or dealt.bit_count() != rules.tricks:
+        raise DealError(
+            f"The view's cards are not those of one deal: {rules.tricks} a seat, and each once."
+        )
 
     table = np.zeros(1, TABLE)
-    table["rules"], table["viewer"] = Rules.of(data["rules"]).packed(), NONE
+    table["rules"], table["viewer"] = rules.packed(), NONE
     restart_hand(table, 0, dealer)
     # Until the play, the other seats may hold anything. In it, they hold what they will play.
     table["upcard"], table["hands"] = (
@@ -126,7 +129,6 @@ def _replayed(data: Mapping[str, Any]) -> Tables:
     table["hands_played"] = _count("hands_played", data["hands_played"], _MAX_HANDS)
     table["thrown_in_run"] = _count("thrown_in_run", data["thrown_in_run"], MAX_THROWN_IN)
     if table["to_act"][0] == NONE:
-        rules = Rules.of(data["rules"])
         finished = table["score"].max() >= rules.target_score
         if rules.hands:
             finished = table["hands_played"][0] >= rules.hands
@@ -155,9 +157,8 @@ def _mask(cards: Iterable[int]) -> int:
 
 def _words(actions: int) -> str:
     """The words for a mask of actions, with commas between."""
-    return "".join(map(_byte_words, range(_MASK_BYTES), actions.to_bytes(_MASK_BYTES, "little")))[
-        1:
-    ]
+    words = map(_byte_words, range(_MASK_BYTES), actions.to_bytes(_MASK_BYTES, "little"))
+    return "".join(words)[1:]
 
 
 @cache
@@ -167,4 +168,4 @@ def _byte_words(place: int, byte: int) -> str:
 
 @lru_cache(64)
 def _rules(packed: tuple[int, ...]) -> str:
-    return json.dumps(asdict(Rules.unpacked(np.array([packed], RULES)[0])))
+    return json.dumps(unpacked_rules(packed).to_dict())

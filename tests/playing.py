@@ -2,6 +2,7 @@
 
 import itertools
 import random
+from dataclasses import replace
 
 from euchre_env import Game, Rules, action_name
 
@@ -12,6 +13,18 @@ RULE_MIXES = [
     Rules(*values)
     for values in itertools.product(*[(False, True)] * 5, ("dealer", "loner"), (2, 4))
     if values[0] or not values[2]
+]
+
+# Every size of game but the full one. Each is given one of the mixes that it allows.
+_SIZES = [
+    {"players": players, "ranks": "J" + "".join(others), "tricks": tricks}
+    for players, tricks, count in itertools.product((2, 4), (3, 5), range(6))
+    for others in itertools.combinations("9TQKA", count)
+    if 4 * (count + 1) > players * tricks and (players, tricks) != (4, 5)
+]
+SMALL_MIXES = [
+    replace(RULE_MIXES[7 * index % (32 if size["players"] == 2 else 96)], **size)
+    for index, size in enumerate(_SIZES)
 ]
 
 

@@ -34,9 +34,12 @@ class Reference:
 
     def deal(self, hands, upcard):
         self.hands = [list(hand) for hand in hands]
+        cards = [upcard, *(card for hand in self.hands for card in hand)]
+        assert [len(hand) for hand in self.hands] == [self.rules.tricks] * self.rules.players
+        assert len(set(cards)) == len(cards) and all(card[0] in self.rules.ranks for card in cards)
         self.upcard = upcard
         self.phase = "round_1"
-        self.to_act = (self.dealer + 1) % 4
+        self.to_act = self._after(self.dealer)
         self.trump = self.maker = self.sitting_out = None
         self.trick = []
         self.tricks_won = [0, 0]
@@ -82,7 +85,7 @@ class Reference:
         else:
             if self.to_act == self.dealer:
                 self.phase = "round_2"
-            self.to_act = (self.to_act + 1) % 4
+            self.to_act = self._after(self.to_act)
 
     def _call(self, word):
         self.trump, self.maker = word.split()[1], self.to_act
@@ -94,8 +97,12 @@ class Reference:
         else:
             self._start_play()
 
+    def _after(self, seat):
+        return (seat + 1) % self.rules.players
+
     def _left_of(self, seat):
-        return next(s % 4 for s in range(seat + 1, seat + 4) if s % 4 != self.sitting_out)
+        left = self._after(seat)
+        return self._after(left) if left == self.sitting_out else left
 
     def _start_play(self):
         after_loner = self.sitting_out is not None and self.rules.loner_lead == "loner"
@@ -111,23 +118,23 @@ class Reference:
         self.to_act = next(seat for seat, card in self.trick if card == best)
         self.tricks_won[self.to_act % 2] += 1
         self.trick = []
-        if sum(self.tricks_won) == 5:
+        if sum(self.tricks_won) == self.rules.tricks:
             self._score()
             self.thrown_in_a_row = 0
             self._end_hand()
 
     def _score(self):
         makers, alone = self.maker % 2, self.sitting_out is not None
-        if self.tricks_won[makers] < 3:
+        if self.tricks_won[makers] < self.tricks_won[1 - makers]:
             self.score[1 - makers] += self.rules.loner_euchre_points if alone else 2
-        elif self.tricks_won[makers] < 5:
+        elif self.tricks_won[makers] < self.rules.tricks:
             self.score[makers] += 1
         else:
             self.score[makers] += 4 if alone else 2
 
     def _end_hand(self):
         self.hands_played += 1
-        self.dealer, self.to_act = (self.dealer + 1) % 4, None
+        self.dealer, self.to_act = self._after(self.dealer), None
         if self.rules.hands is None:
             finished = max(self.score) >= self.rules.target_score
         else:

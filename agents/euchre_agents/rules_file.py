@@ -21,17 +21,28 @@ from euchre_agents.support.typed_values import read_word, shown
 from euchre_agents.support.yaml_file import Switch, Whole, Word, read_yaml, validate
 from euchre_agents.support.yaml_file.validation import KeysOf, tidy_key
 from euchre_env.errors import RulesError, nearest_hint
-from euchre_env.rules import MAX_GAME_LENGTH, PRESETS, SWITCHES, Rules, RulesLike
+from euchre_env.rules import (
+    EITHER_OR,
+    MAX_GAME_LENGTH,
+    PRESETS,
+    SWITCHES,
+    Rules,
+    RulesLike,
+    read_ranks,
+)
 
 
 def _preset_name(name: str) -> str:
     return Rules.preset(name).name
 
 
-def _two_or_four(points: int) -> int:
-    if points not in (2, 4):
-        raise RulesError(f"must be 2 or 4, not {points}.")
-    return points
+def _either(one: int, other: int) -> Any:
+    def check(number: int) -> int:
+        if number not in (one, other):
+            raise RulesError(f"must be {one} or {other}, not {number}.")
+        return number
+
+    return Annotated[Whole, AfterValidator(check)]
 
 
 def _none_if_named(value: object) -> object:
@@ -44,7 +55,8 @@ _Length = Annotated[Whole, Field(ge=1, le=MAX_GAME_LENGTH)]
 # How each field of `Rules` is read from what people type.
 _READERS: dict[str, Any] = dict.fromkeys(SWITCHES, Switch) | {
     "loner_lead": Annotated[Literal["dealer", "loner"], Word],
-    "loner_euchre_points": Annotated[Whole, AfterValidator(_two_or_four)],
+    **{name: _either(*pair) for name, pair in EITHER_OR.items()},
+    "ranks": Annotated[str, BeforeValidator(read_ranks)],
     "target_score": _Length,
     "hands": Annotated[_Length | None, BeforeValidator(_none_if_named)],
 }

@@ -3,7 +3,7 @@
 from euchre_env.engine.cards import CALL, CALL_ALONE, NUM_SUITS, PASS, printed_cards
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.scoring import finish_hand
-from euchre_env.engine.table import DISCARD, MAX_PASSES, NUM_SEATS, ROUND_1, ROUND_2, Table
+from euchre_env.engine.table import DISCARD, ROUND_1, ROUND_2, Table, left_of, num_players
 from euchre_env.engine.tricks import start_play
 
 
@@ -13,7 +13,7 @@ def legal_bids(table: Table) -> int:
     rules, seat = table.rules, table.to_act
     upcard_suit = 1 << (table.upcard // 6)
     suits = upcard_suit if table.phase == ROUND_1 else 0b1111 ^ upcard_suit
-    stuck = rules.stick_the_dealer and table.passes == MAX_PASSES - 1
+    stuck = rules.stick_the_dealer and table.passes == 2 * num_players(table) - 1
     if rules.must_hold_trump:
         held = 0
         for suit in range(NUM_SUITS):
@@ -33,10 +33,10 @@ def legal_bids(table: Table) -> int:
 def apply_bid(table: Table, bid: int) -> None:
     if bid == PASS:
         table.passes += 1
-        table.to_act = (table.to_act + 1) & 3
-        if table.passes == NUM_SEATS:
+        table.to_act = left_of(table, table.to_act)
+        if table.passes == num_players(table):
             table.phase = ROUND_2
-        elif table.passes == MAX_PASSES:
+        elif table.passes == 2 * num_players(table):
             finish_hand(table)
         return
     table.maker = table.to_act

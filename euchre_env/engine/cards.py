@@ -14,6 +14,7 @@ CLUBS, DIAMONDS, HEARTS, SPADES = range(NUM_SUITS)
 NINE, TEN, JACK, QUEEN, KING, ACE = range(6)
 NUM_CARDS = 24
 DECK = (1 << NUM_CARDS) - 1
+NINES = 0b000001_000001_000001_000001  # times a mask of ranks, the cards of those ranks
 NONE = -1  # no card, no suit or no seat
 
 PASS = 24

@@ -1,9 +1,20 @@
-"""Starting games and hands. A deal depends on the seed and the hand's number alone."""
+"""Starting games and hands. A deal depends on the seed, the hand's number and the game's size."""
 
+from euchre_env.engine.bits import count
 from euchre_env.engine.cards import NONE, NUM_CARDS
 from euchre_env.engine.chance import below, mix
 from euchre_env.engine.jit import kernel
-from euchre_env.engine.table import MAX_PLAYS, NUM_SEATS, NUM_TRICKS, ROUND_1, Table
+from euchre_env.engine.table import (
+    MAX_PLAYS,
+    NUM_SEATS,
+    NUM_TRICKS,
+    ROUND_1,
+    Table,
+    deck,
+    left_of,
+    num_players,
+    num_tricks,
+)
 
 _DEALER_STREAM, _DEAL_STREAM = 0, 1
 
@@ -16,7 +27,7 @@ def start_game(table: Table, seed: int) -> None:
     table.hands_played = table.thrown_in_run = 0
     table.truncated = False
     table.viewer = NONE
-    start_hand(table, below(mix(seed, _DEALER_STREAM), NUM_SEATS))
+    start_hand(table, below(mix(seed, _DEALER_STREAM), num_players(table)))
     deal_cards(table)
 
 
@@ -25,7 +36,7 @@ def start_hand(table: Table, dealer: int) -> None:
     """Clear the bids and plays. The hands and the upcard are the caller's to fill."""
     table.phase = ROUND_1
     table.dealer = dealer
-    table.to_act = (dealer + 1) & 3
+    table.to_act = left_of(table, dealer)
     table.passes = table.num_plays = table.trick_size = 0
     table.trump = table.maker = table.sitting_out = table.discard = NONE
     table.led_suit = table.winning_card = table.winning_seat = NONE
@@ -45,9 +56,13 @@ def deal_cards(table: Table) -> None:
     key = mix(mix(table.seed, _DEAL_STREAM), table.hands_played)
     hand_0 = hand_1 = hand_2 = hand_3 = upcard = 0
     # The free places stand in a row; these are where each holder's stretch of it ends.
-    end_0, end_1, end_2, end_3, end_up = 5, 10, 15, 20, 21
+    size, dealt = num_tricks(table), num_players(table) * num_tricks(table)
+    end_0, end_1, end_2, end_3, end_up = size, 2 * size, min(3 * size, dealt), dealt, dealt + 1
+    cards = deck(table)
     for card in range(NUM_CARDS):
-        place = below(mix(key, card), NUM_CARDS - card)
+        if not cards >> card & 1:
+            continue
+        place = below(mix(key, card), count(cards >> card))
         in_0, in_1, in_2 = int(place < end_0), int(place < end_1), int(place < end_2)
         in_3, in_up = int(place < end_3), int(place < end_up)
         hand_0 |= in_0 << card

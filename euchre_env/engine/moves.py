@@ -4,7 +4,7 @@ from euchre_env.engine.bidding import apply_bid, apply_discard, legal_bids, lega
 from euchre_env.engine.cards import NONE, legal_cards
 from euchre_env.engine.dealing import deal_cards, start_hand
 from euchre_env.engine.jit import kernel
-from euchre_env.engine.table import DISCARD, HAND_OVER, PLAY, Table
+from euchre_env.engine.table import DISCARD, HAND_OVER, PLAY, Table, left_of
 from euchre_env.engine.tricks import apply_card
 
 
@@ -33,5 +33,5 @@ def apply_action(table: Table, action: int) -> None:
 def next_hand(table: Table) -> None:
     """Move the deal left and deal, if the table is resting between two hands."""
     if table.phase == HAND_OVER:
-        start_hand(table, (table.dealer + 1) & 3)
+        start_hand(table, left_of(table, table.dealer))
         deal_cards(table)

@@ -3,6 +3,9 @@
 An observation holds all that one seat has seen in this hand, and nothing else. Seats count from the
 viewer (0 itself, 1 its left, 2 its partner, 3 its right) and pairs are (us, them). Suits and
 cards are absolute, as in action ids. `OBSERVATION_LAYOUT` gives each field's slice.
+
+A small game has the same layout, and shows its size there: the two empty seats are void in every
+suit, a card that is not in the deck has a `trick_number` of 1, and a short hand has fewer cards.
 """
 
 from collections import namedtuple
@@ -14,7 +17,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from euchre_env.engine.cards import NONE, NUM_ACTIONS, NUM_CARDS, NUM_SUITS
+from euchre_env.engine.cards import DECK, NONE, NUM_ACTIONS, NUM_CARDS, NUM_SUITS
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.moves import legal_actions
 from euchre_env.engine.spread import inlined_kernel, spread
@@ -27,7 +30,11 @@ from euchre_env.engine.table import (
     Ints,
     Table,
     Tables,
+    deck,
     is_alone,
+    place_of,
+    seat_at,
+    trick_length,
     was_ordered_up,
 )
 
@@ -84,9 +91,10 @@ STATE_SIZE = OBSERVATION_SIZE + sum(_HIDDEN_FIELDS.values())
 # Where each field starts, in a form that kernels take as a constant.
 _AT: Any = namedtuple("_AT", STATE_LAYOUT)(*(part.start for part in STATE_LAYOUT.values()))
 _NUM_FLAGS = _AT.tricks_won - _AT.voids
-# The `trick_number` of each play in turn, with four players and with three.
-_TRICK_LENGTHS = np.array([[NUM_SEATS], [NUM_SEATS - 1]])
+# The `trick_number` of each play in turn, with four players, three and two.
+_TRICK_LENGTHS = np.array([[4], [3], [2]])
 _TRICK_NUMBERS = ((np.arange(MAX_PLAYS) // _TRICK_LENGTHS + 1) / NUM_TRICKS).astype(np.float32)
+_EMPTY_SEATS_VOIDS = 0b1111_1111 << 2 * NUM_SUITS
 
 
 def observe_views(views: Tables) -> tuple[Floats, Masks]:
@@ -136,18 +144,18 @@ def _bit(index: int) -> int:
 
 
 @kernel
-def _seat_bit(other: int, seat: int) -> int:
-    return int(other != NONE) << ((other - seat) & 3)
+def _seat_bit(table: Table, other: int, seat: int) -> int:
+    return int(other != NONE) << place_of(table, other, seat)
 
 
 @inlined_kernel
 def _write_tricks(table: Table, out: Floats, row: int) -> None:
     # A card not yet played is NONE, and lands at the end of `played_by`, which is written later.
-    spread(out, row, _AT.trick_number, 0, NUM_CARDS)
-    alone = int(is_alone(table))
+    spread(out, row, _AT.trick_number, DECK ^ deck(table), NUM_CARDS)
+    absent = np.uint32(NUM_SEATS - trick_length(table))
     for index in range(MAX_PLAYS):
         column = np.uint32(_AT.trick_number + table.plays[index])
-        out[row, column] = _TRICK_NUMBERS[alone, index]
+        out[row, column] = _TRICK_NUMBERS[absent, index]
     trick = 0
     for back in range(1, NUM_SEATS):
         trick |= _bit(table.plays[max(table.num_plays - back, 0)]) * (back <= table.trick_size)
@@ -161,9 +169,8 @@ def _write_cards(table: Table, seat: int, out: Floats, row: int) -> None:
     spread(out, row, _AT.discard, _bit(table.discard) * (seat == table.dealer), NUM_CARDS)
     spread(out, row, _AT.upcard, _bit(table.upcard), NUM_CARDS)
     for place in range(NUM_SEATS):
-        spread(
-            out, row, _AT.played_by + NUM_CARDS * place, table.played[(seat + place) & 3], NUM_CARDS
-        )
+        played = table.played[seat_at(table, place, seat)]
+        spread(out, row, _AT.played_by + NUM_CARDS * place, played, NUM_CARDS)
 
 
 @inlined_kernel
@@ -171,20 +178,21 @@ def _flags(table: Table, seat: int) -> int:
     """The fields from `voids` to `rules`, a bit for each number."""
     rules, start = table.rules, _AT.voids
     flags = (
-        ((1 << table.passes) - 1) << _AT.passes - start
+        _EMPTY_SEATS_VOIDS * rules.two_handed
+        | ((1 << table.passes) - 1) << _AT.passes - start
         | (1 << table.phase & 0b1111) << _AT.phase - start
-        | _seat_bit(table.dealer, seat) << _AT.dealer - start
-        | _seat_bit(table.to_act, seat) << _AT.to_act - start
-        | _seat_bit(table.maker, seat) << _AT.maker - start
+        | _seat_bit(table, table.dealer, seat) << _AT.dealer - start
+        | _seat_bit(table, table.to_act, seat) << _AT.to_act - start
+        | _seat_bit(table, table.maker, seat) << _AT.maker - start
         | _bit(table.trump) << _AT.trump - start
         | _bit(table.led_suit) << _AT.led_suit - start
-        | _seat_bit(table.winning_seat, seat) << _AT.winning_seat - start
+        | _seat_bit(table, table.winning_seat, seat) << _AT.winning_seat - start
         | is_alone(table) << _AT.alone - start
         | (table.sitting_out == seat) << _AT.sitting_out - start
         | was_ordered_up(table) << _AT.ordered_up - start
     )
     for place in range(NUM_SEATS):
-        flags |= table.voids[(seat + place) & 3] << NUM_SUITS * place
+        flags |= table.voids[seat_at(table, place, seat)] << NUM_SUITS * place
     switches = (
         rules.going_alone
         | rules.stick_the_dealer << 1
@@ -227,7 +235,7 @@ def _write_states(tables: Tables, seats: Ints, states: Floats) -> None:
         table, seat = tables[row], seats[row]
         write_observation(table, seat, states, row)
         for other in range(3):
-            hand = table.hands[(seat + 1 + other) & 3]
+            hand = table.hands[seat_at(table, 1 + other, seat)]
             spread(states, row, _AT.other_hands + NUM_CARDS * other, hand, NUM_CARDS)
         spread(states, row, _AT.dealer_discard, _bit(table.discard), NUM_CARDS)
         spread(states, row, _AT.seat, 1 << seat, NUM_SEATS)

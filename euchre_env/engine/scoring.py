@@ -11,12 +11,13 @@ from euchre_env.engine.table import (
     NUM_TRICKS,
     Table,
     is_alone,
+    num_tricks,
 )
 
 
 @kernel
 def maker_points(tricks: int, alone: bool, loner_euchre_points: int) -> int:
-    """Points for makers who took `tricks`; negative points go to the defenders."""
+    """Points for makers who took `tricks` of five; negative points go to the defenders."""
     if tricks == NUM_TRICKS:
         return LONE_MARCH if alone else MARCH
     if tricks >= 3:
@@ -25,12 +26,26 @@ def maker_points(tricks: int, alone: bool, loner_euchre_points: int) -> int:
 
 
 @kernel
+def contract_points(table: Table, tricks: int) -> int:
+    """`maker_points` for this table's contract, in a hand of any length."""
+    # Two tricks of three are a bare majority, like three of five, and three are a march.
+    of_five = 2 * tricks - 1 if table.rules.three_tricks else tricks
+    return maker_points(of_five, is_alone(table), table.rules.loner_euchre_points)
+
+
+@kernel
+def majority(table: Table) -> int:
+    """The tricks that the makers need."""
+    return num_tricks(table) // 2 + 1
+
+
+@kernel
 def is_settled(table: Table) -> bool:
     """Whether the hand's points no longer depend on the tricks left."""
     if table.maker == NONE:
         return False
     makers, defenders = table.tricks[table.maker & 1], table.tricks[~table.maker & 1]
-    return bool(defenders >= 3 or (makers >= 3 and defenders >= 1))
+    return bool(defenders >= majority(table) or (makers >= majority(table) and defenders >= 1))
 
 
 @kernel
@@ -41,9 +56,7 @@ def finish_hand(table: Table) -> None:
     else:
         table.thrown_in_run = 0
         makers = table.maker & 1
-        points = maker_points(
-            table.tricks[makers], is_alone(table), table.rules.loner_euchre_points
-        )
+        points = contract_points(table, table.tricks[makers])
         scorers = makers if points > 0 else 1 - makers
         table.points[scorers] = abs(points)
         table.score[scorers] += abs(points)

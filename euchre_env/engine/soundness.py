@@ -8,7 +8,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from euchre_env.engine.bits import count
-from euchre_env.engine.cards import DECK, NONE, NUM_CARDS
+from euchre_env.engine.cards import JACK, NONE, NUM_CARDS
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.table import (
     DISCARD,
@@ -27,6 +27,9 @@ from euchre_env.engine.table import (
     Table,
     Tables,
     all_played,
+    deck,
+    num_players,
+    num_tricks,
     trick_length,
     was_ordered_up,
 )
@@ -96,7 +99,7 @@ def first_unfit(records: Tables, wanted: int) -> int:
 @kernel
 def is_safe(table: Table) -> bool:
     """Whether the engine's own kernels stay within bounds on this table or view."""
-    return _in_range(table) and _fields_agree(table)
+    return _in_range(table) and _fits_size(table) and _fields_agree(table)
 
 
 @kernel
@@ -110,8 +113,6 @@ def _in_range(table: Table) -> bool:
     rules, inside = table.rules, True
     for index in range(len(_LOWEST)):
         inside &= (_LOWEST[index] <= _byte(table, index)) & (_byte(table, index) <= _HIGHEST[index])
-    for seat in range(NUM_SEATS):
-        inside &= (table.hands[seat] | table.played[seat]) & ~DECK == 0
     return bool(
         inside
         & ((table.score[0] | table.score[1] | table.hands_played) >= 0)
@@ -123,6 +124,26 @@ def _in_range(table: Table) -> bool:
 
 
 @kernel
+def _fits_size(table: Table) -> bool:
+    """Whether the rules give a size of game, and the seats and cards are all within it."""
+    rules, cards = table.rules, 1 << table.upcard
+    for seat in range(NUM_SEATS):
+        cards |= table.hands[seat] | table.played[seat]
+    return bool(
+        (rules.missing_ranks & ~(0b111111 ^ 1 << JACK) == 0)
+        & (count(deck(table)) > num_players(table) * num_tricks(table))
+        & (cards & ~deck(table) == 0)
+        & (not rules.two_handed or _fits_two_seats(table))
+    )
+
+
+@kernel
+def _fits_two_seats(table: Table) -> bool:
+    last = max(table.dealer, table.to_act, table.maker, table.viewer, table.winning_seat)
+    return bool(last < 2 and table.sitting_out == NONE and not table.rules.going_alone)
+
+
+@kernel
 def _fields_agree(table: Table) -> bool:
     phase, called = table.phase, table.maker != NONE
     over, on_lead = phase >= HAND_OVER, table.trick_size == 0
@@ -131,16 +152,16 @@ def _fields_agree(table: Table) -> bool:
         ((table.to_act == NONE) == over)
         & ((table.trump != NONE) == called)
         & (over | (called == (phase >= DISCARD)))
-        & ((phase >= DISCARD) | ((phase == ROUND_2) == (table.passes >= NUM_SEATS)))
+        & ((phase >= DISCARD) | ((phase == ROUND_2) == (table.passes >= num_players(table))))
         & ((table.sitting_out == NONE) | (called & (table.sitting_out == table.maker ^ 2)))
         & ((phase != DISCARD) | (table.to_act == table.dealer))
         & ((phase != PLAY) | (table.to_act != table.sitting_out))
         & ((phase >= PLAY) | (table.num_plays == 0))
         & (table.num_plays == tricks * trick_length(table) + table.trick_size)
         & (table.trick_size < trick_length(table))
-        & (over | (table.passes < MAX_PASSES))
+        & (over | (table.passes < 2 * num_players(table)))
         & (over | (table.points[0] | table.points[1] | table.truncated == 0))
-        & (tricks < NUM_TRICKS + (over & on_lead))
+        & (tricks < num_tricks(table) + (over & on_lead))
         & ((table.led_suit == NONE) == on_lead)
         & ((table.winning_card == NONE) == on_lead)
         & ((table.winning_seat == NONE) == on_lead)
@@ -164,12 +185,16 @@ def _cards_agree(table: Table) -> bool:
     tricks, ordered_up = table.tricks[0] + table.tricks[1], was_ordered_up(table)
     discard = 1 << (table.discard + 1) >> 1  # no bit for NONE
     agree, placed = not discard or (ordered_up & (table.phase > DISCARD)), discard
+    agree &= discard & ~deck(table) == 0
     for seat in range(NUM_SEATS):
         hand, played, is_dealer = table.hands[seat], table.played[seat], seat == table.dealer
-        known = (table.viewer == NONE) | (table.viewer == seat)
-        size = NUM_TRICKS - count(played) + (is_dealer & (table.phase == DISCARD))
-        ahead = count(played) - tricks * (seat != table.sitting_out)  # 1 once it is in this trick
-        agree &= (count(hand) == size * known) & (ahead >= 0) & (ahead <= (seat != table.to_act))
+        seated = seat < num_players(table)
+        known = seated & ((table.viewer == NONE) | (table.viewer == seat))
+        size = num_tricks(table) - count(played) + (is_dealer & (table.phase == DISCARD))
+        # 1 once the seat has played to this trick.
+        ahead = count(played) - tricks * (seated & (seat != table.sitting_out))
+        agree &= (count(hand) == size * known) & (ahead >= 0)
+        agree &= ahead <= seated & (seat != table.to_act)
         agree &= (hand & played | (hand | played) & placed) == 0
         agree &= (hand | played) >> table.upcard & 1 <= (ordered_up & is_dealer)
         placed |= hand | played

@@ -179,8 +179,9 @@ def step_tables(
                 start_game(table, next_seed(table.seed))
             else:
                 next_hand(table)
-        rewards[row, 0] = rewards[row, 2] = reward
-        rewards[row, 1] = rewards[row, 3] = -reward
+        partners = 0 if table.rules.two_handed else reward
+        rewards[row, 0], rewards[row, 1] = reward, -reward
+        rewards[row, 2], rewards[row, 3] = partners, -partners
         seats[row] = table.to_act
         seat = seats[row]
         if relative:

@@ -10,13 +10,14 @@ from numba import types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from euchre_env.engine.cards import NONE
+from euchre_env.engine.cards import DECK, NINES, NONE
 from euchre_env.engine.chance import mix
 from euchre_env.engine.jit import kernel
 
 # Phases. A table rests in HAND_OVER, score updated and cards still in place, until `next_hand`.
 ROUND_1, ROUND_2, DISCARD, PLAY, HAND_OVER, GAME_OVER = range(6)
 
+# The sizes of the full game, and so of the record. A small game leaves part of it empty.
 NUM_SEATS = 4
 NUM_TRICKS = 5  # in a hand, and so also the cards dealt to a seat
 MAX_PLAYS = NUM_SEATS * NUM_TRICKS
@@ -27,6 +28,10 @@ _ODD_MULTIPLIER = 0x2545F4914F6CDD1D
 
 RULES = np.dtype(
     [
+        # Fields that are zero in the full game come first, where they leave its `rules_key` alone.
+        ("two_handed", np.bool_),
+        ("three_tricks", np.bool_),
+        ("missing_ranks", np.int16),  # a bit for each rank that is not in the deck
         ("target_score", np.int16),
         ("hands", np.int16),  # 0: play to the target score
         ("going_alone", np.bool_),
@@ -64,7 +69,7 @@ TABLE = np.dtype(
         ("dealer", np.int8),
         ("upcard", np.int8),
         ("discard", np.int8),  # NONE in every view but the dealer's
-        ("passes", np.int8),  # so far; a call after fewer than four ordered the upcard
+        ("passes", np.int8),  # in this hand, over both rounds
         ("trump", np.int8),
         ("maker", np.int8),
         ("sitting_out", np.int8),  # a loner's partner, or NONE
@@ -81,10 +86,44 @@ Ints: TypeAlias = NDArray[np.int64]
 
 
 @kernel
-def next_active(seat: int, sitting_out: int) -> int:
+def num_players(table: Table) -> int:
+    return int(NUM_SEATS - 2 * table.rules.two_handed)
+
+
+@kernel
+def num_tricks(table: Table) -> int:
+    return int(NUM_TRICKS - 2 * table.rules.three_tricks)
+
+
+@kernel
+def deck(table: Table) -> int:
+    """Mask of the cards that this game is played with."""
+    return int(DECK & ~(table.rules.missing_ranks * NINES))
+
+
+@kernel
+def left_of(table: Table, seat: int) -> int:
+    return (seat + 1) & (num_players(table) - 1)
+
+
+@kernel
+def place_of(table: Table, seat: int, viewer: int) -> int:
+    """How many places left of `viewer` a player sits. With two, the opponent is always 1."""
+    return (seat - viewer) & (num_players(table) - 1)
+
+
+@kernel
+def seat_at(table: Table, place: int, viewer: int) -> int:
+    """The inverse of `place_of`. With two players, places 2 and 3 are the empty seats."""
+    last = num_players(table) - 1
+    return (viewer + place) & last | place & ~last
+
+
+@kernel
+def next_active(table: Table, seat: int) -> int:
     """The first seat left of `seat` that takes part in the play."""
-    left = (seat + 1) & 3
-    return (left + 1) & 3 if left == sitting_out else left
+    left = left_of(table, seat)
+    return left_of(table, left) if left == table.sitting_out else left
 
 
 @kernel
@@ -94,13 +133,13 @@ def is_alone(table: Table) -> bool:
 
 @kernel
 def trick_length(table: Table) -> int:
-    return NUM_SEATS - 1 if is_alone(table) else NUM_SEATS
+    return num_players(table) - is_alone(table)
 
 
 @kernel
 def was_ordered_up(table: Table) -> bool:
     """Whether trump was made in round 1, so that the dealer took the upcard."""
-    return bool(table.maker != NONE and table.passes < NUM_SEATS)
+    return bool(table.maker != NONE and table.passes < num_players(table))
 
 
 @kernel

@@ -1,15 +1,15 @@
-"""Playing the five tricks."""
+"""Playing the tricks."""
 
 from euchre_env.engine.cards import NONE, beats, suit_of
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.scoring import finish_hand
-from euchre_env.engine.table import NUM_TRICKS, PLAY, Table, is_alone, next_active, trick_length
+from euchre_env.engine.table import PLAY, Table, is_alone, next_active, num_tricks, trick_length
 
 
 @kernel
 def start_play(table: Table) -> None:
     from_loner = is_alone(table) and table.rules.lead_left_of_loner
-    table.to_act = next_active(table.maker if from_loner else table.dealer, table.sitting_out)
+    table.to_act = next_active(table, table.maker if from_loner else table.dealer)
     table.phase = PLAY
 
 
@@ -29,7 +29,7 @@ def apply_card(table: Table, card: int) -> None:
         table.winning_card, table.winning_seat = card, seat
     table.trick_size += 1
     if table.trick_size < trick_length(table):
-        table.to_act = next_active(seat, table.sitting_out)
+        table.to_act = next_active(table, seat)
     else:
         _finish_trick(table)
 
@@ -41,5 +41,5 @@ def _finish_trick(table: Table) -> None:
     table.tricks[winner & 1] += 1
     table.trick_size = 0
     table.led_suit = table.winning_card = table.winning_seat = NONE
-    if number == NUM_TRICKS - 1:
+    if number == num_tricks(table) - 1:
         finish_hand(table)

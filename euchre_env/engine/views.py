@@ -1,9 +1,9 @@
 """What one seat knows: a table with everything else erased."""
 
-from euchre_env.engine.cards import DECK, NONE
+from euchre_env.engine.cards import NONE
 from euchre_env.engine.chance import mix
 from euchre_env.engine.jit import kernel
-from euchre_env.engine.table import NUM_SEATS, Table, Tables, all_played
+from euchre_env.engine.table import NUM_SEATS, Table, Tables, all_played, deck
 
 
 @kernel
@@ -26,12 +26,12 @@ def unseen_cards(view: Table) -> int:
     seen = view.hands[view.viewer] | all_played(view) | 1 << view.upcard
     if view.discard != NONE:
         seen |= 1 << view.discard
-    return int(DECK & ~seen)
+    return int(deck(view) & ~seen)
 
 
 @kernel
 def view_key(view: Table, seed: int) -> int:
-    """A random key for one decision, so that a bot can draw lots and yet keep no memory."""
+    """A random key for one decision, so that a bot can sample and yet keep no memory."""
     key = mix(mix(seed, view.hands[view.viewer]), view.hands_played)
     key = mix(mix(key, view.score[0]), view.score[1])
     # Small fields are packed into one number, each times a bound on those before it.

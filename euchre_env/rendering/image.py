@@ -15,6 +15,7 @@ from euchre_env.rendering.scene import (
     checked_position,
     game_length,
     held_cards,
+    side_name,
     status,
     upcard_fate,
 )
@@ -43,11 +44,13 @@ def render_png(position: Position) -> bytes:
 def render_image(position: Position) -> NDArray[np.uint8]:
     """An RGB array of a `Game` with open hands, or of a `View` with its seat at the bottom."""
     position = checked_position(position)
-    bottom = position.seat if isinstance(position, View) else 0
+    bottom, players = position.seat if isinstance(position, View) else 0, position.rules.players
+    # Two players face each other.
+    places = {(bottom + step) % players: step * 4 // players for step in range(players)}
     canvas = _Canvas()
-    for place in range(4):
-        _draw_seat(canvas, position, (bottom + place) % 4, place)
-    _draw_middle(canvas, position, bottom)
+    for seat, place in places.items():
+        _draw_seat(canvas, position, seat, place)
+    _draw_middle(canvas, position, places)
     _draw_score(canvas, position)
     _draw_contract(canvas, position)
     _draw_last_trick(canvas, position)
@@ -112,7 +115,7 @@ def _draw_seat(canvas: _Canvas, position: Position, seat: int, place: int) -> No
         canvas.label(text, x, y, _ROOM if made else PAPER, GOLD if made else (0, 0, 0, 80))
 
 
-def _draw_middle(canvas: _Canvas, position: Position, bottom: int) -> None:
+def _draw_middle(canvas: _Canvas, position: Position, places: dict[int, int]) -> None:
     x, y = _MIDDLE
     if position.phase in ("round_1", "round_2"):
         for depth in (2, 1):
@@ -122,7 +125,7 @@ def _draw_middle(canvas: _Canvas, position: Position, bottom: int) -> None:
     trick = position.trick or (position.tricks[-1] if position.tricks else ())
     winner = position.trick_winners[-1] if trick and not position.trick else None
     for seat, card in trick:
-        across, down = _PLAYED[(seat - bottom) % 4]
+        across, down = _PLAYED[places[seat]]
         lost = winner is not None and seat != winner
         canvas.put(card_picture(card, glow=seat == winner, dim=lost), x + across, y + down)
     if position.to_act is None:
@@ -135,11 +138,11 @@ def _draw_score(canvas: _Canvas, position: Position) -> None:
     canvas.write(game_length(position), _PANEL, 28, 13, _GREY)
     for team, colour in enumerate(_TEAM_COLOURS):
         x = _PANEL + 86 * team - 43
-        canvas.write(f"Team {team}", x, 56, 15, colour)
+        canvas.write(side_name(position, team), x, 56, 15, colour)
         canvas.write(str(position.score[team]), x, 92, 38 if max(position.score) < 100 else 28)
-        for trick in range(5):
+        for trick in range(position.rules.tricks):
             fill = colour if trick < position.tricks_won[team] else (62, 72, 86)
-            canvas.put(plate(10, 15, 2, fill), x + 13 * (trick - 2), 134)
+            canvas.put(plate(10, 15, 2, fill), x + 13 * (trick - position.rules.tricks // 2), 134)
     canvas.write("tricks", _PANEL, 159, 13, _GREY)
 
 

@@ -24,7 +24,8 @@ def held_cards(position: Position, seat: int) -> list[int | None]:
         hand = position.hand
     else:
         picked_up = position.phase == "discard" and seat == position.dealer
-        return [None] * (5 + picked_up - sum(move.seat == seat for move in position.plays))
+        played = sum(move.seat == seat for move in position.plays)
+        return [None] * (position.rules.tricks + picked_up - played)
     ordered = sorted(hand, key=lambda card: _place(card, position.trump))
     return [*ordered]
 
@@ -52,6 +53,10 @@ def upcard_fate(position: Position) -> str:
     return "on offer" if position.phase == "round_1" else "turned down"
 
 
+def side_name(position: Position, team: int) -> str:
+    return f"{'Player' if position.rules.players == 2 else 'Team'} {team}"
+
+
 def game_length(position: Position) -> str:
     rules = position.rules
     number = position.hands_played + (position.to_act is not None)
@@ -72,9 +77,10 @@ def status(position: Position) -> str:
             return "Game stopped: too many hands thrown in"
         if first == second:
             return f"Game drawn, {first} all"
-        return f"Team {int(second > first)} wins, {max(first, second)} to {min(first, second)}"
+        winner = side_name(position, int(second > first))
+        return f"{winner} wins, {max(first, second)} to {min(first, second)}"
     if position.maker is None:
         return "Thrown in"
     team = int(table["points"][1] > 0)
     euchred = "" if team == position.maker % 2 else "Euchred! "
-    return f"{euchred}Team {team} scores {table['points'][team]}"
+    return f"{euchred}{side_name(position, team)} scores {table['points'][team]}"

@@ -20,7 +20,7 @@ def render_text(position: Position) -> str:
             game_length(position), *position.score, *position.tricks_won
         ),
         f"Upcard {ACTION_NAMES[position.upcard]}, {upcard_fate(position)}.{_contract(position)}",
-        *(_seat_line(position, seat) for seat in range(4)),
+        *(_seat_line(position, seat) for seat in range(position.rules.players)),
     ]
     for number, trick in enumerate(position.tricks):
         winner = position.trick_winners[number]

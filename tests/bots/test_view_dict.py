@@ -12,10 +12,10 @@ HOUSE = Rules(True, True, True, True, True, "loner", 4, hands=3)
 def views_of_a_game(rules, seed):
     game, lots = Game(rules, seed), random.Random(seed)
     while not game.is_over:
-        yield game.view(lots.randrange(4))
+        yield game.view(lots.randrange(game.rules.players))
         legal = game.legal_actions()
         game.apply(24 if 24 in legal and lots.random() < 0.7 else lots.choice(legal))
-    yield from (hand.view(seat) for hand in game.history for seat in range(4))
+    yield from (hand.view(seat) for hand in game.history for seat in range(len(hand.hands)))
 
 
 def plainly(name, view):
@@ -28,12 +28,12 @@ def plainly(name, view):
             return list(map(plain, value))
         if value is not None and name in ("hand", "legal_actions", "unseen", "upcard", "discard"):
             return action_name(value)
-        return vars(value) if name == "rules" else value
+        return value.to_dict() if name == "rules" else value
 
     return plain(view.legal_actions() if name == "legal_actions" else getattr(view, name))
 
 
-@pytest.mark.parametrize("rules", ["basic", "tournament", HOUSE])
+@pytest.mark.parametrize("rules", ["basic", "tournament", HOUSE, "two-handed", "tiny"])
 def test_every_view_comes_back_from_json_unchanged(rules):
     for view in (view for seed in range(3) for view in views_of_a_game(rules, seed)):
         data = json.loads(json.dumps(view.to_dict()))
@@ -69,7 +69,7 @@ def test_a_view_works_out_suits_voids_and_unseen_cards(view):
     ("change", "message"),
     [
         ({"hand": ["Qh", "Jc", "Ks", "Jh"]}, "each once"),
-        ({"hand": ["Qh"]}, "five a seat"),
+        ({"hand": ["Qh"]}, "5 a seat"),
         ({"bids": [{"seat": 0, "action": "call s"}]}, "illegal: call s"),
         ({"bids": None}, "not as View.to_dict"),
         ({"plays": [{}]}, "has no 'seat'"),

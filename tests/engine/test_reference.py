@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from euchre_env import Game, IllegalActionError, action_name
-from playing import RULE_MIXES, random_move, words
+from playing import RULE_MIXES, SMALL_MIXES, random_move, words
 from reference import Reference
 
 
@@ -38,6 +38,14 @@ def test_every_mix_of_house_rules():
         play_side_by_side(rules, seed, lambda game: random_move(game, chance))
 
 
+def test_every_size_of_game():
+    assert len(SMALL_MIXES) == 31 + 26 + 16
+    chance = random.Random(0)
+    for seed, rules in enumerate(SMALL_MIXES):
+        play_side_by_side(rules, seed, lambda game: random_move(game, chance))
+    play_side_by_side(SMALL_MIXES[0], 0, lambda game: 24)
+
+
 @settings(max_examples=150)
 @given(
     rules=st.sampled_from(RULE_MIXES),
@@ -58,7 +66,7 @@ def test_players_who_always_pass(hands):
 
 
 @settings(max_examples=15)
-@given(rules=st.sampled_from(RULE_MIXES), seed=st.integers(0, 2**32))
+@given(rules=st.sampled_from(RULE_MIXES + SMALL_MIXES), seed=st.integers(0, 2**32))
 def test_every_illegal_move_is_refused_and_changes_nothing(rules, seed):
     chance = random.Random(seed)
 

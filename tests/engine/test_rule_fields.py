@@ -1,4 +1,7 @@
-"""A new field of `Rules` fails here until every place that must know it does."""
+"""A new field of `Rules` fails here until every place that must know it does.
+
+The fields that set the size of the game are in tests/small_games.
+"""
 
 from dataclasses import fields, replace
 
@@ -9,15 +12,15 @@ from euchre_agents.rules_file import load_rules
 from euchre_agents.table.wording import rules_summary
 from euchre_env import BatchEnv, Game, Rules, from_egn, to_egn
 from euchre_env.engine.table import RULES, rules_key
-from euchre_env.rules import SWITCHES
-from playing import RULE_MIXES
+from euchre_env.rules import SIZES, SWITCHES
+from playing import RULE_MIXES, SMALL_MIXES
 
 BASE = Rules(going_alone=True)
 OTHER_VALUES = {name: not getattr(BASE, name) for name in SWITCHES}
 OTHER_VALUES |= {"loner_lead": "loner", "loner_euchre_points": 4, "target_score": 7, "hands": 3}
 
 
-@pytest.fixture(params=[field.name for field in fields(Rules)])
+@pytest.fixture(params=[field.name for field in fields(Rules) if field.name not in SIZES])
 def name(request):
     return request.param
 
@@ -67,6 +70,6 @@ def test_the_manual_has_it(name, root):
 
 def test_unlike_rules_have_unlike_keys():
     lengths = [{"target_score": n} for n in (1, 9, 1000)] + [{"hands": n} for n in (1, 9, 1000)]
-    rules = [replace(mix, **length) for mix in RULE_MIXES for length in lengths]
+    rules = [replace(mix, **length) for mix in RULE_MIXES + SMALL_MIXES for length in lengths]
 
     assert len({rules_key(table) for table in BatchEnv(len(rules), rules).tables}) == len(rules)

@@ -16,13 +16,14 @@ from euchre_env import (
     render_text,
 )
 from euchre_env.engine.observation import observe_views
-from playing import DECK, RULE_MIXES, deal, play, positions
+from playing import DECK, RULE_MIXES, SMALL_MIXES, deal, play, positions
 from reference import SUITS, suit_of, winning_card
 
 SOME_RULES = [
     *(Rules(**rules.changes(), hands=3) for rules in RULE_MIXES[::13]),
     *(Rules(**rules.changes(), target_score=3) for rules in RULE_MIXES[5::13]),
 ]
+SMALL_RULES = [Rules(**rules.changes(), hands=2) for rules in SMALL_MIXES[::9]]
 
 
 def ones(size, *places):
@@ -35,10 +36,11 @@ def described(view):
     trump = None if view.trump is None else SUITS[view.trump]
     tricks = [trick for trick in (*view.tricks, view.trick) if trick]
     numbers = {card: number + 1 for number, trick in enumerate(tricks) for _, card in trick}
+    numbers |= {card: 5 for card in range(24) if DECK[card][0] not in rules.ranks}
     target = 0 if rules.hands else rules.target_score
 
     def place(seat):
-        return None if seat is None else (seat - view.seat) % 4
+        return None if seat is None else (seat - view.seat) % rules.players
 
     def suit(card):
         return SUITS.index(suit_of(DECK[card], trump))
@@ -57,7 +59,7 @@ def described(view):
         "current_trick": ones(24, *(card for _, card in view.trick)),
         "upcard": ones(24, view.upcard),
         "discard": ones(24, view.discard),
-        "voids": ones(16, *voids),
+        "voids": ones(16, *voids, *range(4 * rules.players, 16)),
         "passes": ones(8, *range(sum(bid.action == 24 for bid in view.bids))),
         "phase": [view.phase == name for name in ("round_1", "round_2", "discard", "play")],
         "dealer": ones(4, place(view.dealer)),
@@ -100,11 +102,11 @@ def observed(env, game, seat):
     return env.observe(f"player_{seat}")
 
 
-@pytest.mark.parametrize("rules", SOME_RULES, ids=range(len(SOME_RULES)))
+@pytest.mark.parametrize("rules", SOME_RULES + SMALL_RULES, ids=lambda rules: rules.name)
 def test_every_field_means_what_the_manual_says(env, rules):
     chance = random.Random(0)
-    for game in positions(rules, seed=SOME_RULES.index(rules)):
-        seat = chance.randrange(4)
+    for game in positions(rules, seed=(SOME_RULES + SMALL_RULES).index(rules)):
+        seat = chance.randrange(rules.players)
         view, seen = game.view(seat), observed(env, game, seat)
         fields = described(view)
 

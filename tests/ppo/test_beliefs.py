@@ -214,5 +214,5 @@ def test_random_rules_are_valid_cover_every_choice_and_leave_other_tables_alone(
     assert {Rules.unpacked(each).name for each in second[~drawn]} == {"basic", "tournament"}
     assert (first != second)[drawn].mean() > 0.95
     rules = [Rules.unpacked(each) for each in second[drawn]]
-    assert {name for each in rules for name in each.changes()} == set(vars(Rules()))
+    assert {name for each in rules for name in each.changes()} == set(Rules().to_dict())
     assert (second["going_alone"] == (tables.groups == 3))[drawn].all()

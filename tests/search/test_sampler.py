@@ -8,8 +8,9 @@ from scipy.stats import chisquare
 from bot_tools import games_until, scripted
 from euchre_agents.bots.random_bot import RandomBot
 from euchre_agents.search.sampler import SearchError, sample_worlds
-from euchre_env import Game, IllegalActionError, Rules, parse_action
+from euchre_env import Game, IllegalActionError, Rules, action_name, parse_action
 from euchre_env.game import OpenPosition
+from playing import positions
 
 
 def replayed(dealt, actions, like):
@@ -27,29 +28,31 @@ def replayed(dealt, actions, like):
 def possible_worlds(view):
     """Every (hands, discard) that leads to `view`, by trying them all."""
     played = [[card for seat, card in view.plays if seat == s] for s in range(4)]
-    hidden = set(range(24)) - {*view.hand, view.discard, *(card for _, card in view.plays)}
+    players, size = view.rules.players, view.rules.tricks
+    deck = {card for card in range(24) if action_name(card)[0] in view.rules.ranks}
+    hidden = deck - {*view.hand, view.discard, *(card for _, card in view.plays)}
     if not view.ordered_up:
         hidden.discard(view.upcard)
     deals = [((), hidden)]
-    for seat in range(4):
+    for seat in range(players):
         deals = [
             ((*hands, hand), rest - set(hand))
             for hands, rest in deals
             for hand in (
                 [view.hand]
                 if seat == view.seat
-                else combinations(sorted(rest), 5 - len(played[seat]))
+                else combinations(sorted(rest), size - len(played[seat]))
             )
         ]
     bids, plays = ([move.action for move in moves] for moves in (view.bids, view.plays))
     for hands, rest in deals:
         for discard in rest if view.ordered_up and view.discard is None else [view.discard]:
-            dealt = [{*hands[seat], *played[seat]} for seat in range(4)]
+            dealt = [{*hands[seat], *played[seat]} for seat in range(players)]
             put_away = [discard] if view.ordered_up else []
             dealt[view.dealer] = dealt[view.dealer].union(put_away) - {view.upcard}
-            is_deal = all(len(hand - {view.upcard}) == len(hand) == 5 for hand in dealt)
+            is_deal = all(len(hand - {view.upcard}) == len(hand) == size for hand in dealt)
             if is_deal and replayed(dealt, bids + put_away + plays, view):
-                yield hands, discard
+                yield hands + ((),) * (4 - players), discard
 
 
 def drawn(view, count, seed=0):
@@ -100,7 +103,22 @@ MAY_DISCARD = Rules(may_discard_upcard=True)
     ],
 )
 def test_every_possible_world_is_equally_likely(moves, rules, seat):
-    view = scripted(HANDS, "Qh", moves, rules).view(seat)
+    assert_uniform(scripted(HANDS, "Qh", moves, rules).view(seat))
+
+
+@pytest.mark.parametrize("rule", ["stick_the_dealer", "must_hold_trump", "may_discard_upcard"])
+@pytest.mark.parametrize(
+    ("size", "cards_played"),
+    [((2, "JKA", 3), 1), ((2, "JKA", 5), 3), ((4, "JQKA", 3), 7), ((2, "9TJQKA", 3), 4)],
+)
+def test_so_is_every_world_of_a_small_game(size, cards_played, rule):
+    rules = Rules(**dict(zip(("players", "ranks", "tricks"), size, strict=True)), **{rule: True})
+    for seed in range(2):
+        game = next(game for game in positions(rules, seed) if len(game.plays) == cards_played)
+        assert_uniform(game.view((game.dealer + 1 + seed) % rules.players))
+
+
+def assert_uniform(view):
     possible = set(possible_worlds(view))
     worlds = sample_worlds(view.record, 40 * len(possible), seed=1)
     counts = Counter(
@@ -110,7 +128,7 @@ def test_every_possible_world_is_equally_likely(moves, rules, seat):
         (tuple(sum(1 << card for card in hand) for hand in hands), -1 if card is None else card)
         for hands, card in possible
     }
-    assert chisquare(list(counts.values())).pvalue > 0.001
+    assert len(counts) == 1 or chisquare(list(counts.values())).pvalue > 0.001
 
 
 def test_before_any_bid_each_card_is_as_likely_in_each_hand():

@@ -1,11 +1,13 @@
 import subprocess
 import sys
 from copy import copy
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 import pytest
 
+import playing
 from bot_tools import games_until, new_tables, scripted, steps
 from euchre_agents.bots.club import ClubBot
 from euchre_agents.bots.random_bot import RandomBot
@@ -14,6 +16,7 @@ from euchre_agents.search.solver import solve, solve_tables
 from euchre_env import Game, parse_action
 from euchre_env.engine.table import PLAY
 from euchre_env.game import OpenPosition
+from playing import SMALL_MIXES
 
 
 def minimax_tricks(position):
@@ -22,7 +25,7 @@ def minimax_tricks(position):
     left, right = {0: 20, 1: 14, 2: 8, 3: 2}[trump], 6 * trump + 2
     suit = [trump if card == left else card // 6 for card in range(24)]
     rank = [{right: 9, left: 8}.get(card, card % 6) for card in range(24)]
-    seats = [seat for seat in range(4) if seat != position.sitting_out]
+    seats = [seat for seat in range(position.rules.players) if seat != position.sitting_out]
     hands = position.hands
 
     @cache
@@ -48,7 +51,8 @@ def minimax_tricks(position):
 
 def points_for(position, tricks):
     march, euchre = (4, position.rules.loner_euchre_points) if position.alone else (2, 2)
-    points = march if tricks == 5 else 1 if tricks >= 3 else -euchre
+    lost = position.rules.tricks - tricks
+    points = march if not lost else 1 if tricks > lost else -euchre
     return points if position.maker % 2 == position.to_act % 2 else -points
 
 
@@ -71,6 +75,19 @@ def test_it_agrees_with_plain_minimax(tricks_left, count):
     for ending in endings:
         solution, tricks = solve(ending), minimax_tricks(ending)
         assert (solution.maker_tricks, solution.points) == (tricks, points_for(ending, tricks))
+
+
+def test_it_solves_every_size_of_game():
+    for seed, rules in enumerate(SMALL_MIXES):
+        for game in playing.positions(replace(rules, hands=1), seed):
+            if game.phase == "play":
+                solution, tricks = solve(game), minimax_tricks(game)
+                assert (solution.maker_tricks, solution.points) == (
+                    tricks,
+                    points_for(game, tricks),
+                )
+            elif not game.is_over:
+                assert solve_tables(game.record)[0] == minimax_bids(game)
 
 
 def minimax_bids(game):

@@ -1,10 +1,10 @@
 """Shortcuts for playing hands out: when the points are beyond doubt, and which moves are equal."""
 
 from euchre_env.engine.bits import count, first
-from euchre_env.engine.cards import DECK, JACK, NONE, cards_above, left_bower
+from euchre_env.engine.cards import JACK, NONE, cards_above, left_bower
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.moves import apply_action, legal_actions
-from euchre_env.engine.scoring import is_settled, maker_points
+from euchre_env.engine.scoring import contract_points, is_settled
 from euchre_env.engine.table import (
     DISCARD,
     HAND_OVER,
@@ -13,7 +13,8 @@ from euchre_env.engine.table import (
     Table,
     Tables,
     all_played,
-    is_alone,
+    deck,
+    num_tricks,
     was_ordered_up,
 )
 
@@ -31,7 +32,7 @@ def settled_points(table: Table) -> int:
     if not is_settled(table):
         return OPEN
     makers = table.maker & 1
-    points = maker_points(table.tricks[makers], is_alone(table), table.rules.loner_euchre_points)
+    points = contract_points(table, table.tricks[makers])
     return -points if makers else points
 
 
@@ -44,18 +45,17 @@ def certain_points(table: Table, line: Tables, untried: Ints) -> int:
     if table.phase != PLAY:
         return OPEN
     net = _points_by_trumps(table)
-    if net == OPEN and table.tricks[0] + table.tricks[1] >= 5 - _PROOF_TRICKS:
+    if net == OPEN and table.tricks[0] + table.tricks[1] >= num_tricks(table) - _PROOF_TRICKS:
         return _points_by_trying(table, line, untried)
     return net
 
 
 @kernel
 def _points_by_trumps(table: Table) -> int:
-    makers, alone, penalty = table.maker & 1, is_alone(table), table.rules.loner_euchre_points
-    least = maker_points(table.tricks[makers] + _sure_tricks(table, makers), alone, penalty)
-    most = maker_points(
-        5 - table.tricks[1 - makers] - _sure_tricks(table, 1 - makers), alone, penalty
-    )
+    makers = table.maker & 1
+    won = table.tricks[makers] + _sure_tricks(table, makers)
+    lost = table.tricks[1 - makers] + _sure_tricks(table, 1 - makers)
+    least, most = contract_points(table, won), contract_points(table, num_tricks(table) - lost)
     return OPEN if least != most else -least if makers else least
 
 
@@ -131,6 +131,6 @@ def equal_moves(table: Table, move: int) -> int:
         others &= others - 1
         above_other = cards_above(other, table.trump)
         same_suit = (above >> other | above_other >> move) & 1
-        if same_suit and not (above ^ above_other) & DECK & ~gone:
+        if same_suit and not (above ^ above_other) & deck(table) & ~gone:
             equal |= 1 << other
     return equal

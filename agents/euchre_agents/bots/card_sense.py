@@ -1,14 +1,13 @@
 """Small questions about cards that the hand-written bots share."""
 
 from euchre_env.engine.bits import first
-from euchre_env.engine.cards import ACE, JACK, NONE, cards_above, left_bower, suit_cards
+from euchre_env.engine.cards import ACE, JACK, NINES, NONE, cards_above, left_bower, suit_cards
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.table import Table, all_played, next_active, trick_length, was_ordered_up
 from euchre_env.engine.views import unseen_cards
 
 NUM_SUITS = 4
 LONE_MARCH = 4  # points, and the most that a hand is worth
-NINES = 0b000001_000001_000001_000001
 ACES = NINES << ACE
 
 
@@ -70,7 +69,7 @@ def opponent_behind(view: Table) -> int:
     """The opponent who plays to this trick after the seat to follow, or NONE."""
     seat: int = view.to_act
     for _ in range(trick_length(view) - 1 - view.trick_size):
-        seat = next_active(seat, view.sitting_out)
+        seat = next_active(view, seat)
         if (seat ^ view.to_act) & 1:
             return seat
     return NONE

@@ -5,7 +5,7 @@ The points were fitted to hands played against `club` itself and against `rules`
 
 import numpy as np
 
-from euchre_agents.bots.card_sense import ACES, LONE_MARCH, NINES, NUM_SUITS, lowest
+from euchre_agents.bots.card_sense import ACES, LONE_MARCH, NUM_SUITS, lowest
 from euchre_env.engine.bits import count, first
 from euchre_env.engine.cards import (
     CALL,
@@ -13,6 +13,7 @@ from euchre_env.engine.cards import (
     JACK,
     KING,
     LOWEST_TRUMP,
+    NINES,
     NONE,
     PASS,
     left_bower,

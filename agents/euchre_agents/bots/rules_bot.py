@@ -15,7 +15,7 @@ from euchre_agents.bots.strategies import (
 )
 from euchre_env.engine.cards import CALL_ALONE, DECK, NONE, PASS
 from euchre_env.engine.jit import kernel
-from euchre_env.engine.table import PLAY, Ints, Table, Tables
+from euchre_env.engine.table import PLAY, Ints, Table, Tables, left_of
 from euchre_env.position import checked_views
 from euchre_env.view import View
 
@@ -80,8 +80,9 @@ def _threat(view: Table, watching: bool) -> int:
     if view.trick_size == 0:
         if not watching:
             return DECK
-        left = (view.viewer + 1) & 3
-        return watch_what_is_played(view, left) | watch_what_is_played(view, left ^ 2)
+        left = left_of(view, view.viewer)
+        right = left if view.rules.two_handed else left ^ 2
+        return watch_what_is_played(view, left) | watch_what_is_played(view, right)
     opponent = opponent_behind(view)
     if opponent == NONE:
         return 0

@@ -25,7 +25,7 @@ from euchre_agents.network.stakes import NUM_STAKE_INPUTS, NUM_STAKE_TRAITS
 from euchre_env.engine.bits import first
 from euchre_env.engine.cards import NUM_SUITS, cards_above, suit_cards, suit_of
 from euchre_env.engine.jit import kernel
-from euchre_env.engine.table import Ints, Table, Tables
+from euchre_env.engine.table import Ints, Table, Tables, num_players, seat_at
 
 # The facts, numbered after the outputs for moves. Seats are the mover's left, partner and right.
 _facts = Blocks(STATE_VALUE + 1)
@@ -79,14 +79,14 @@ def ask(views: Tables, codes: Codes, rows: Ints) -> Codes:
         for at in range(MAX_QUESTIONS):
             question.outputs[at] = 0
         live = live_cards(view)
-        for other in range(3):
+        for other in range(num_players(view) - 1):
             _ask_of_seat(view, code, live, other, question)
     return questions
 
 
 @kernel
 def _ask_of_seat(view: Table, code: Code, live: int, other: int, question: Code) -> None:
-    possible = cards = _possible(view, live, (view.viewer + 1 + other) & 3)
+    possible = cards = _possible(view, live, seat_at(view, 1 + other, view.viewer))
     trump = view.trump
     while cards:
         _ask_if(question, _HOLDS[other, place(code, first(cards), live, trump)], 1)
@@ -165,7 +165,7 @@ def answers(tables: Tables, views: Tables, codes: Codes, questions: Codes) -> Fl
         code, live, trump = codes[row], live_cards(views[row]), views[row].trump
         is_true[:] = False
         for other in range(3):
-            seat = (views[row].viewer + 1 + other) & 3
+            seat = seat_at(views[row], 1 + other, views[row].viewer)
             hand = cards = int(tables[row].hands[seat])
             while cards:
                 is_true[_HOLDS[other, place(code, first(cards), live, trump)]] = True

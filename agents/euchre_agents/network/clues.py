@@ -9,7 +9,7 @@ from euchre_agents.network.plain_inputs import NUM_INPUTS
 from euchre_env.engine.bits import count, first
 from euchre_env.engine.cards import NONE, beats, cards_above, suit_cards, suit_of
 from euchre_env.engine.jit import kernel
-from euchre_env.engine.table import Table, next_active, trick_length
+from euchre_env.engine.table import Table, next_active, place_of, trick_length
 
 # The manners of playing a card. A card that followed suit or was thrown away without winning has
 # the number given here if the partner was winning, and the next one if an opponent was.
@@ -58,7 +58,7 @@ def _add_winners(view: Table, code: Code, out: int) -> None:
 def _add_threat(view: Table, code: Code, out: int) -> None:
     """What is known of the opponent who plays next, if one does."""
     later, led = trick_length(view) - 1 - view.trick_size, view.led_suit
-    voids = view.voids[next_active(view.viewer, view.sitting_out)] if later else 0
+    voids = view.voids[next_active(view, view.viewer)] if later else 0
     no_suit, no_trump = voids >> led & 1, voids >> view.trump & 1
     danger = min(count(out & cards_above(view.winning_card, view.trump)), 2)
     add(code, _STILL_TO_PLAY[later, bit(led == view.trump), no_suit, no_trump, danger])
@@ -70,7 +70,7 @@ def _add_manners(view: Table, code: Code, out: int) -> None:
     trick, position = 0, 0
     led_suit = winning_card = winning_seat = NONE
     for index in range(view.num_plays):
-        card, seat = view.plays[index], (view.players[index] - view.viewer) & 3
+        card, seat = view.plays[index], place_of(view, view.players[index], view.viewer)
         suit, to_beat = suit_of(card, trump), card
         if position == 0:
             led_suit, manner = suit, _LED

@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from euchre_env.engine.bits import count
-from euchre_env.engine.cards import ACE, DECK, JACK, NONE, cards_above, suit_cards, suit_of
+from euchre_env.engine.cards import ACE, JACK, NONE, cards_above, suit_cards, suit_of
 from euchre_env.engine.jit import kernel
-from euchre_env.engine.table import Table, all_played, was_ordered_up
+from euchre_env.engine.table import Table, all_played, deck, was_ordered_up
 from euchre_env.errors import EuchreError
 
 MAX_INPUTS = 100  # at most 38 clues, 21 cards, 9 voids and 31 others
@@ -140,7 +140,7 @@ def renamed(code: Code, card: int) -> int:
 @kernel
 def live_cards(view: Table) -> int:
     """Mask of the cards that, for all the viewer knows, can still take a trick."""
-    live = DECK & ~all_played(view)
+    live = deck(view) & ~all_played(view)
     for index in range(view.num_plays - view.trick_size, view.num_plays):
         live |= 1 << view.plays[index]
     if not was_ordered_up(view):

@@ -22,6 +22,9 @@ from euchre_env.engine.table import (
     Table,
     all_played,
     is_alone,
+    num_players,
+    place_of,
+    seat_at,
     trick_length,
     was_ordered_up,
 )
@@ -60,6 +63,11 @@ _TRICK = _blocks.take(4, 4, 4)  # cards down, suit led, seat winning
 _WINNING_CARD = _blocks.take(2, 24)  # whether an opponent's, place
 _OUTLOOK = _blocks.take(2, 2, 2, 2)  # an opponent's, we can follow, we can win, we play last
 NUM_INPUTS = _blocks.size
+# A small game's size: each missing rank, two players and three tricks. Stored weights fix the
+# number of inputs, so these take the ones for a trick with no cards down, which nothing else uses.
+_SMALL = _TRICK[0].ravel()
+# Two players' turns to bid count as those of the first seat and the dealer at a full table.
+_TWO_HANDED_TURNS = (0, 3, 4, 7)
 
 
 @kernel
@@ -98,13 +106,18 @@ def _add_score_and_rules(view: Table, code: Code) -> None:
     for index in range(len(rare)):
         if rare[index]:
             add(code, _RARE_RULE[index])
+    small = rules.missing_ranks | rules.two_handed << 6 | rules.three_tricks << 7
+    while small:
+        add(code, _SMALL[first(small)])
+        small &= small - 1
 
 
 @kernel
 def _add_bidding(view: Table, code: Code) -> None:
     hand = cards = int(view.hands[view.viewer])
-    add(code, _TURN[view.passes])
-    add(code, _BID_UPCARD[view.passes, view.upcard % 6])
+    turn = _TWO_HANDED_TURNS[view.passes] if view.rules.two_handed else view.passes
+    add(code, _TURN[turn])
+    add(code, _BID_UPCARD[turn, view.upcard % 6])
     while cards:
         add(code, _BID_CARD[bit(view.phase == ROUND_2), renamed(code, first(cards))])
         cards &= cards - 1
@@ -120,7 +133,10 @@ def _add_bidding(view: Table, code: Code) -> None:
 
 @kernel
 def _add_contract(view: Table, code: Code, live: int) -> None:
-    maker, dealer = (view.maker - view.viewer) & 3, (view.dealer - view.viewer) & 3
+    maker, dealer = (
+        place_of(view, view.maker, view.viewer),
+        place_of(view, view.dealer, view.viewer),
+    )
     add(code, _CONTRACT[maker, bit(is_alone(view))])
     add(code, _AUCTION[maker, dealer, code.slots[view.upcard // 6]])
     add(code, _UPCARD[renamed(code, view.upcard)])
@@ -149,12 +165,12 @@ def _add_hand(view: Table, code: Code, live: int) -> None:
 
 @kernel
 def _add_history(view: Table, code: Code) -> None:
-    left, led_suit = 0, 0
+    left, led_suit, length, last = 0, 0, trick_length(view), num_players(view) - 1
     for index in range(view.num_plays):
-        card, seat = view.plays[index], (view.players[index] - view.viewer) & 3
+        card, seat = view.plays[index], (view.players[index] - view.viewer) & last
         suit = suit_of(card, view.trump)
         if left == 0:
-            left, led_suit, manner = trick_length(view), suit, 0
+            left, led_suit, manner = length, suit, 0
         else:
             manner = 1 if suit == led_suit else 2
         left -= 1
@@ -164,7 +180,7 @@ def _add_history(view: Table, code: Code) -> None:
 @kernel
 def _add_voids(view: Table, code: Code) -> None:
     for seat in range(1, 4):
-        voids = int(view.voids[(view.viewer + seat) & 3])
+        voids = int(view.voids[seat_at(view, seat, view.viewer)])
         while voids:
             add(code, _VOID[seat, code.slots[first(voids)]])
             voids &= voids - 1
@@ -175,7 +191,7 @@ def _add_trick(view: Table, code: Code, live: int) -> None:
     if view.trick_size == 0:
         add(code, _NO_TRICK[bit(view.phase != DISCARD)])
         return
-    winner, legal = (view.winning_seat - view.viewer) & 3, legal_actions(view)
+    winner, legal = place_of(view, view.winning_seat, view.viewer), legal_actions(view)
     add(code, _TRICK[view.trick_size, code.slots[view.led_suit], winner])
     add(code, _WINNING_CARD[winner & 1, place(code, view.winning_card, live, view.trump)])
     follows = legal & suit_cards(view.led_suit, view.trump) != 0

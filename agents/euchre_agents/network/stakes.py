@@ -13,8 +13,8 @@ from euchre_agents.network.traits import NUM_TRAITS
 from euchre_env.engine.bits import count
 from euchre_env.engine.cards import CALL, CALL_ALONE, JACK, NONE, cards_above, suit_cards
 from euchre_env.engine.jit import kernel
-from euchre_env.engine.scoring import maker_points
-from euchre_env.engine.table import ROUND_1, Table, is_alone
+from euchre_env.engine.scoring import contract_points, majority
+from euchre_env.engine.table import ROUND_1, Table, num_tricks, place_of
 
 _NETS = (-4, -2, -1, 0, 1, 2, 4)
 _STEPS = len(_NETS) - 1  # from each of those endings to the next
@@ -98,7 +98,7 @@ def _describe_loner(view: Table, code: Code, choice: int, steps: NDArray[np.floa
 def _add_upcard(view: Table, code: Code) -> None:
     hand, trump = view.hands[view.viewer], view.upcard // 6
     above = min(count(hand & cards_above(view.upcard, trump)), 2)
-    dealer, is_jack = (view.dealer - view.viewer) & 3, bit(view.upcard % 6 == JACK)
+    dealer, is_jack = place_of(view, view.dealer, view.viewer), bit(view.upcard % 6 == JACK)
     case = dealer, is_jack, above, count(hand & suit_cards(trump, trump))
     add_amount(code, _UPCARD[case], 1.0)
     for choice in range(code.choices):
@@ -109,10 +109,10 @@ def _add_upcard(view: Table, code: Code) -> None:
 @kernel
 def _add_march_share(view: Table, code: Code, chances: Chances) -> None:
     """Three endings are left, so one number tells all: the share of the stakes in the march."""
-    makers, alone, penalty = view.maker & 1, is_alone(view), view.rules.loner_euchre_points
-    euchred = chance_after(chances, view, makers, maker_points(0, alone, penalty))
-    made = chance_after(chances, view, makers, maker_points(3, alone, penalty))
-    march = chance_after(chances, view, makers, maker_points(5, alone, penalty))
+    makers = view.maker & 1
+    euchred = chance_after(chances, view, makers, contract_points(view, 0))
+    made = chance_after(chances, view, makers, contract_points(view, majority(view)))
+    march = chance_after(chances, view, makers, contract_points(view, num_tricks(view)))
     share = (march - made) / max(march - euchred, 1e-9)
     _add_level(code, _MARCH_SHARE[(view.maker ^ view.viewer) & 1], share)
 

@@ -25,7 +25,7 @@ from euchre_env.engine.cards import (
     suit_of,
 )
 from euchre_env.engine.jit import kernel
-from euchre_env.engine.table import DISCARD, ROUND_1, Table, trick_length
+from euchre_env.engine.table import DISCARD, ROUND_1, Table, place_of, seat_at, trick_length
 
 # A card's role. A side card has the number given here, and a trump the next one.
 _LEAD, _FOLLOW, _RENOUNCE, _BURY = 0, 2, 4, 6
@@ -89,7 +89,7 @@ def _describe_card(view: Table, code: Code, choice: int, out: int, past: int) ->
     ours_above, ours_below = bit(others & higher != 0), bit(others & ~higher != 0)
     voids = 0
     for seat in range(1, 4):
-        voids = 2 * voids + (view.voids[(view.viewer + seat) & 3] >> suit & 1)
+        voids = 2 * voids + (view.voids[seat_at(view, seat, view.viewer)] >> suit & 1)
     last_leader, throwers = past >> 6 * suit + 3 & 0b111, past >> 6 * suit & 0b111
     rank = power(card, trump) - LOWEST_TRUMP * (suit == trump)
     threat = ((out & higher) >> view.upcard & 1) << ((view.dealer ^ view.viewer) & 1)
@@ -110,7 +110,8 @@ def _past_of_suits(view: Table) -> int:
     """
     past = led_suit = left = 0
     for index in range(view.num_plays):
-        suit, seat = suit_of(view.plays[index], view.trump), (view.players[index] - view.viewer) & 3
+        suit = suit_of(view.plays[index], view.trump)
+        seat = place_of(view, view.players[index], view.viewer)
         if left == 0:
             led_suit, left = suit, trick_length(view)
             past = past & ~(0b111000 << 6 * suit) | (1 + seat) << 6 * suit + 3

@@ -15,7 +15,15 @@ from euchre_agents.bots.card_sense import NUM_SUITS
 from euchre_env.engine.bits import count, first
 from euchre_env.engine.cards import NUM_CARDS, cards_above, cards_beating, suit_cards, suit_of
 from euchre_env.engine.jit import kernel
-from euchre_env.engine.table import MAX_PLAYS, NUM_SEATS, TABLE, Table, next_active, trick_length
+from euchre_env.engine.table import (
+    MAX_PLAYS,
+    NUM_SEATS,
+    TABLE,
+    Table,
+    next_active,
+    num_tricks,
+    trick_length,
+)
 
 # One record holds all working memory: unlike arrays, it costs nothing to pass between kernels.
 SOLVER = np.dtype(
@@ -86,10 +94,11 @@ def can_take(solver: Solver, table: Table, target: int) -> bool:
     for seat in range(NUM_SEATS):
         hand = 0 if seat == table.sitting_out else table.hands[seat]
         solver.hands[seat] = _to_slots(solver, hand, trump)
-        solver.next_seat[seat] = next_active(seat, table.sitting_out)
+        solver.next_seat[seat] = next_active(table, seat)
         left |= solver.hands[seat]
     # `needed` tricks win it for the makers and `fatal` ones for the defenders.
-    needed, fatal = target - table.tricks[makers], 6 - target - table.tricks[1 - makers]
+    needed = target - table.tricks[makers]
+    fatal = num_tricks(table) + 1 - target - table.tricks[1 - makers]
     if needed <= 0 or fatal <= 0:
         return bool(needed <= 0)
     seat, size, led, best, winner = table.to_act, table.trick_size, 0, 0, 0

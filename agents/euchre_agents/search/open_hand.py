@@ -6,24 +6,24 @@ from euchre_env.engine.bits import first
 from euchre_env.engine.cards import NONE, PASS
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.moves import apply_action
-from euchre_env.engine.scoring import maker_points
-from euchre_env.engine.table import DISCARD, HAND_OVER, Table, is_alone
+from euchre_env.engine.scoring import contract_points, majority
+from euchre_env.engine.table import DISCARD, HAND_OVER, Table, num_players, num_tricks
 
 _WORST = -5  # below every outcome
 
 
 @kernel
 def open_points(solver: Solver, table: Table, team: int) -> int:
-    """The net points of `team` in this hand, if all four play for points with open cards."""
+    """The net points of `team` in this hand, if all play for points with open cards."""
     if table.phase >= HAND_OVER:
         return int(table.points[team] - table.points[1 - team])
     if table.maker != NONE:
-        points = _contract_points(solver, table, _WORST)
+        points = _makers_best(solver, table, _WORST)
         return points if table.maker & 1 == team else -points
     # Work back from a thrown-in hand: each bidder takes a call only if it beats passing.
     solver.bidding = table
     bidding, points = solver.bidding, 0
-    for passes in range(7, table.passes - 1, -1):
+    for passes in range(2 * num_players(table) - 1, table.passes - 1, -1):
         solver.bidding = table
         while bidding.passes < passes:
             apply_bid(bidding, PASS)
@@ -33,7 +33,7 @@ def open_points(solver: Solver, table: Table, team: int) -> int:
         while bids:
             solver.contract = bidding
             apply_bid(solver.contract, first(bids))
-            points = _contract_points(solver, solver.contract, points)
+            points = _makers_best(solver, solver.contract, points)
             bids &= bids - 1
     return points if table.to_act & 1 == team else -points
 
@@ -50,19 +50,19 @@ def points_after(solver: Solver, table: Table, action: int) -> int:
 def open_tricks(solver: Solver, table: Table) -> int:
     """The makers' tricks in all, if both sides play for tricks. Trump must have been made."""
     tricks = 0
-    while tricks < 5 and _can_make(solver, table, tricks + 1):
+    while tricks < num_tricks(table) and _can_make(solver, table, tricks + 1):
         tricks += 1
     return tricks
 
 
 @kernel
-def _contract_points(solver: Solver, table: Table, floor: int) -> int:
+def _makers_best(solver: Solver, table: Table, floor: int) -> int:
     """The makers' points, or `floor` if that is more, which may spare a search."""
-    alone, penalty = is_alone(table), table.rules.loner_euchre_points
-    made, march = maker_points(3, alone, penalty), maker_points(5, alone, penalty)
-    if floor < made and not _can_make(solver, table, 3):
-        return max(floor, maker_points(0, alone, penalty))
-    return march if floor < march and _can_make(solver, table, 5) else max(floor, made)
+    most, every = majority(table), num_tricks(table)
+    made, march = contract_points(table, most), contract_points(table, every)
+    if floor < made and not _can_make(solver, table, most):
+        return max(floor, contract_points(table, 0))
+    return march if floor < march and _can_make(solver, table, every) else max(floor, made)
 
 
 @kernel

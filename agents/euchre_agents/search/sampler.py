@@ -25,6 +25,11 @@ from euchre_env.engine.table import (
     Table,
     Tables,
     all_played,
+    deck,
+    num_players,
+    num_tricks,
+    place_of,
+    seat_at,
     was_ordered_up,
 )
 from euchre_env.engine.views import unseen_cards
@@ -36,7 +41,6 @@ MAX_WORLDS = 1_000_000
 # The room left in the three other hands is one number, with a digit in base 6 for each.
 _PLACES = (1, 6, 36)
 _ROOMS = 6**3
-_BURIED = 4  # cards that nobody holds once the dealer has discarded: three, and the discard
 _MAX_ATTEMPTS = 1_000_000  # the rarest call that must_hold_trump allows fits 1 deal in 8,568
 
 
@@ -130,15 +134,16 @@ def _takers(view: Table, card: int) -> int:
         return 0b111
     suit, takers = suit_of(card, view.trump), 0
     for other in range(3):
-        takers |= (~view.voids[(view.viewer + 1 + other) & 3] >> suit & 1) << other
+        takers |= (~view.voids[seat_at(view, 1 + other, view.viewer)] >> suit & 1) << other
     return takers
 
 
 @kernel
 def _deal_unseen(view: Table, ways: Ints, key: int, world: Table) -> bool:
     room = 0
-    for other in range(3):
-        room += _PLACES[other] * (5 - count(view.played[(view.viewer + 1 + other) & 3]))
+    for other in range(num_players(view) - 1):
+        played = view.played[seat_at(view, 1 + other, view.viewer)]
+        room += _PLACES[other] * (num_tricks(view) - count(played))
     if was_ordered_up(view) and view.viewer != view.dealer:
         room = _place_upcard(view, ways, mix(key, 0), world, room)
     unseen, buried = unseen_cards(view), 0
@@ -154,21 +159,27 @@ def _deal_unseen(view: Table, ways: Ints, key: int, world: Table) -> bool:
             if takers >> other & 1 and room // _PLACES[other] % 6:
                 share = ways[left - 1, room - _PLACES[other]]
                 if ticket < share:
-                    world.hands[(view.viewer + 1 + other) & 3] |= 1 << card
+                    world.hands[seat_at(view, 1 + other, view.viewer)] |= 1 << card
                     room -= _PLACES[other]
                     break
                 ticket -= share
         else:
             buried |= 1 << card
-    if count(buried) == _BURIED:
-        world.discard = nth(buried, below(mix(key, 2), _BURIED))
+    if count(buried) == _kitty_size(view):  # one too many for the kitty, which lost its upcard
+        world.discard = nth(buried, below(mix(key, 2), count(buried)))
     return True
+
+
+@kernel
+def _kitty_size(view: Table) -> int:
+    """How many cards nobody holds: the upcard or the discard, and those never dealt."""
+    return count(deck(view)) - num_players(view) * num_tricks(view)
 
 
 @kernel
 def _place_upcard(view: Table, ways: Ints, key: int, world: Table, room: int) -> int:
     """Put the upcard that another seat took in its hand or its discard; return the room left."""
-    upcard, other = 1 << view.upcard, (view.dealer - view.viewer - 1) & 3
+    upcard, other = 1 << view.upcard, place_of(view, view.dealer, view.viewer) - 1
     if all_played(view) & upcard:
         return room
     if view.phase == DISCARD:
@@ -176,7 +187,7 @@ def _place_upcard(view: Table, ways: Ints, key: int, world: Table, room: int) ->
         return room
     kept = 0
     if _takers(view, view.upcard) >> other & 1 and room // _PLACES[other] % 6:
-        kept = _BURIED * ways[-1, room - _PLACES[other]]  # any of them may be the discard
+        kept = _kitty_size(view) * ways[-1, room - _PLACES[other]]  # any may be the discard
     discarded = ways[-1, room] if view.rules.may_discard_upcard else 0
     if kept + discarded == 0:
         return NONE

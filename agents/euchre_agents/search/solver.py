@@ -1,4 +1,4 @@
-"""The open-hand (double-dummy) solver: exact values when all four see all the cards."""
+"""The open-hand (double-dummy) solver: exact values when all players see all the cards."""
 
 from dataclasses import dataclass
 
@@ -33,7 +33,7 @@ def solve(game: OpenPosition) -> Solution:
     """Solve the hand in progress, in any phase and under any house rules."""
     if not isinstance(game, OpenPosition):
         raise SearchError(
-            f"The solver needs all four hands, so pass a Game, not a {type(game).__name__}. "
+            f"The solver needs every hand, so pass a Game, not a {type(game).__name__}. "
             "To search from one seat's view, use the `search` bot."
         )
     if game.to_act is None:
