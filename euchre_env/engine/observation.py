@@ -18,9 +18,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from euchre_env.engine.cards import DECK, NONE, NUM_ACTIONS, NUM_CARDS, NUM_SUITS
-from euchre_env.engine.jit import kernel
+from euchre_env.engine.jit import inlined_kernel, kernel
 from euchre_env.engine.moves import legal_actions
-from euchre_env.engine.spread import inlined_kernel, spread
+from euchre_env.engine.spread import spread
 from euchre_env.engine.table import (
     MAX_PLAYS,
     MAX_THROWN_IN,

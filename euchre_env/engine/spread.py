@@ -1,28 +1,15 @@
-"""What makes writing observations fast: vector stores, streaming stores and inlining.
+"""Vector and streaming stores for observations: numba compiles a loop over bits to scalar code."""
 
-numba compiles the plain loop over a mask's bits to scalar code, and counts a reference atomically
-whenever a kernel passes an array to one that is not inlined.
-"""
-
-from typing import Any, cast
+from typing import Any
 
 from llvmlite import ir  # type: ignore[import-untyped, unused-ignore]
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from euchre_env.engine.jit import Function, kernel
-
 _WORD = ir.IntType(32)
 CACHE_LINE = 64
 _PIECE = 32  # bytes in one vector store
-
-
-def inlined_kernel(function: Function) -> Function:
-    """A kernel whose code is copied into each kernel that calls it."""
-    compiled = kernel(function)
-    cast(Any, compiled).targetoptions["forceinline"] = True
-    return compiled
 
 
 def _spread(typing_context: Any, rows: Any, row: Any, column: Any, mask: Any, width: Any) -> Any:

@@ -4,6 +4,7 @@ import importlib
 import itertools
 import logging
 import os
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -12,9 +13,9 @@ import numba
 import pytest
 from numba.core.bytecode import FunctionIdentity
 
-from euchre_env.engine import kernel_cache
-from euchre_env.engine.fingerprint import fingerprint
-from euchre_env.engine.jit import kernel
+from euchre_env import kernel_cache
+from euchre_env.engine.jit import HAS_FAST_COMPILER, kernel
+from euchre_env.kernel_fingerprint import fingerprint
 
 SOURCES = {
     "constants": "LIMIT = {limit}",
@@ -56,10 +57,10 @@ def run(code, folder, **variables):
 
 @pytest.fixture
 def cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
-    kernel_cache._root.cache_clear()
-    yield tmp_path / "cache"
-    kernel_cache._root.cache_clear()
+    if not HAS_FAST_COMPILER:
+        pytest.skip("the fast compiler is not used on this version of numba")
+    monkeypatch.setattr("euchre_env.kernel_compiler._FOLDER", tmp_path / "cache")
+    return tmp_path / "cache"
 
 
 @pytest.fixture
@@ -117,8 +118,52 @@ def test_kernels_work_with_no_writable_cache_folder(fresh, tmp_path, monkeypatch
     blocked.touch()
     for name in ("NUMBA_CACHE_DIR", "XDG_CACHE_HOME", "LOCALAPPDATA", "HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(blocked))
+    assert kernel_cache.folder_for([]) is None
+    monkeypatch.setattr("euchre_env.kernel_compiler._FOLDER", None)
 
     assert fresh() == fresh() == (111, True)
+
+
+def test_any_other_numba_gets_plain_njit_with_a_cache_keyed_on_the_sources(root, tmp_path):
+    shutil.copytree(root / "euchre_env", tmp_path / "euchre_env")
+    callee = tmp_path / "euchre_env" / "callee.py"
+    (tmp_path / "euchre_env" / "caller.py").write_text(
+        "from euchre_env.callee import callee, kernel\n@kernel\ndef caller(): return callee()"
+    )
+    code = """
+        import logging, sys, numba
+
+        numba.__version__ = "99.0.0"
+        logging.basicConfig(stream=sys.stdout, format="%(message)s", level=logging.INFO)
+        from euchre_env.caller import caller
+
+        print(caller())
+        assert "euchre_env.kernel_compiler" not in sys.modules
+        assert numba.config.CACHE_DIR == "cache"
+    """
+
+    def printed(answer):
+        source = f"from euchre_env.engine.jit import kernel\n@kernel\ndef callee(): return {answer}"
+        if not callee.exists() or callee.read_text() != source:
+            callee.write_text(source)
+        return " ".join(run(code, tmp_path, NUMBA_CACHE_DIR="cache"))
+
+    assert printed(1) == "Compiling caller Compiling callee 1"
+    assert printed(1) == "1"
+    assert printed(2) == "Compiling caller Compiling callee 2"
+
+
+def test_running_without_the_compiler_is_refused_in_words(tmp_path):
+    code = """
+        import euchre_env
+
+        try:
+            euchre_env.Game()
+        except euchre_env.EuchreError as error:
+            print(error)
+    """
+
+    assert run(code, tmp_path, NUMBA_DISABLE_JIT=1)[:3] == ["NUMBA_DISABLE_JIT", "is", "set,"]
 
 
 def test_kernels_of_one_name_from_different_processes_stay_apart(cache, monkeypatch):

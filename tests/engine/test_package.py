@@ -10,7 +10,7 @@ from numba.core.dispatcher import Dispatcher
 
 import euchre_agents
 import euchre_env
-from euchre_env.engine.fingerprint import fingerprint
+from euchre_env.kernel_fingerprint import fingerprint
 
 
 def test_dir_lists_the_names_and_all_of_them_load():
