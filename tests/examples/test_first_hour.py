@@ -2,14 +2,18 @@
 
 import re
 import runpy
+import sys
+import tomllib
 from collections import Counter
 from types import SimpleNamespace
 
 import nbformat
 import pytest
 import torch
+from IPython.core.inputtransformer2 import TransformerManager
 from jupyter_client import AsyncKernelManager
 from nbclient import NotebookClient
+from packaging.requirements import Requirement
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 
@@ -45,6 +49,26 @@ def test_ppo_in_one_file_learns_and_writes_curves(ppo, tmp_path):
     curves = EventAccumulator(str(tmp_path)).Reload()
     assert len(curves.Scalars("charts/win_rate_vs_rules")) == 2
     assert len(curves.Scalars("losses/entropy")) == 10
+
+
+def test_the_notebook_opens_with_an_install_that_keeps_what_colab_has(root, monkeypatch):
+    colab = {"torch": "2.11.0+cu128", "numpy": "2.1.3", "numba": "0.61.2", "tensorboard": "2.20.0"}
+    notebook = nbformat.read(root / "examples" / "first_hour.ipynb", as_version=4)
+    first = next(cell.source for cell in notebook.cells if cell.cell_type == "code")
+    magics = []
+    shell = SimpleNamespace(run_line_magic=lambda name, line: magics.append(name))
+    names = {"get_ipython": lambda: shell}
+    monkeypatch.setitem(sys.modules, "google.colab", SimpleNamespace())
+    monkeypatch.setattr("importlib.metadata.version", colab.get)
+    monkeypatch.setattr("importlib.util.find_spec", lambda name: None)
+
+    exec(TransformerManager().transform_cell(first), names)
+
+    assert magics == ["pip"]
+    assert names["install"] == ["./euchre.zip", *map("==".join, colab.items())]
+    project = tomllib.loads((root / "pyproject.toml").read_text("utf-8"))["project"]
+    allowed = {each.name: each.specifier for each in map(Requirement, project["dependencies"])}
+    assert all(version in allowed[name] for name, version in colab.items())
 
 
 def test_the_notebook_is_stored_without_outputs_and_runs(root, tmp_path, monkeypatch):
