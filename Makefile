@@ -1,6 +1,8 @@
-PYTHON ?= python3
+# On Windows, run make from Git Bash: the recipes need a POSIX shell.
+ON_WINDOWS := $(filter Windows_NT,$(OS))
+PYTHON ?= $(if $(ON_WINDOWS),python,python3)
 CONFIG ?= configs/quick.yaml
-BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+BIN := .venv/$(if $(ON_WINDOWS),Scripts,bin)
 
 # $(call require,PYTHON,ADVICE) stops unless that Python is one that pyproject.toml allows.
 require = @$(1) -c "import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 14))" \
