@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from euchre_agents.bots.policy import PolicyBot
     from euchre_agents.coach.estimate import estimate_moves
     from euchre_agents.experiments import compare, dataset, sweep
+    from euchre_agents.exploiting import exploitability
     from euchre_agents.loading import load_bot
     from euchre_agents.ppo.checkpoints import Progress
     from euchre_agents.ppo.config import Config
@@ -34,6 +35,7 @@ _LAZY = {
     "dataset": "experiments",
     "estimate_moves": "coach.estimate",
     "evaluate": "arena.round_robin",
+    "exploitability": "exploiting",
     "load_bot": "loading",
     "load_config": "ppo.config_file",
     "load_rules": "rules_file",
@@ -56,6 +58,7 @@ __all__ = [
     "dataset",
     "estimate_moves",
     "evaluate",
+    "exploitability",
     "load_bot",
     "load_config",
     "load_rules",

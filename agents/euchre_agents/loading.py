@@ -29,9 +29,9 @@ def load_bot(
     trust_code: bool = False,
     move_timeout: float | None = None,
 ) -> Bot:
-    """The bot called `name`. `seed` fixes whatever lots it draws.
+    """The bot called `name`. `seed` fixes whatever it samples.
 
-    A name is `random`, `rules`, `club` or `search`; a policy (`champion`, a run folder,
+    A name is `random`, `rules`, `club`, `search` or `optimal`; a policy (`champion`, a run folder,
     `RUN@STEP`, `RUN@best` or a weights file), perhaps followed by `+search`; or a user's
     `file.py:factory`, `module:factory` or `exec:COMMAND`. Options follow a colon, as in
     `search:worlds=50,plain=true`.
@@ -87,6 +87,10 @@ def _built_in(bot: BotName, seed: int) -> Bot:
         from euchre_agents.bots.random_bot import RandomBot
 
         return RandomBot(seed)
+    if word == "optimal":
+        from euchre_agents.exact.optimal import OptimalBot
+
+        return OptimalBot(seed)
     if word == "rules":
         from euchre_agents.bots.rules_bot import RulesBot
 
@@ -166,7 +170,8 @@ def _unknown(name: str) -> BotError:
             f"There is no run folder or weights file at {name}. Check the path. "
             "A bot of your own is named as file.py:factory."
         )
+    hint = nearest_hint(name.partition(":")[0], (*BUILT_IN, "optimal"))
     return BotError(
-        f"Unknown bot {name!r}. {nearest_hint(name.partition(':')[0], BUILT_IN)} "
+        f"Unknown bot {name!r}. {hint} "
         "A run folder, a weights file, file.py:factory or exec:COMMAND also names a bot."
     )

@@ -8,9 +8,11 @@ from typing import Literal
 from euchre_agents.support.user_code import REFERENCE
 from euchre_env.errors import EuchreError
 
+# Those that play the full game.
 BUILT_IN = ("random", "rules", "club", "search", "champion", "champion+search")
 PACKAGED_POLICIES = ("champion", "champion-1", "champion-2")  # the last is the newest
-RESERVED = (*BUILT_IN[:-2], *PACKAGED_POLICIES)  # a folder of such a name is written ./NAME
+# A folder of such a name is written ./NAME.
+RESERVED = (*BUILT_IN[:-2], "optimal", *PACKAGED_POLICIES)
 
 _MAX_NAME = 4096
 _FACTORY = re.compile(rf"{REFERENCE.pattern}(?:\s*:(.*))?", REFERENCE.flags)

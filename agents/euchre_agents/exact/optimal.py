@@ -1,0 +1,108 @@
+"""The `optimal` bot: an equilibrium of one hand of a small game."""
+
+import threading
+import zlib
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from platformdirs import user_cache_path
+
+from euchre_agents.bots.base import CheckingBot
+from euchre_agents.exact.cfr import equilibrium
+from euchre_agents.exact.sequence_form import Reals
+from euchre_agents.exact.tree import check_solvable, game_tree, position_keys, swap_suits
+from euchre_agents.network.choices import draw_choice
+from euchre_agents.support.outputs import say
+from euchre_env.deals import checked_seed
+from euchre_env.engine.batch import legal_masks
+from euchre_env.engine.cards import NUM_ACTIONS
+from euchre_env.engine.chance import uniform
+from euchre_env.engine.jit import kernel
+from euchre_env.engine.observation import Floats
+from euchre_env.engine.suits import RENAMED_ACTIONS
+from euchre_env.engine.table import Ints, Tables
+from euchre_env.engine.views import view_key
+from euchre_env.files import replacing
+from euchre_env.position import checked_views, unpacked_rules
+from euchre_env.rules import Rules
+
+_TARGET = 0.0005  # points a hand of exploitability
+_FORMAT_VERSION = 1  # of the cached solutions; it covers `position_keys` and the target too
+_solving = threading.Lock()  # so that threads wait for one solution
+
+
+class _Solution(NamedTuple):
+    keys: Ints  # of the positions, sorted
+    starts: Ints  # where each one's moves start in `strategy`
+    strategy: Reals
+
+
+class OptimalBot(CheckingBot):
+    """Samples from an equilibrium for the hand's points, whatever the score."""
+
+    def __init__(self, seed: int | None = 0) -> None:
+        self.seed = checked_seed(seed)
+
+    def act_unchecked(self, views: Tables) -> Ints:
+        return _draw(views, _probabilities(views).astype(np.float32), self.seed)
+
+    def probabilities(self, views: Tables) -> Reals:
+        """The probability of each action id, with a row for each view."""
+        return _probabilities(checked_views(views))
+
+
+def _probabilities(views: Tables) -> Reals:
+    found, waiting = np.zeros((len(views), NUM_ACTIONS)), np.ones(len(views), np.bool_)
+    while waiting.any():  # once for each rule set
+        packed = views["rules"][waiting.argmax()]
+        rows = np.flatnonzero(views["rules"] == packed)
+        rules = unpacked_rules(packed.item())
+        check_solvable(rules, "The bot optimal")
+        with _solving:
+            solution = _solution(replace(rules, target_score=1, hands=None))
+        found[rows], waiting[rows] = _look_up(views.take(rows), solution), False
+    return found
+
+
+def _look_up(views: Tables, solution: _Solution) -> Reals:
+    suits = views["upcard"].astype(np.int64) // 6
+    in_clubs = swap_suits(views, suits)
+    legal = legal_masks(in_clubs)[:, None] >> np.arange(NUM_ACTIONS) & 1
+    has_choice = legal.sum(axis=1) > 1  # the solution has no forced moves
+    positions = np.searchsorted(solution.keys, position_keys(in_clubs)[has_choice])
+    sequences = solution.starts[positions, None] + legal[has_choice].cumsum(axis=1) - 1
+    found = legal.astype(np.float64)
+    found[has_choice] *= solution.strategy[sequences]
+    return np.take_along_axis(found, RENAMED_ACTIONS[suits], axis=1)
+
+
+@cache
+def _solution(rules: Rules) -> _Solution:
+    """From the user's cache folder. Without a sound copy there, the game is solved again."""
+    name = f"optimal-{_FORMAT_VERSION}-{zlib.crc32(rules.name.encode()):08x}.npz"
+    path = user_cache_path("euchre", appauthor=False) / name
+    # The archive has checksums, but a damaged one can raise an error of almost any kind.
+    with suppress(Exception), np.load(path) as stored:
+        return _Solution(*(stored[field] for field in _Solution._fields))
+    say("Solving this game for the bot optimal, once. That takes up to a minute.")
+    tree = game_tree(rules)
+    keys = position_keys(tree.views)
+    order = keys.argsort()
+    solution = _Solution(keys[order], tree.starts[order], equilibrium(tree, _TARGET))
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as file:
+            np.savez(file, **solution._asdict())
+    return solution
+
+
+@kernel
+def _draw(views: Tables, probabilities: Floats, seed: int) -> Ints:
+    actions = np.empty(len(views), np.int64)
+    for row in range(len(views)):
+        drawn = uniform(view_key(views[row], seed))
+        actions[row] = draw_choice(probabilities, row, NUM_ACTIONS, 1, drawn)
+    return actions
