@@ -13,9 +13,9 @@ from pathlib import Path
 import pytest
 
 from euchre_agents import evaluate
-from euchre_agents.arena.report import report_html
-from euchre_agents.arena.spreadsheet import csv_text
-from euchre_agents.arena.terminal import print_evaluation
+from euchre_agents.arena.report import matches_csv, report_html
+from euchre_agents.arena.tables import full_report
+from euchre_agents.reporting.terminal import print_report
 from euchre_env.records import read_egn
 
 HOSTILE = ["=1+1", '</svg><script>alert("x")</script>', "[/bold]$\\frac$\x1b[2J\n山"]
@@ -76,12 +76,12 @@ def test_the_table_the_csv_and_the_json_agree(command):
 
 def test_a_narrow_terminal_loses_no_figure(capsys, monkeypatch):
     evaluation = evaluate("club", "rules", "random", "club,rules", "random,club", games=20)
-    print_evaluation(evaluation)
+    print_report(full_report(evaluation))
     wide = capsys.readouterr().out
     for name, value in {"FORCE_COLOR": "1", "TERM": "xterm", "COLUMNS": "50"}.items():
         monkeypatch.setenv(name, value)
 
-    print_evaluation(evaluation)
+    print_report(full_report(evaluation))
 
     narrow = re.sub(r"\x1b\[[\d;]*m", "", capsys.readouterr().out)
     assert max(map(len, narrow.splitlines())) <= 50 < max(map(len, wide.splitlines()))
@@ -105,7 +105,7 @@ def test_a_closed_pipe_does_not_cost_the_files(command, monkeypatch):
     def closed(*_):
         raise BrokenPipeError(errno.EPIPE, "Broken pipe")
 
-    monkeypatch.setattr("euchre_agents.arena.terminal.print_evaluation", closed)
+    monkeypatch.setattr("euchre_agents.reporting.terminal.print_report", closed)
 
     command("club", "rules", "--games", 2, "--csv", "kept.csv")
 
@@ -116,8 +116,8 @@ def test_names_stay_text_in_every_output(capsys):
     evaluation = evaluate(dict(zip(HOSTILE, ("club", "rules", "random"), strict=True)), games=20)
 
     page = Page(report_html(evaluation, command=HOSTILE[1]))
-    rows = list(csv.DictReader(io.StringIO(csv_text(evaluation))))
-    print_evaluation(evaluation)
+    rows = list(csv.DictReader(matches_csv(evaluation)))
+    print_report(full_report(evaluation))
 
     assert "script" not in page.tags and HOSTILE[1] in page.texts
     assert (rows[0]["a"], rows[0]["b"]) == ("'=1+1", HOSTILE[1])
@@ -133,6 +133,7 @@ def test_saved_policies_enter_as_a_ladder(command, run_folder):
     assert (
         evaluation["conclusions"][-1] == "Training was still improving from run@2000 to run@30000."
     )
+    assert evaluation["conclusions"][0].startswith("run@30000 ")
     assert evaluate(run_folder.name, saved=2, games=2).bots == ["run@0", "run@30000"]
 
 
@@ -215,6 +216,31 @@ def test_bad_input_exits_2_with_its_cause_and_changes_nothing(command, arguments
 
     assert (status, out) == (2, "") and message in err
     assert {path.name: path.read_text() for path in Path().iterdir()} == {"notes.txt": "keep me"}
+
+
+def test_the_games_before_a_bots_fault_are_written(command, bot_file):
+    mine = bot_file("self.calls += 1\nreturn view.legal_actions()[0] if self.calls < 999 else None")
+
+    status, out, err = command(mine, "rules", "--workers", 0, "--json", "--csv", "kept.csv")
+
+    (row,) = csv.DictReader(Path("kept.csv").read_text().splitlines())
+    assert (status, out, row["interrupted"]) == (2, "", "True")
+    assert f"Interrupted after {row['games']} of 2,000 games" in err
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_any_signal_to_stop_writes_the_games_played(command, bot_file, name):
+    number = getattr(signal, name)
+    stop = f"if self.calls == 999: __import__('signal').raise_signal({int(number)})"
+    mine = bot_file(f"self.calls += 1\n{stop}\nreturn view.legal_actions()[0]")
+
+    previous = signal.signal(number, signal.SIG_DFL)
+    status, out, _ = command(mine, "rules", "--workers", 0, "--json", "--csv", "kept.csv")
+    signal.signal(number, previous)
+
+    assert status == 128 + number and json.loads(out)["matches"][0]["games"] > 0
+    assert Path("kept.csv").exists()
 
 
 def test_ctrl_c_reports_the_games_played(command, bot_file):

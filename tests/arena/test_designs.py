@@ -4,13 +4,15 @@ import csv
 import io
 import json
 import pickle
+import re
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 from playwright.sync_api import sync_playwright
 
-from euchre_agents import evaluate, load_bot
+from euchre_agents import evaluate, load_bot, play_match
 from euchre_agents.arena.failures import MatchError
 from euchre_agents.arena.report import report_html
 from euchre_agents.arena.round_robin import Interrupted, Unsaved
@@ -48,6 +50,51 @@ def test_crossplay_is_the_matrix_of_every_two_partners(command):
         assert crossplay["win_rate"][row][column] == match.win_rate
         assert crossplay["win_rate_ci"][column][row] == list(match.win_rate_ci)
     assert "as partners, against club" in command(*arguments, "--against", "club")[1]
+
+
+def test_crossplay_gives_self_play_less_cross_play():
+    evaluation = evaluate("club", "rules", "random", crossplay=True, games=200)
+
+    found = evaluation.to_dict()["crossplay"]
+    rates, (low, high) = np.array(found["win_rate"]), found["self_less_cross_ci"]
+    expected = rates.diagonal().mean() - rates[np.triu_indices(3, 1)].mean()
+    assert 0 < low < found["self_less_cross"] == pytest.approx(expected) and expected < high
+    assert f"is {100 * expected:+.1f} percentage points" in evaluation.conclusions[1]
+    assert "1. " not in str(evaluation)  # its rows are not ranks
+
+
+@pytest.mark.parametrize(
+    ("bots", "options", "verdict"),
+    [
+        (
+            "random rules club",
+            {"crossplay": True},
+            "club,club does best against rules.*established",
+        ),
+        (
+            "random club rules",
+            {"against": "rules"},
+            "club does best against rules.*: its lead over",
+        ),
+        ("random club club,club", {"against": "rules"}, "club does.* over club,club is not estab"),
+        (
+            "random club club,club",
+            {},
+            "club.* has the best rating, but its lead over club.* is not",
+        ),
+    ],
+)
+def test_the_first_sentence_names_the_leader_and_says_how_surely(bots, options, verdict):
+    assert re.match(verdict, evaluate(*bots.split(), games=200, **options).conclusions[0])
+
+
+def test_two_objects_of_one_class_get_two_names():
+    one, other = load_bot("random", 1), load_bot("random", 2)
+
+    match = play_match(one, other, 2)
+
+    assert [match.a, match.b] == ["RandomBot", "RandomBot #2"]
+    assert evaluate(one, (other, one), games=2).bots == ["RandomBot", "RandomBot #2,RandomBot"]
 
 
 def test_the_games_csv_adds_up_to_the_match_and_its_seeds_replay(command):
@@ -153,17 +200,34 @@ def test_any_folder_works_in_every_form_of_name(run_folder, folder):
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not on PATH")
-def test_no_figure_of_the_report_is_cut_off_on_a_phone():
-    bots = {"runs/a-long-name-for-a-run@2000000": "club", "rules": "rules", "random": "random"}
-    html = report_html(evaluate(bots, games=20), timing=True)
-    edges = "[...document.querySelectorAll('td')].map(cell => cell.getBoundingClientRect().right)"
+def test_on_a_small_screen_no_figure_is_cut_off_and_no_number_is_broken():
+    first, second = (f"runs/{run}/ppo.learning_rate=0.00025/seed0@2000000" for run in "ab")
+    html = report_html(evaluate({first: "club", second: "rules", "x" * 60: "random"}, games=20))
+    faults = """() => {
+        const found = [], texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+        for (let text; (text = texts.nextNode()); )
+            for (const number of text.data.matchAll(/\\d[\\d.]*\\d/g)) {
+                const range = new Range(), cell = text.parentElement.closest("td");
+                range.setStart(text, number.index);
+                range.setEnd(text, number.index + number[0].length);
+                const edge = cell ? cell.getBoundingClientRect().right : innerWidth;
+                if (range.getClientRects().length > 1) found.push("broken " + text.data);
+                if (range.getBoundingClientRect().right > Math.min(edge, innerWidth))
+                    found.push("spilt " + text.data);
+            }
+        return found;
+    }"""
 
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(
             executable_path=shutil.which("chromium"),
             args=["--disable-background-networking", "--disable-component-update"],
         ).new_page()
-        page.set_viewport_size({"width": 360, "height": 640})
         page.set_content(html)
+        labels = "".join(page.locator("svg text").all_text_contents())
+        for width in (360, 600):
+            page.set_viewport_size({"width": width, "height": 640})
 
-        assert max(page.evaluate(edges)) < page.evaluate("document.body.scrollWidth") == 360
+            assert page.evaluate(faults) == []
+            assert page.evaluate("document.body.scrollWidth") == width
+    assert first in labels and second in labels

@@ -7,13 +7,13 @@ from scipy import stats
 
 from euchre_agents import evaluate, load_bot
 from euchre_agents.arena.chunk import Chunk, Job
-from euchre_agents.arena.intervals import win_rate_interval
+from euchre_agents.arena.intervals import contrast, win_rate_interval
 from euchre_agents.arena.match import play_match
 from euchre_agents.arena.pairs import Pairs
 from euchre_agents.arena.ratings import fit_strengths, rate
 from euchre_agents.arena.results import MatchResult
 from euchre_agents.arena.tally import GROUPS, Tally
-from euchre_agents.arena.teams import as_team
+from euchre_agents.arena.teams import as_teams
 from euchre_env import Rules
 
 FIGURES = ("win_rate", "points_per_hand", "points_share")
@@ -45,7 +45,7 @@ def test_win_rate_coverage_summed_over_every_outcome_is_at_least_95_percent(pair
 
 def real_pairs(a, b, rules):
     """A function that gives the result of any sample from 20,000 real pairs."""
-    teams = tuple(as_team([load_bot(name) for name in side.split(",")]) for side in (a, b))
+    teams = as_teams(*([load_bot(name) for name in side.split(",")] for side in (a, b)))
     chunk = Chunk(teams, rules, 0, Job(range(20_000)))
     chunk.play(threading.Event())
 
@@ -125,6 +125,26 @@ def test_rating_intervals_cover_the_truth_even_when_matches_share_their_luck(pai
         ][1:]
 
     assert 0.9 <= np.mean(covered) <= (0.99 if pairs > 5 else 1)
+
+
+@pytest.mark.parametrize(
+    ("counts", "shared_luck"),
+    [((3, 3), 0.5), ((600, 600), 0.0), ((600, 600), 0.9), ((40, 600), 0.9)],
+)
+def test_the_interval_of_a_contrast_covers_the_truth_and_is_tight(counts, shared_luck):
+    random, limits, found = np.random.default_rng(3), stats.norm.ppf([0.7, 0.6]), []
+    for _ in range(500):
+        luck, own = random.normal(size=(max(counts), 2)), random.normal(size=(2, max(counts), 2))
+        draws, matches = shared_luck * luck + np.sqrt(1 - shared_luck**2) * own, []
+        for pairs, drawn, limit in zip(counts, draws, limits, strict=True):
+            half_games, groups = 2 * (drawn[:pairs] < limit).sum(axis=1), np.arange(pairs) % GROUPS
+            matches.append([np.bincount(groups, each, GROUPS) for each in (half_games, None)])
+        lead, interval = contrast(matches[:1], matches[1:])
+        found.append((lead, *interval))
+
+    lead, low, high = np.transpose(found)
+    assert np.mean((low <= 0.1) & (high >= 0.1)) >= 0.93  # 95% less the noise of 500 samples
+    assert counts[0] < 10 or np.mean(high - low) < 1.2 * 2 * 1.96 * lead.std()
 
 
 def test_a_round_robin_is_its_matches_and_rates_them_in_order():

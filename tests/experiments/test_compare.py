@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import shutil
 from pathlib import Path
 from xml.etree import ElementTree
@@ -32,6 +33,7 @@ def test_a_real_difference_is_established_and_one_between_seeds_is_not(euchre):
         (f"ppo.clip={clip}", 3) for clip in (0.1, 0.2, 0.3)
     ]
     assert [each["established"] for each in found["differences"]] == [False, True, True]
+    assert re.match("ppo.clip=0.3 leads.*all the others is established", found["conclusions"][0])
     best = found["settings"][2]
     wins = [run["win_rate"] * 50 for run in best["runs"]]
     assert wins == pytest.approx([round(count) for count in wins])
@@ -53,8 +55,18 @@ def test_one_seed_concludes_nothing_however_large_the_lead(euchre):
     (difference,) = compare("weak", "strong", games=40).differences
 
     assert "nothing can be concluded" in output and "established" not in output
+    assert re.search("ppo.clip=0.2 leads.* luck of its one seed", output)
     assert difference.difference < -0.2 and not difference.established
     assert Path("f.PDF").read_bytes().startswith(b"%PDF")
+
+
+def test_with_no_established_difference_the_leader_is_still_named():
+    for run in range(8):
+        fake_run(f"s/{run}", f"ppo.epochs={run // 2 + 1}", seed=run % 2, noise=run)
+
+    comparison = compare("s", games=4, against="random")
+
+    assert re.match(f"{comparison.ranking[0].name} leads.*not established", str(comparison))
 
 
 def test_every_run_plays_the_same_deals_and_the_seed_changes_them():

@@ -11,7 +11,8 @@ from pathlib import Path
 import pytest
 
 from euchre_agents.cli.quoting import quoted
-from euchre_agents.support.outputs import OutputError, Outputs, csv_lines, printable
+from euchre_agents.reporting.spreadsheet import csv_lines
+from euchre_agents.support.outputs import OutputError, Outputs, printable
 from euchre_env.files import replacing, write_atomically
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs links, pipes or a POSIX shell")

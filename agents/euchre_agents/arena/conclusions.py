@@ -1,12 +1,14 @@
-"""What several matches showed, in words."""
+"""What several matches showed, in words. The first sentence says who leads, and how surely."""
 
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import TypeAlias
 
 from euchre_agents.arena.entrants import Field
+from euchre_agents.arena.intervals import Interval, contrast
+from euchre_agents.arena.ratings import Rating
 from euchre_agents.arena.results import MatchResult
+from euchre_agents.arena.tally import Tally
 
 Matches: TypeAlias = Mapping[tuple[int, int], MatchResult]  # by the indices of their teams
 
@@ -16,15 +18,14 @@ _THESE_WEIGHTS = (
 )
 
 
-def conclusions(entered: Field, matches: Matches) -> list[str]:
+def conclusions(entered: Field, matches: Matches, opening: list[str]) -> list[str]:
     if len(entered.pairings) == len(matches) == 1 and not entered.latest:
         return [match.verdict for match in with_caveats(entered, matches)]
-    names = [team.name for team in entered.teams]
-    runs = {run for team in range(len(names)) for run in entered.runs(team)}
+    runs = {run for team in range(len(entered.teams)) for run in entered.runs(team)}
     lasts = filter(None, (matches.get((last - 1, last)) for last in entered.latest))
     return [
-        *_winner(names, matches),
-        *_verdicts(list(matches.values())),
+        *opening,
+        *([] if entered.crossplay else _verdicts(list(matches.values()))),
         *[_THESE_WEIGHTS] * (len(runs) > 1 and bool(matches)),
         *map(_training_verdict, lasts),
     ]
@@ -40,12 +41,51 @@ def with_caveats(entered: Field, matches: Matches) -> list[MatchResult]:
     ]
 
 
-def _winner(names: list[str], matches: Matches) -> list[str]:
-    victories = Counter(
-        a if match.win_rate > 0.5 else b for (a, b), match in matches.items() if match.established
+def round_robin_leader(ratings: list[Rating], matches: Matches) -> str:
+    """The best rated, whose lead over another is established if their own match says so."""
+    leader, *others = sorted(range(len(ratings)), key=lambda team: -ratings[team].elo)
+    beaten = {
+        (a, b) if m.win_rate > 0.5 else (b, a) for (a, b), m in matches.items() if m.established
+    }
+    rivals = [ratings[other].bot for other in others if (leader, other) not in beaten]
+    if not rivals:
+        return f"{ratings[leader].bot} is stronger than every other bot here."
+    return f"{ratings[leader].bot} has the best rating{how_surely(rivals)}"
+
+
+def leader_against(matches: list[MatchResult], tallies: list[Tally], anytime: bool) -> str:
+    """Of entrants that each played one opponent, on the same deals."""
+    ranked = sorted(zip(matches, tallies, strict=True), key=lambda each: -each[0].win_rate)
+    (best, best_tally), *others = ranked
+    rivals = [
+        match.a
+        for match, tally in others
+        if contrast([best_tally.groups], [tally.groups], anytime)[1][0] <= 0
+    ]
+    rate = f"with a win rate of {best.win_rate:.1%}"
+    return f"{best.a} does best against {best.b}, {rate}{how_surely(rivals)}"
+
+
+def partners_verdict(gain: float, interval: Interval) -> str:
+    """From the mean win rate of bots beside themselves, less that of mixed teams."""
+    low, high = interval
+    return (
+        f"Self-play less cross-play is {100 * gain:+z.1f} percentage points "
+        f"({100 * low:+z.1f} to {100 * high:+z.1f}): "
+        + (
+            "no difference between mixed teams and the others is established."
+            if low <= 0 <= high
+            else f"mixed teams do {'worse' if gain > 0 else 'better'} than bots beside themselves."
+        )
     )
-    best = [index for index, count in victories.items() if count == len(names) - 1 > 1]
-    return [f"{names[index]} is stronger than every other bot here." for index in best]
+
+
+def how_surely(rivals: list[str]) -> str:
+    """The end of a sentence about a leader, who may be no better than `rivals`."""
+    if not rivals:
+        return ": its lead over all the others is established."
+    named = rivals if len(rivals) <= 3 else [*rivals[:2], f"{len(rivals) - 2} others"]
+    return f", but its lead over {' or '.join(named)} is not established."
 
 
 def _verdicts(matches: list[MatchResult]) -> list[str]:

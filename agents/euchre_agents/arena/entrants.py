@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from euchre_agents.arena.hashes import hashes_of
-from euchre_agents.arena.teams import Team, class_name
+from euchre_agents.arena.teams import Team, class_name, unlike
 from euchre_agents.arena.trained_rules import choose_rules
 from euchre_agents.bots.base import Bot, BotError
 from euchre_agents.bots.names import BotName, read_name, split_team, tidy_name
@@ -88,8 +88,7 @@ class Field:
             else:
                 bots[key] = as_bot(member)
             for kind, digest in hashes_of(bots[key], _read(member)).items():
-                known = self.hashes.setdefault(kind, {})  # objects of one class share a name
-                known[name] = f"{known[name]} {digest}" if name in known else digest
+                self.hashes.setdefault(kind, {})[name] = digest
         self.teams = [
             replace(team, bots=tuple(bots[key] for key in lineup))
             for team, lineup in zip(self.teams, self._lineups, strict=True)
@@ -150,8 +149,11 @@ class Field:
         )
         if name is not None and len(members) == 1:
             names = (str(name),)
-        for key, each in zip(keys, zip(names, members, strict=True), strict=True):
-            self.members.setdefault(key, each)
+        for key, text, member in zip(keys, names, members, strict=True):
+            if key not in self.members:
+                self.members[key] = unlike(text, [n for n, _ in self.members.values()]), member
+        if name is None:  # two objects of one class must not share a name
+            names = tuple(k if isinstance(k, str) else self.members[k][0] for k in keys)
         self.teams.append(Team(",".join(names) if name is None else str(name), (), names))
         self._lineups.append(keys)
 

@@ -13,15 +13,24 @@ import numpy as np
 import scipy
 
 from euchre_agents.arena.chunk import new_pairs
-from euchre_agents.arena.conclusions import conclusions, with_caveats
+from euchre_agents.arena.conclusions import (
+    conclusions,
+    leader_against,
+    partners_verdict,
+    round_robin_leader,
+    with_caveats,
+)
 from euchre_agents.arena.entrants import Field
-from euchre_agents.arena.intervals import is_settled
+from euchre_agents.arena.intervals import Interval, contrast, is_settled
 from euchre_agents.arena.pairs import OUTCOMES, Pairs
 from euchre_agents.arena.play_statistics import PlayStatistics
 from euchre_agents.arena.ratings import Rating, rate
 from euchre_agents.arena.results import MatchResult, seconds_a_move
 from euchre_agents.arena.tally import Tally
+from euchre_agents.reporting.pages import notebook_html
+from euchre_agents.reporting.tables import Report
 from euchre_env import __version__
+from euchre_env.engine.table import Ints
 from euchre_env.errors import EuchreError
 from euchre_env.rules import Rules
 
@@ -46,11 +55,13 @@ class Evaluation:
     until_settled: bool = False
     against: str | None = None  # the last of `bots`, if the others played only that one
     crossplay: list[str] = field(default_factory=list)  # the bots whose pairs are the other teams
+    self_less_cross: tuple[float, Interval] | None = None  # in win rate, with its interval
     weights_sha256: dict[str, str] = field(default_factory=dict)  # by policy
     code_sha256: dict[str, str] = field(default_factory=dict)  # by user's bot
     members: list[tuple[str, ...]] = field(default_factory=list)  # of each of `bots`
     notes: list[str] = field(default_factory=list)  # such as on rules that a policy never met
     kept: list[list[Pairs]] | None = field(default=None, compare=False)  # by match
+    report: Report | None = field(default=None, compare=False)  # what it prints as
 
     @classmethod
     def of(
@@ -73,6 +84,21 @@ class Evaluation:
         anchor = len(names) - 1 if entered.against else None
         if kept is not None:
             kept = [pairs for pairs, key in zip(kept, tallies, strict=True) if key in played]
+        ratings = rate(names, played, anchor) if len(played) == len(tallies) else []
+        opening, gain = [], None
+        if not ratings:
+            opening.append("No leader can be named, as some matches were not begun.")
+        elif len(matches) > 1 and entered.against:
+            opening.append(leader_against(matches, list(played.values()), until_settled))
+        elif len(matches) > 1:
+            opening.append(round_robin_leader(ratings, by_pairing))
+        if ratings and entered.crossplay:
+            partners = combinations_with_replacement(range(len(entered.crossplay)), 2)
+            groups: dict[bool, list[Ints]] = {True: [], False: []}
+            for (one, other), tally in zip(partners, played.values(), strict=True):
+                groups[one == other].append(tally.groups)
+            gain = contrast(groups[True], groups[False], until_settled)
+            opening.append(partners_verdict(*gain))
         return cls(
             bots=names,
             rules=rules,
@@ -84,24 +110,20 @@ class Evaluation:
             ),
             matches=with_caveats(entered, by_pairing),
             pairings=list(played),
-            ratings=rate(names, played, anchor) if len(played) == len(tallies) else [],
+            ratings=ratings,
             play=[PlayStatistics.of(counts, rules) for counts in endings],
-            conclusions=conclusions(entered, by_pairing),
+            conclusions=conclusions(entered, by_pairing, opening) if matches else [],
             seconds_a_move=seconds_a_move(sides),
             until_settled=until_settled,
             against=entered.against,
             crossplay=entered.crossplay,
+            self_less_cross=gain,
             weights_sha256=entered.hashes.get("weights", {}),
             code_sha256=entered.hashes.get("code", {}),
             members=[team.bot_names for team in teams],
             notes=entered.notes,
             kept=kept,
         )
-
-    def weights_of(self, bot: int) -> list[str]:
-        """The hashes of the policies in the team at that index of `bots`."""
-        names = dict.fromkeys(self.members[bot] if self.members else ())
-        return [self.weights_sha256[name] for name in names if name in self.weights_sha256]
 
     def crossplay_matches(self) -> list[list[MatchResult | None]]:
         """For each two of `crossplay`, their match as partners, unless Ctrl-C came first."""
@@ -173,9 +195,11 @@ class Evaluation:
         }
 
     def _crossplay_dict(self) -> dict[str, Any]:
-        matrix = self.crossplay_matches()
+        matrix, (gain, interval) = self.crossplay_matches(), self.self_less_cross or (None, None)
         return {
             "bots": self.crossplay,
+            "self_less_cross": gain,
+            "self_less_cross_ci": interval,
             **{
                 figure: [[match and getattr(match, figure) for match in row] for row in matrix]
                 for figure in ("win_rate", "win_rate_ci", "points_per_hand", "points_per_hand_ci")
@@ -183,14 +207,12 @@ class Evaluation:
         }
 
     def __repr__(self) -> str:
-        from euchre_agents.arena.terminal import evaluation_text  # which imports this module
+        from euchre_agents.reporting.terminal import plain_text  # rich is slow to import
 
-        return evaluation_text(self)
+        return plain_text(self.report) if self.report else super().__repr__()
 
-    def _repr_html_(self) -> str:
-        from euchre_agents.arena.report import notebook_html
-
-        return notebook_html(self)
+    def _repr_html_(self) -> str | None:
+        return notebook_html(self.report) if self.report else None
 
 
 def versions() -> dict[str, str]:

@@ -1,5 +1,7 @@
 """Telling a bot's author what it did, where, and how to see it again."""
 
+from typing import Any
+
 from euchre_agents.bots.base import BotError
 from euchre_agents.bots.faults import position_lines
 from euchre_env.view import View
@@ -7,6 +9,8 @@ from euchre_env.view import View
 
 class MatchError(BotError):
     """A bot failed in a match. `bot.act(error.view)` shows it again."""
+
+    evaluation: Any = None  # from `evaluate`, that of the games finished by then
 
     def __init__(self, message: str, view: View | None = None) -> None:
         super().__init__(message)

@@ -78,6 +78,26 @@ def ratio_interval(
     return max(top / bottom - margin, limits[0]), min(top / bottom + margin, limits[1])
 
 
+def contrast(more: list[Ints], less: list[Ints], anytime: bool = False) -> tuple[float, Interval]:
+    """The mean win rate of some matches less that of others, and Student's interval for it.
+
+    Each match is given as its tally's `groups`. Matches share their deals, so the group of deals
+    is the unit, and luck that they share cancels. One imagined pair adds to the variance.
+    """
+    from scipy.special import stdtrit
+
+    half_games, pairs = np.array([*more, *less]).transpose(1, 0, 2)  # by match and group
+    weights = np.array([1 / len(more)] * len(more) + [-1 / len(less)] * len(less))
+    counts = pairs.sum(axis=1)
+    rates = half_games.sum(axis=1) / (4 * counts)
+    residuals = (weights / counts) @ (half_games / 4 - rates[:, None] * pairs)
+    freedom, fewest = max(int(np.count_nonzero(pairs.min(axis=0))) - 1, 1), int(counts.min())
+    variance = (residuals @ residuals + (0.5 / fewest) ** 2) * (freedom + 1) / freedom
+    tail = anytime_tail(fewest) if anytime else TAIL
+    lead, margin = float(weights @ rates), float(stdtrit(freedom, 1 - tail)) * math.sqrt(variance)
+    return lead, (max(lead - margin, -1.0), min(lead + margin, 1.0))
+
+
 def _refutes(pair_scores: Ints, rate: float) -> Any:
     growths = np.log1p(np.outer(_SCORES / rate - 1, _STAKES))
     log_wealth = np.logaddexp.reduce(pair_scores @ growths, axis=-1) - math.log(len(_STAKES))

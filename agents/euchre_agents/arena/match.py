@@ -8,7 +8,7 @@ from euchre_agents.arena.chunk import MatchStopped as MatchStopped
 from euchre_agents.arena.referee import Referee, jobs, play_jobs
 from euchre_agents.arena.results import MatchResult as MatchResult
 from euchre_agents.arena.tally import Tally
-from euchre_agents.arena.teams import TeamLike, as_team
+from euchre_agents.arena.teams import TeamLike, as_teams
 from euchre_env.deals import checked_seed
 from euchre_env.errors import EuchreError
 from euchre_env.rules import Rules, RulesLike
@@ -36,14 +36,14 @@ def play_match(
     raises `MatchStopped`.
     """
     check_sizes(games, threads, batch_size)
-    teams, rules, total = (as_team(a), as_team(b)), Rules.of(rules), Tally()
-    referee = Referee([teams], rules, checked_seed(seed), threads)
+    (one, other), rules, total = as_teams(a, b), Rules.of(rules), Tally()
+    referee = Referee([(one, other)], rules, checked_seed(seed), threads)
     referee.needs_caller |= referee.threads == 1 and stop is None
     sizes = [(batch_size + 1) // 2] if batch_size else referee.sizes
     with closing(play_jobs(referee, jobs(sizes, [0], games // 2), stop)) as playing:
         for played in playing:
             total += Tally.of(played.pairs) + played.timing
-    return MatchResult.of(teams, total, rules)
+    return MatchResult.of((one, other), total, rules)
 
 
 def check_sizes(

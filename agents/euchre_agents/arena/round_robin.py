@@ -3,16 +3,19 @@
 import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from typing import Any
 
 from euchre_agents.arena.chunk import Played
 from euchre_agents.arena.entrants import Entrant, Field
 from euchre_agents.arena.evaluation import Evaluation
+from euchre_agents.arena.failures import MatchError
 from euchre_agents.arena.journal import Journal
 from euchre_agents.arena.match import check_sizes
 from euchre_agents.arena.recording import Recorder
 from euchre_agents.arena.referee import Plays, Referee, jobs, play_jobs
 from euchre_agents.arena.scorer import Scorer
+from euchre_agents.arena.tables import short_report
 from euchre_agents.arena.trained_rules import named_rules
 from euchre_agents.loading import check_timeout
 from euchre_agents.support.outputs import OutputError, say
@@ -82,9 +85,9 @@ def evaluate(
 
     def evaluation() -> Evaluation:
         tallies = dict(zip(entered.pairings, scorer.tallies, strict=True))
-        return Evaluation.of(
-            entered, tallies, games, until_settled, scorer.kept if keep_games else None
-        )
+        kept = scorer.kept if keep_games else None
+        result = Evaluation.of(entered, tallies, games, until_settled, kept)
+        return replace(result, report=short_report(result))
 
     try:
         with ExitStack() as stack:
@@ -102,11 +105,15 @@ def evaluate(
             starts = [tally.pairs for tally in scorer.tallies]
             playing = play_jobs(referee, jobs(referee.sizes, starts, games // 2, scorer.ended))
             _score(stack.enter_context(closing(playing)), scorer, saving, progress)
+        result = evaluation()
     except KeyboardInterrupt:
         raise Interrupted(evaluation()) from None
+    except MatchError as error:
+        error.evaluation = evaluation()
+        raise
     if saving.failures:
-        raise Unsaved("\n".join(saving.failures), evaluation())
-    return evaluation()
+        raise Unsaved("\n".join(saving.failures), result)
+    return result
 
 
 class _Saving:

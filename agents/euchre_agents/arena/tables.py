@@ -1,30 +1,44 @@
 """An evaluation as tables of text, which the terminal and the report both show."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from string import ascii_uppercase
 
 from euchre_agents.arena.evaluation import Evaluation
-from euchre_agents.arena.play_statistics import SEATS, PlayStatistics
+from euchre_agents.arena.intervals import Interval
+from euchre_agents.arena.play_statistics import PlayStatistics
 from euchre_agents.arena.results import MatchResult
+from euchre_agents.reporting.tables import Cell, Report, Table, percent, signed
 
 
-@dataclass(frozen=True)
-class Cell:
-    text: str
-    interval: str = ""
-    lead: float = 0.0  # an established win rate less 50%, for colour
+def short_report(evaluation: Evaluation) -> Report:
+    """The tables that say who won, and the verdicts."""
+    bots, against = evaluation.bots, evaluation.against
+    if evaluation.crossplay:
+        title = f"Cross-play of {len(evaluation.crossplay)} bots against {against}"
+        tables = [crossplay_table(evaluation), matches_table(evaluation)]
+    elif len(bots) == 2:
+        title = f"{bots[0]} against {bots[1]}"
+        tables = [match_table(match) for match in evaluation.matches]
+    else:
+        title = f"{len(bots) - 1} bots against {against}"
+        tables = [ratings_table(evaluation)] if evaluation.ratings else []
+        if not against:
+            title = f"Round robin of {len(bots)} bots"
+            tables.append(cross_table(evaluation))
+        tables.append(matches_table(evaluation))
+    return Report(title, _summary(evaluation), tables, evaluation.conclusions, evaluation.notes)
 
 
-@dataclass(frozen=True)
-class Table:
-    title: str
-    header: list[str]
-    rows: list[list[Cell]] = field(default_factory=list)
-    note: str = ""
-    names: list[str] = field(default_factory=list)  # in full, if the header only numbers them
+def full_report(evaluation: Evaluation, timing: bool = False) -> Report:
+    """With the tables that say why. Cross-play has too many teams for a column each."""
+    report = short_report(evaluation)
+    if not evaluation.crossplay:
+        report.tables.append(play_table(evaluation))
+    if timing:
+        report.tables.append(timing_table(evaluation))
+    return report
 
 
-def summary(evaluation: Evaluation) -> str:
+def _summary(evaluation: Evaluation) -> str:
     played, bots = sum(match.games for match in evaluation.matches), len(evaluation.bots)
     most = f"{evaluation.games:,}{' a match' * (bots > 2)}"
     games = f"{evaluation.games:,} games{' a match' * (bots > 2)}"
@@ -39,27 +53,10 @@ def summary(evaluation: Evaluation) -> str:
     )
 
 
-def result_tables(evaluation: Evaluation) -> list[Table]:
-    """The tables that say who won."""
-    if len(evaluation.bots) == 2 or not evaluation.matches:
-        return [match_table(match) for match in evaluation.matches]
-    if evaluation.crossplay:
-        return [crossplay_table(evaluation), matches_table(evaluation)]
-    ratings = [ratings_table(evaluation)] if evaluation.ratings else []
-    crossed = [] if evaluation.against else [cross_table(evaluation)]
-    return [*ratings, *crossed, matches_table(evaluation)]
-
-
-def detail_tables(evaluation: Evaluation, timing: bool) -> list[Table]:
-    """The tables that say why. Cross-play has too many teams for a column each."""
-    play = [] if evaluation.crossplay else [play_table(evaluation)]
-    return play + [timing_table(evaluation)] * timing
-
-
 def ranking(evaluation: Evaluation) -> list[int]:
-    """The indices of the bots, strongest first. Two bots stay in the order given."""
+    """The indices of the bots, strongest first if they have ratings."""
     order = list(range(len(evaluation.bots)))
-    if len(order) > 2 and evaluation.ratings:
+    if evaluation.ratings:
         order.sort(key=lambda index: -evaluation.ratings[index].elo)
     return order
 
@@ -93,11 +90,8 @@ def ratings_table(evaluation: Evaluation) -> Table:
     rows = []
     for rank, index in enumerate(ranking(evaluation), 1):
         rating = evaluation.ratings[index]
-        low, high = (round(end) for end in rating.elo_ci)
-        elo = Cell(f"{round(rating.elo):+}", f"{low:+} to {high:+}")
-        rows.append(
-            [Cell(f"{rank}. {rating.bot}"), Cell("0", "anchor") if rating.is_anchor else elo]
-        )
+        elo = Cell("0", "anchor") if rating.is_anchor else signed(rating.elo, rating.elo_ci, 0)
+        rows.append([Cell(f"{rank}. {rating.bot}"), elo])
     note = "Bradley-Terry ratings on the Elo scale: a lead of 400 is odds of ten to one."
     if evaluation.until_settled:
         note += " These intervals alone do not allow for stopping early."
@@ -109,66 +103,76 @@ def cross_table(evaluation: Evaluation) -> Table:
     for (a, b), match in zip(evaluation.pairings, evaluation.matches, strict=True):
         cells[a, b], cells[b, a] = _win_rate(match), _win_rate(match, reverse=True)
     order = ranking(evaluation)
+    keys, names = _numbered(evaluation, order)
     rows = [
-        [Cell(f"{rank}. {evaluation.bots[a]}"), *(cells.get((a, b), Cell("-")) for b in order)]
-        for rank, a in enumerate(order, 1)
+        [Cell(f"{key} {name}"), *(cells.get((a, b), Cell("-")) for b in order)]
+        for a, key, name in zip(order, keys, names, strict=True)
     ]
-    names, note = _ranked(evaluation), "The win rate of the row's bot against the column's."
-    return Table("Cross table", ["", *_column_names(names)], rows, note, names)
+    note = "The win rate of the row's bot against the column's."
+    return Table("Cross table", ["", *_columns(keys, names)], rows, note, names)
 
 
 def crossplay_table(evaluation: Evaluation) -> Table:
-    named = zip(evaluation.crossplay, evaluation.crossplay_matches(), strict=True)
+    names = evaluation.crossplay
+    keys = [f"{letter}." for letter in ascii_uppercase[: len(names)]]  # as they are not ranks
+    columns = _columns(keys, names)
+    labels = names if columns == names else map(" ".join, zip(keys, names, strict=True))
     rows = [
-        [Cell(f"{number}. {name}"), *(_win_rate(match) if match else Cell("-") for match in row)]
-        for number, (name, row) in enumerate(named, 1)
+        [Cell(label), *(_win_rate(match) if match else Cell("-") for match in row)]
+        for label, row in zip(labels, evaluation.crossplay_matches(), strict=True)
     ]
-    note = (
-        f"The win rate of the row's bot and the column's as partners, against {evaluation.against}."
-    )
-    return Table(
-        "Cross-play", ["", *_column_names(evaluation.crossplay)], rows, note, evaluation.crossplay
-    )
+    note = "The win rate of the row's bot and the column's as partners, against "
+    return Table("Cross-play", ["", *columns], rows, f"{note}{evaluation.against}.", names)
 
 
 def play_table(evaluation: Evaluation) -> Table:
-    plays = [evaluation.play[index] for index in ranking(evaluation)]
-    rows = []
-
-    def row(label: str, figure: Callable[[PlayStatistics], float | None], style: str) -> None:
-        values = (figure(play) for play in plays)
-        rows.append([Cell(label), *(Cell("-" if v is None else format(v, style)) for v in values)])
-
-    def seat_rows(seat: str, rates: str, label: str) -> None:
-        name = seat if seat == "dealer" else f"{seat} seat"
-        row(f"{label}, {name}", lambda play: getattr(play, rates)[seat], ".1%")
-
-    row("Hands played", lambda play: play.hands, ",")
-    row("Hands thrown in", lambda play: play.thrown_in_rate, ".1%")
-    row("Hands called", lambda play: play.call_rate, ".1%")
-    for number in (1, 2):
-        for seat in SEATS:
-            seat_rows(seat, f"round_{number}_call_rates", f"Round {number} calls")
-    row("Calls made", lambda play: play.make_rate, ".1%")
-    row("Calls marched", lambda play: play.march_rate, ".1%")
-    row("Calls euchred", lambda play: play.euchre_rate, ".1%")
-    row("Opponents' calls euchred", lambda play: play.defence_euchre_rate, ".1%")
-    if evaluation.rules.going_alone:
-        row("Loners tried", lambda play: play.loners_tried, ",")
-        row("Loners made", lambda play: play.loners_made, ",")
-        row("Loners marched", lambda play: play.loners_marched, ",")
-    row("Points as makers", lambda play: play.points_as_makers, ",")
-    row("Points as defenders", lambda play: play.points_as_defenders, ",")
-    row("Net points a call", lambda play: play.net_points_a_call, "+.2f")
-    row("Net points a defence", lambda play: play.net_points_a_defence, "+.2f")
+    # Two bots stay in the order of the result's columns.
+    order = ranking(evaluation) if len(evaluation.bots) > 2 else [0, 1]
+    figures = [_play(evaluation.play[index]) for index in order]
+    rows = [
+        [Cell(label), *(Cell(each[label]) for each in figures)]
+        for label in figures[0]
+        if evaluation.rules.going_alone or not label.startswith("Loners")
+    ]
     note = (
         "Seats count from the dealer's left, and a seat's rate is of its turns to bid. "
         "Made is three tricks or more, and marched is all five."
     )
-    names = _ranked(evaluation)
-    if (columns := _column_names(names)) != names:
-        note += f" Columns: {'; '.join(map(' '.join, zip(columns, names, strict=True)))}."
+    keys, names = _numbered(evaluation, order)
+    if (columns := _columns(keys, names)) != names:
+        note += f" Columns: {'; '.join(map(' '.join, zip(keys, names, strict=True)))}."
     return Table("How they play", ["", *columns], rows, note, names)
+
+
+def _play(play: PlayStatistics) -> dict[str, str]:
+    bids = {
+        f"Round {number} calls, {seat}{' seat' * (seat != 'dealer')}": rate
+        for number, rates in enumerate((play.round_1_call_rates, play.round_2_call_rates), 1)
+        for seat, rate in rates.items()
+    }
+    figures = {
+        "Hands played": play.hands,
+        "Hands thrown in": play.thrown_in_rate,
+        "Hands called": play.call_rate,
+        **bids,
+        "Calls made": play.make_rate,
+        "Calls marched": play.march_rate,
+        "Calls euchred": play.euchre_rate,
+        "Opponents' calls euchred": play.defence_euchre_rate,
+        "Loners tried": play.loners_tried,
+        "Loners made": play.loners_made,
+        "Loners marched": play.loners_marched,
+        "Points as makers": play.points_as_makers,
+        "Points as defenders": play.points_as_defenders,
+        "Net points a call": play.net_points_a_call,
+        "Net points a defence": play.net_points_a_defence,
+    }
+
+    def text(label: str, value: float | None) -> str:
+        style = "," if isinstance(value, int) else "+.2f" if label.startswith("Net") else ".1%"
+        return "-" if value is None else format(value, style)
+
+    return {label: text(label, value) for label, value in figures.items()}
 
 
 def timing_table(evaluation: Evaluation) -> Table:
@@ -180,36 +184,28 @@ def timing_table(evaluation: Evaluation) -> Table:
     return Table("Time a move", ["Bot", "Microseconds"], rows, note)
 
 
-def _ranked(evaluation: Evaluation) -> list[str]:
-    return [evaluation.bots[index] for index in ranking(evaluation)]
+def _numbered(evaluation: Evaluation, order: list[int]) -> tuple[list[str], list[str]]:
+    return [f"{n + 1}." for n in range(len(order))], [evaluation.bots[index] for index in order]
 
 
-def _column_names(names: list[str]) -> list[str]:
-    """`names`, or their numbers alone where names would crowd the columns."""
-    if len(names) == 2 or max(map(len, names)) * len(names) <= 64:
-        return names
-    return [f"{rank}." for rank in range(1, len(names) + 1)]
+def _columns(keys: list[str], names: list[str]) -> list[str]:
+    """`names`, or their `keys` where names would crowd the columns."""
+    return names if len(names) == 2 or max(map(len, names)) * len(names) <= 64 else keys
 
 
 def _win_rate(match: MatchResult, reverse: bool = False) -> Cell:
-    cell = _proportion(match.win_rate, *match.win_rate_ci, reverse)
-    lead = (match.win_rate - 0.5) * match.established
-    return Cell(cell.text, cell.interval, -lead if reverse else lead)
+    rate, interval = _side(match.win_rate, match.win_rate_ci, reverse)
+    return percent(rate, interval, (rate - 0.5) * match.established)
 
 
 def _share(match: MatchResult, reverse: bool = False) -> Cell:
-    return _proportion(match.points_share, *match.points_share_ci, reverse)
-
-
-def _proportion(value: float, low: float, high: float, reverse: bool) -> Cell:
-    if reverse:
-        value, low, high = 1 - value, 1 - high, 1 - low
-    digits = 2 if high - low < 0.005 else 1
-    return Cell(f"{value:.{digits}%}", f"{100 * low:.{digits}f} to {100 * high:.{digits}f}")
+    return percent(*_side(match.points_share, match.points_share_ci, reverse))
 
 
 def _points(match: MatchResult, reverse: bool = False) -> Cell:
-    value, (low, high) = match.points_per_hand, match.points_per_hand_ci
-    if reverse:
-        value, low, high = -value, -high, -low
-    return Cell(f"{value:+z.3f}", f"{low:+z.3f} to {high:+z.3f}")
+    return signed(*_side(match.points_per_hand, match.points_per_hand_ci, reverse, total=0))
+
+
+def _side(value: float, ends: Interval, reverse: bool, total: int = 1) -> tuple[float, Interval]:
+    """A figure from `a`'s side, or with `reverse` from `b`'s. The two add up to `total`."""
+    return (total - value, (total - ends[1], total - ends[0])) if reverse else (value, ends)

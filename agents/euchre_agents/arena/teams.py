@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain, count
 from typing import Any, TypeAlias
 
 from euchre_agents.bots.base import Bot, BotError
@@ -20,19 +21,28 @@ class Team:
 TeamLike: TypeAlias = Team | Player | Sequence[Player]
 
 
-def as_team(team: TeamLike) -> Team:
-    """A team from a bot or a pair of bots, named after their classes."""
-    if isinstance(team, Team):
-        return team
-    players: list[Any] = list(team) if isinstance(team, list | tuple) else [team]
-    if len(players) == 2 and players[0] is players[1]:
-        players.pop()
-    if len(players) not in (1, 2):
-        raise BotError(f"A team is one bot or a pair of bots, not {len(players)}.")
-    bots = tuple(map(as_bot, players))
-    names = tuple(class_name(bot) for bot in bots)
-    return Team(",".join(names), bots, names)
+def as_teams(*teams: TeamLike) -> tuple[Team, ...]:
+    """A team from each bot or pair of bots, named after their classes."""
+    names: dict[int, str] = {}  # by the id of each player
+
+    def as_team(team: Player | Sequence[Player]) -> Team:
+        players: list[Any] = list(team) if isinstance(team, list | tuple) else [team]
+        if len(players) not in (1, 2):
+            raise BotError(f"A team is one bot or a pair of bots, not {len(players)}.")
+        bots = {id(player): as_bot(player) for player in players}
+        for key, bot in bots.items():
+            names.setdefault(key, unlike(class_name(bot), list(names.values())))
+        own = tuple(names[key] for key in bots)
+        return Team(",".join(own), tuple(bots.values()), own)
+
+    return tuple(team if isinstance(team, Team) else as_team(team) for team in teams)
 
 
 def class_name(player: Player) -> str:
     return type(player.player if isinstance(player, UserBot) else player).__name__
+
+
+def unlike(name: str, taken: Sequence[str]) -> str:
+    """`name`, with a number after it if another bot has it already."""
+    numbered = (f"{name} #{number}" for number in count(2))
+    return next(each for each in chain([name], numbered) if each not in taken)

@@ -27,7 +27,7 @@ from threadpoolctl import threadpool_limits
 
 from euchre_agents.arena.chunk import Job, Played
 from euchre_agents.arena.entrants import Field
-from euchre_agents.arena.failures import match_error
+from euchre_agents.arena.failures import MatchError, match_error
 from euchre_agents.arena.referee import Referee
 from euchre_agents.bots.base import BotError
 from euchre_agents.bots.program import MOVE_TIMEOUT
@@ -131,7 +131,7 @@ class Workers:
             if self._reached and overdue in (None, call):
                 view, name = View(np.frombuffer(record, TABLE)), self._names[call[0]]
                 return match_error(name, fault, view, self._entered.seed, range(self._reached))
-        return BotError(f"One of the bots {', '.join(self._names)} {fault}")
+        return MatchError(f"One of the bots {', '.join(self._names)} {fault}")
 
 
 def _load(

@@ -1,8 +1,9 @@
 """`euchre compare`: which settings are better, judged across seeds."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -12,10 +13,10 @@ from euchre_agents.cli.options import (
     TrustCode,
     read_games,
     read_rules,
-    trust_flag,
 )
-from euchre_agents.cli.quoting import quoted
-from euchre_agents.support.outputs import Outputs
+from euchre_agents.cli.quoting import euchre_command
+from euchre_agents.reporting.progress import progress_bar
+from euchre_agents.support.outputs import Content, Outputs
 from euchre_agents.support.user_code import prints_to_stderr
 from euchre_env.errors import EuchreError
 
@@ -61,42 +62,28 @@ def compare(
     outputs.file("--report", report, ".html", ".htm")
 
     from euchre_agents import experiments
-    from euchre_agents.experiments.report import comparison_csv, comparison_html, print_comparison
-    from euchre_agents.reporting.progress import progress_bar
+    from euchre_agents.experiments import report as reports
+    from euchre_agents.reporting.terminal import print_report
 
+    deciding: dict[str, Any] = {"against": against, "partner": partner, "games": count}
+    deciding |= {"seed": seed, "baseline": baseline, "trust_code": trust_code}
     with prints_to_stderr(), progress_bar("games") as progress:
-        comparison = experiments.compare(
-            *folders,
-            against=against,
-            partner=partner,
-            games=count,
-            rules=read_rules(rules),
-            seed=seed,
-            baseline=baseline,
-            trust_code=trust_code,
-            progress=progress,
+        found = experiments.compare(
+            *folders, **deciding, rules=read_rules(rules), progress=progress
         )
-
-    def figure() -> bytes:
-        from euchre_agents.experiments.figures import picture
-
-        return picture(comparison, suffix.removeprefix("."))
-
-    def page() -> str:
-        options = {"--against": against, "--partner": partner, "--games": count, "--rules": rules}
-        options |= {"--seed": seed, "--baseline": baseline}
-        words = [word for pair in options.items() if pair[1] is not None for word in pair]
-        command = quoted("euchre", "compare", *folders, *words, *trust_flag(trust_code))
-        return comparison_html(comparison, command)
 
     def show() -> None:
         if as_json:
-            print(json.dumps(comparison.to_dict(), indent=2))
+            print(json.dumps(found.to_dict(), indent=2))
         elif csv == "-":
-            print(*comparison_csv(comparison), sep="", end="")
+            print(*reports.comparison_csv(found), sep="", end="")
         else:
-            print_comparison(comparison)
+            print_report(reports.comparison_report(found))
 
-    outputs.deliver(
-        {"--csv": lambda: comparison_csv(comparison), "--plot": figure, "--report": page}, show
-    )
+    command = euchre_command("compare", folders, deciding | {"rules": rules})
+    files: dict[str, Callable[[], Content]] = {
+        "--csv": lambda: reports.comparison_csv(found),
+        "--plot": lambda: reports.comparison_picture(found, suffix[1:]),
+        "--report": lambda: reports.comparison_html(found, command),
+    }
+    outputs.deliver(files, show)

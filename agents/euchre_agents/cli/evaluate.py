@@ -1,18 +1,17 @@
 """`euchre evaluate`: duplicate matches between bots."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import PurePath
 from typing import Annotated, Any
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
 from euchre_agents.bots.names import read_name, split_team
-from euchre_agents.cli.options import HouseRules, TrustCode, read_games, read_rules
-from euchre_agents.cli.quoting import quoted
+from euchre_agents.cli.options import AsJson, HouseRules, TrustCode, read_games, read_rules
+from euchre_agents.cli.quoting import euchre_command
 from euchre_agents.reporting.progress import progress_bar
 from euchre_agents.support.outputs import Content, Outputs, say
-from euchre_agents.support.signals import INTERRUPTED
 from euchre_agents.support.user_code import prints_to_stderr
 from euchre_env.errors import EuchreError
 
@@ -57,7 +56,7 @@ def evaluate(
         str | None,
         Option(metavar="FILE.jsonl", help="Save each finished pair, and go on from those saved."),
     ] = None,
-    as_json: Annotated[bool, Option("--json", help="Print one JSON object, not tables.")] = False,
+    as_json: AsJson = False,
     csv: Annotated[
         str | None, Option(metavar="FILE.csv", help="Write a row for each match; - prints it.")
     ] = None,
@@ -112,7 +111,12 @@ def evaluate(
     if workers is None and any(name.kind == "python" for name in names):
         workers = 1  # where Ctrl-C can end it whatever it is doing, and a crash is explained
 
-    from euchre_agents.arena import round_robin, spreadsheet, terminal
+    from euchre_agents.arena import round_robin
+    from euchre_agents.arena.failures import MatchError
+    from euchre_agents.arena.report import matches_csv, report_html
+    from euchre_agents.arena.tables import full_report
+    from euchre_agents.reporting.spreadsheet import csv_records
+    from euchre_agents.reporting.terminal import print_report
 
     deciding: dict[str, Any] = {
         "games": count,
@@ -123,7 +127,7 @@ def evaluate(
         "until_settled": until_settled,
         "trust_code": trust_code,
     }
-    unsaved = None
+    failure: BaseException | None = None
     try:
         with prints_to_stderr(), progress_bar("games") as progress:
             evaluation = round_robin.evaluate(
@@ -139,49 +143,34 @@ def evaluate(
                 keep_games=games_csv is not None,
                 progress=progress,
             )
-    except round_robin.Interrupted as interruption:
-        evaluation = interruption.evaluation
+    except (round_robin.Interrupted, round_robin.Unsaved, MatchError) as error:
+        evaluation, failure = error.evaluation, error
+    if isinstance(failure, KeyboardInterrupt):
         played = sum(match.games for match in evaluation.matches)
         hint = " The same command goes on from there." if journal else ""
         say(f"Interrupted, with {played:,} games finished.{hint}")
-    except round_robin.Unsaved as error:
-        evaluation, unsaved = error.evaluation, error
 
-    def page() -> str:
-        from euchre_agents.arena.report import report_html
-
-        return report_html(evaluation, _command(bots, deciding | {"rules": rules}), timing)
+    command = euchre_command("evaluate", bots, deciding | {"rules": rules})
+    files: dict[str, Callable[[], Content]] = {
+        "--csv": lambda: matches_csv(evaluation),
+        "--games-csv": lambda: csv_records(evaluation.game_rows()),
+        "--report": lambda: report_html(evaluation, command, timing),
+    }
 
     def show() -> None:
-        if as_json:
+        if isinstance(failure, MatchError):  # a script must not take this for the result
+            if evaluation.matches:
+                say(str(evaluation))
+        elif as_json:
             print(json.dumps(evaluation.to_dict(timing), indent=2))
-        elif csv == "-":
-            print(spreadsheet.csv_text(evaluation), end="")
-        elif games_csv == "-":
-            for line in spreadsheet.games_csv_lines(evaluation):
+        elif "-" in (csv, games_csv):
+            for line in files["--csv" if csv == "-" else "--games-csv"]():
                 print(line, end="")
         elif evaluation.matches:
-            terminal.print_evaluation(evaluation, timing)
+            print_report(full_report(evaluation, timing))
 
-    files: dict[str, Callable[[], Content]] = {
-        "--csv": lambda: spreadsheet.csv_text(evaluation),
-        "--games-csv": lambda: spreadsheet.games_csv_lines(evaluation),
-        "--report": page,
-    }
     outputs.deliver(files if evaluation.matches else {}, show)
-    if unsaved:
-        raise unsaved
-    if record is not None and evaluation.matches:
+    if failure:
+        raise failure
+    if record is not None:
         say(f"Wrote the games to {record}")
-    if evaluation.interrupted:
-        raise Exit(INTERRUPTED)
-
-
-def _command(bots: list[str], options: Mapping[str, object]) -> str:
-    words = []
-    for name, value in options.items():
-        if value is not None and value is not False:
-            words += [f"--{name.replace('_', '-')}", *[value] * (value is not True)]
-    if any(bot.startswith("-") for bot in bots):
-        return quoted("euchre", "evaluate", *words, "--", *bots)
-    return quoted("euchre", "evaluate", *bots, *words)

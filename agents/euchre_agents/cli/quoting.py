@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import subprocess
+from collections.abc import Mapping, Sequence
 
 from euchre_agents.bots.names import RESERVED
 from euchre_agents.support.outputs import printable
@@ -15,6 +16,17 @@ def quoted(*words: object) -> str:
     if os.name == "nt":
         return printable(subprocess.list2cmdline(texts))
     return " ".join(map(_shell_word, texts))
+
+
+def euchre_command(name: str, arguments: Sequence[object], options: Mapping[str, object]) -> str:
+    """The line for `euchre NAME`. `options` are by their names in Python, and None is left out."""
+    words = []
+    for option, value in options.items():
+        if value is not None and value is not False:
+            words += [f"--{option.replace('_', '-')}", *[value] * (value is not True)]
+    if any(isinstance(each, str) and each.startswith("-") for each in arguments):
+        return quoted("euchre", name, *words, "--", *arguments)
+    return quoted("euchre", name, *arguments, *words)
 
 
 def path_word(path: os.PathLike[str]) -> str:

@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from euchre_agents.arena.conclusions import how_surely
 from euchre_agents.arena.evaluation import versions
 from euchre_agents.arena.intervals import Interval
 from euchre_agents.rules_file import written_rules
@@ -90,7 +91,7 @@ class Comparison:
 
     @property
     def conclusions(self) -> list[str]:
-        """The findings in words, the established ones first."""
+        """The findings in words: the leader, then the established differences, then the rest."""
         tested = [each for each in self.differences if each.difference_ci]
         tested.sort(key=lambda each: -abs(each.difference))
         established = [each.verdict for each in tested if each.established]
@@ -110,7 +111,18 @@ class Comparison:
                 f"With one seed, nothing can be concluded about {' or '.join(lone)}: runs of one "
                 "setting differ by chance. Train more seeds, with euchre sweep --seeds 5."
             )
-        return lines or ["There is one setting, so there is no difference to test."]
+        if len(self.settings) == 1:
+            return lines or ["There is one setting, so there is no difference to test."]
+        return lines if len(self.settings) == 2 and not lone else [self._leader(), *lines]
+
+    def _leader(self) -> str:
+        best, *others = self.ranking
+        settled = [{each.a, each.b} for each in self.differences if each.established]
+        rivals = [other.name for other in others if {best.name, other.name} not in settled]
+        opening = f"{best.name} leads, with a win rate of {best.win_rate:.1%}"
+        if best.seeds == 1:
+            return f"{opening}, which may be the luck of its one seed."
+        return f"{opening}{how_surely(rivals)}"
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""

@@ -19,7 +19,8 @@ from tensorboard.plugins.hparams.plugin_data_pb2 import HParamsPluginData
 
 from euchre_agents.ppo.curve_tags import HEADLINE, WIN_RATE, description
 from euchre_agents.ppo.event_files import read_events, record
-from euchre_agents.support.outputs import csv_lines, printable
+from euchre_agents.reporting.spreadsheet import csv_lines
+from euchre_agents.support.outputs import printable
 from euchre_env.files import write_atomically
 
 METRICS = "metrics.csv"

@@ -6,9 +6,7 @@ review = ...  # the work
 outputs.deliver({"--report": lambda: page(review)}, show=lambda: print(review))
 """
 
-import csv
 import errno
-import io
 import os
 import re
 import stat
@@ -170,21 +168,6 @@ def printable(text: object) -> str:
         return ascii(match[0])[1:-1].replace("\\udc", "\\x")
 
     return _UNPRINTABLE.sub(spelt, str(text))
-
-
-def csv_lines(rows: Iterable[Iterable[object]]) -> Iterator[str]:
-    """Each row as a line of CSV. Text that a spreadsheet would run gets an apostrophe first."""
-
-    def cell(value: object) -> object:
-        if not isinstance(value, str):
-            return value
-        text = printable(value)
-        return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
-
-    for row in rows:
-        line = io.StringIO()
-        csv.writer(line, lineterminator="\n").writerow(map(cell, row))
-        yield line.getvalue()
 
 
 @contextmanager

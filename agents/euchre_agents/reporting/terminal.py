@@ -1,4 +1,4 @@
-"""An evaluation at the prompt: its tables."""
+"""A report as text, laid out to fit the terminal."""
 
 import io
 from typing import Any
@@ -8,42 +8,35 @@ from rich import box
 from rich.console import Console
 from rich.text import Text
 
-from euchre_agents.arena import tables
-from euchre_agents.arena.evaluation import Evaluation
-from euchre_agents.arena.tables import Cell, Table
+from euchre_agents.reporting.tables import Cell, Report, Table
 from euchre_agents.support.outputs import printable
 
 _LITERAL: dict[str, Any] = {"highlight": False, "markup": False, "emoji": False}
 
 
-def print_evaluation(evaluation: Evaluation, timing: bool = False) -> None:
-    console = Console(**_LITERAL)
-    if not console.is_terminal:
-        console.width = 1000  # a file or a pipe has no margin to squeeze the tables into
-    details = tables.detail_tables(evaluation, timing)
-    _print(console, evaluation, tables.result_tables(evaluation) + details)
-
-
-def evaluation_text(evaluation: Evaluation) -> str:
-    """The results and the verdicts, as plain text."""
-    text = io.StringIO()
-    console = Console(file=text, width=100, color_system=None, force_jupyter=False, **_LITERAL)
-    _print(console, evaluation, tables.result_tables(evaluation))
-    return text.getvalue().rstrip()
-
-
-def _print(console: Console, evaluation: Evaluation, shown: list[Table]) -> None:
-    console.print(tables.summary(evaluation))
-    for table in shown:
-        print_table(console, table)
+def print_report(report: Report, console: Console | None = None) -> None:
+    if console is None:
+        console = Console(**_LITERAL)
+        if not console.is_terminal:
+            console.width = 1000  # a file or a pipe has no margin to squeeze the tables into
+    console.print(printable(report.summary))
+    for table in report.tables:
+        _print_table(console, table)
     console.print()
-    for conclusion in evaluation.conclusions:
+    for conclusion in report.conclusions:
         console.print(printable(conclusion), style="bold")
-    for note in evaluation.notes:
+    for note in report.notes:
         console.print(printable(note))
 
 
-def print_table(console: Console, table: Table) -> None:
+def plain_text(report: Report) -> str:
+    text = io.StringIO()
+    console = Console(file=text, width=100, color_system=None, force_jupyter=False, **_LITERAL)
+    print_report(report, console)
+    return text.getvalue().rstrip()
+
+
+def _print_table(console: Console, table: Table) -> None:
     """In the roomiest layout that fits: intervals beside their figures, below, or in parts."""
     console.print(f"\n{table.title}", style="bold")
     unlimited = console.options.update(width=10_000)
