@@ -10,23 +10,17 @@ from typing import NamedTuple
 import numpy as np
 from platformdirs import user_cache_path
 
-from euchre_agents.bots.base import CheckingBot
+from euchre_agents.bots.sampling import SamplingBot
 from euchre_agents.exact.cfr import equilibrium
 from euchre_agents.exact.sequence_form import Reals
 from euchre_agents.exact.tree import check_solvable, game_tree, position_keys, swap_suits
-from euchre_agents.network.choices import draw_choice
 from euchre_agents.support.outputs import say
-from euchre_env.deals import checked_seed
 from euchre_env.engine.batch import legal_masks
 from euchre_env.engine.cards import NUM_ACTIONS
-from euchre_env.engine.chance import uniform
-from euchre_env.engine.jit import kernel
-from euchre_env.engine.observation import Floats
 from euchre_env.engine.suits import RENAMED_ACTIONS
 from euchre_env.engine.table import Ints, Tables
-from euchre_env.engine.views import view_key
 from euchre_env.files import replacing
-from euchre_env.position import checked_views, unpacked_rules
+from euchre_env.position import unpacked_rules
 from euchre_env.rules import Rules
 
 _TARGET = 0.0005  # points a hand of exploitability
@@ -40,31 +34,20 @@ class _Solution(NamedTuple):
     strategy: Reals
 
 
-class OptimalBot(CheckingBot):
+class OptimalBot(SamplingBot):
     """Samples from an equilibrium for the hand's points, whatever the score."""
 
-    def __init__(self, seed: int | None = 0) -> None:
-        self.seed = checked_seed(seed)
-
-    def act_unchecked(self, views: Tables) -> Ints:
-        return _draw(views, _probabilities(views).astype(np.float32), self.seed)
-
-    def probabilities(self, views: Tables) -> Reals:
-        """The probability of each action id, with a row for each view."""
-        return _probabilities(checked_views(views))
-
-
-def _probabilities(views: Tables) -> Reals:
-    found, waiting = np.zeros((len(views), NUM_ACTIONS)), np.ones(len(views), np.bool_)
-    while waiting.any():  # once for each rule set
-        packed = views["rules"][waiting.argmax()]
-        rows = np.flatnonzero(views["rules"] == packed)
-        rules = unpacked_rules(packed.item())
-        check_solvable(rules, "The bot optimal")
-        with _solving:
-            solution = _solution(replace(rules, target_score=1, hands=None))
-        found[rows], waiting[rows] = _look_up(views.take(rows), solution), False
-    return found
+    def probabilities_unchecked(self, views: Tables) -> Reals:
+        found, waiting = np.zeros((len(views), NUM_ACTIONS)), np.ones(len(views), np.bool_)
+        while waiting.any():  # once for each rule set
+            packed = views["rules"][waiting.argmax()]
+            rows = np.flatnonzero(views["rules"] == packed)
+            rules = unpacked_rules(packed.item())
+            check_solvable(rules, "The bot optimal")
+            with _solving:
+                solution = _solution(replace(rules, target_score=1, hands=None))
+            found[rows], waiting[rows] = _look_up(views.take(rows), solution), False
+        return found
 
 
 def _look_up(views: Tables, solution: _Solution) -> Reals:
@@ -97,12 +80,3 @@ def _solution(rules: Rules) -> _Solution:
         with replacing(path) as file:
             np.savez(file, **solution._asdict())
     return solution
-
-
-@kernel
-def _draw(views: Tables, probabilities: Floats, seed: int) -> Ints:
-    actions = np.empty(len(views), np.int64)
-    for row in range(len(views)):
-        drawn = uniform(view_key(views[row], seed))
-        actions[row] = draw_choice(probabilities, row, NUM_ACTIONS, 1, drawn)
-    return actions

@@ -1,11 +1,13 @@
 """A bot's whole strategy in a small game, found by asking it about every position."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
 
 from euchre_agents.bots.base import Bot, BotError
+from euchre_agents.bots.user import UserBot
 from euchre_agents.exact.sequence_form import Reals, plan_of
 from euchre_agents.exact.tree import Tree, game_tree, swap_suits
 from euchre_agents.support.user_code import blamed
@@ -27,40 +29,49 @@ def realisation_plan(
     the positions done and their total.
     """
     tree = game_tree(rules)
-    ask, total = _probabilities_of(bot, tree), len(tree.views)
-    strategies = np.ones((NUM_SUITS, len(tree.actions)))
+    if not _sampler(bot):
+        _check_deterministic(bot, tree)
+    total, strategies = len(tree.views), np.ones((NUM_SUITS, len(tree.actions)))
     for suit in range(NUM_SUITS):
         for start in range(0, total, _BATCH):
             views, starts = tree.views[start:][:_BATCH], tree.starts[start:][: _BATCH + 1]
             sequences = slice(starts[0], starts[-1])
             rows = tree.positions[sequences] - start
             actions = RENAMED_ACTIONS[suit][tree.actions[sequences]]
-            by_action = ask(swap_suits(views, np.full(len(views), suit)))
+            by_action = move_probabilities(bot, swap_suits(views, np.full(len(views), suit)))
             strategies[suit, sequences] = _legal_shares(by_action, len(views), rows, actions)
             if progress:
                 progress(suit * total + start + len(views), NUM_SUITS * total)
     return np.array([plan_of(tree, strategy) for strategy in strategies])
 
 
-def _probabilities_of(bot: Bot, tree: Tree) -> Callable[[Tables], Reals]:
-    """A function from views to the probability with which `bot` makes each move."""
-    player: Any = getattr(bot, "player", bot)  # a user's own object
-    name = getattr(bot, "name", type(bot).__name__)
+def move_probabilities(bot: Bot, views: Tables) -> Reals:
+    """The probability with which `bot` makes each move, by action id, with a row for each view."""
+    if not (sampler := _sampler(bot)):
+        return np.eye(NUM_ACTIONS).take(bot.act_unchecked(views), axis=0)
+    with nullcontext() if sampler is bot else blamed(f"The probabilities of {_name(bot)}"):
+        return np.asarray(sampler.probabilities(views), np.float64)
 
-    def sampled(views: Tables) -> Reals:
-        with blamed(f"The probabilities of {name}"):
-            return np.asarray(player.probabilities(views), np.float64)
 
+def _sampler(bot: Bot) -> Any:
+    """The object whose `probabilities` say how `bot` samples, or None if there is none."""
+    player = bot.player if isinstance(bot, UserBot) else bot
     # At temperature 0 a policy gives its network's probabilities, but plays the likeliest move.
-    if hasattr(player, "probabilities") and getattr(player, "temperature", None) != 0:
-        return sampled
+    samples = hasattr(player, "probabilities") and getattr(player, "temperature", None) != 0
+    return player if samples else None
+
+
+def _name(bot: Bot) -> str:
+    return getattr(bot, "name", type(bot).__name__)
+
+
+def _check_deterministic(bot: Bot, tree: Tree) -> None:
     some = tree.views.take(np.linspace(0, len(tree.views) - 1, _ASKED_TWICE, dtype=np.int64))
     if (bot.act_unchecked(some) != bot.act_unchecked(some)).any():
         raise BotError(
-            f"{name} made different moves in the same position. To measure a bot that samples, "
-            f"give it a method probabilities(views) that returns {NUM_ACTIONS} numbers a view."
+            f"{_name(bot)} made different moves in the same position. To measure a bot that "
+            f"samples, give it a method probabilities(views), of {NUM_ACTIONS} numbers a view."
         )
-    return lambda views: np.eye(NUM_ACTIONS).take(bot.act_unchecked(views), axis=0)
 
 
 def _legal_shares(by_action: Reals, count: int, rows: Ints, actions: Ints) -> Reals:
