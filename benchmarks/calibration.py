@@ -46,10 +46,13 @@ def played_hands(table: str, seed: int) -> Iterator[OpenPosition]:
         yield from game.history
 
 
+def score_before(hand: OpenPosition) -> list[int]:
+    return [score - points for score, points in zip(hand.score, hand.points, strict=True)]
+
+
 def case_in(hand: OpenPosition, trick: int) -> Case:
     """The defenders' first card in `trick`, counted from 0."""
-    before = [score - points for score, points in zip(hand.score, hand.points, strict=True)]
-    game = Game.from_deal(hand.dealt, hand.upcard, hand.dealer, before, hand.rules)
+    game = Game.from_deal(hand.dealt, hand.upcard, hand.dealer, score_before(hand), hand.rules)
     for move in hand.actions:
         team = game.to_act % 2
         if game.phase == "play" and len(game.tricks) == trick and team != game.maker % 2:

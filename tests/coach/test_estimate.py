@@ -4,9 +4,12 @@ import numpy as np
 import pytest
 
 from euchre_agents import load_bot
-from euchre_agents.coach.estimate import Adviser, estimate_moves
+from euchre_agents.analysis.win_chance import TYPICAL_HANDS
+from euchre_agents.coach.estimate import Adviser, Simulation, estimate_moves
 from euchre_agents.coach.question import read_question
+from euchre_agents.coach.winning import NETS, chances_after
 from euchre_agents.coach.wording import favourite_words, move_words, outlook_words
+from euchre_agents.search.rollouts import win_chances
 from euchre_env import EuchreError, Rules, parse_action
 
 STANDARD = Rules.preset("standard")
@@ -56,11 +59,54 @@ def test_a_slow_bot_is_asked_once_and_the_stand_in_is_named():
 def test_intervals_cover_the_figure_of_a_far_longer_simulation():
     view = read_question("Jh Qh As Ts Td", "9h", "third", "pass order Ks 9s", rules=STANDARD)
     adviser, ace, ten = Adviser(load_bot("club")), parse_action("As"), parse_action("Ts")
-    truth = adviser.simulate(view, 20_000, 999).points(ace, ten).value
+    truth = adviser.simulate(view, 10_000, 999).points(ace, ten).value
 
     intervals = [adviser.simulate(view, 100, seed).points(ace, ten).interval for seed in range(100)]
 
     assert 0.88 <= np.mean([low <= truth <= high for low, high in intervals]) < 1
+
+
+def test_an_interval_widens_as_fewer_worlds_hold_the_weight():
+    def reach(weights):
+        nets = {0: np.resize([1, -2], len(weights))}
+        low, high = Simulation(weights / weights.sum(), nets, {}, NETS).points(0).interval
+        return (high - low) / 2
+
+    even, uneven = np.ones(400), np.r_[[400.0] * 4, np.ones(396)]
+
+    assert reach(even) == pytest.approx(1.96 * 1.5 / 20, rel=0.01)
+    assert min(reach(uneven), reach(np.ones(4))) > 1.3
+
+
+def view_at(score, rules, seat="first", hands_played=0):
+    return read_question("Jh Jd Ah Kh Qh", "9h", seat, "", score, rules, hands_played)
+
+
+@pytest.mark.parametrize("seat", ["first", "second"])
+@pytest.mark.parametrize(
+    ("score", "rules", "played"),
+    [
+        ("9-6", Rules(), 0),
+        ("0-3", Rules(), 0),
+        ("3-5", Rules(hands=8), 4),
+        ("2-1", Rules(hands=3), 2),
+    ],
+)
+def test_in_a_short_game_the_chances_are_those_that_the_bots_use(score, rules, played, seat):
+    view = view_at(score, rules, seat, played)
+
+    assert chances_after(view) == pytest.approx(win_chances(view.record.copy())[0])
+
+
+@pytest.mark.parametrize("rules", [Rules(target_score=200), Rules(hands=200)])
+def test_in_a_long_game_the_chance_is_that_of_games_played_out_by_lot(rules):
+    nets = np.random.default_rng(0).choice(NETS, (4000, 400), p=TYPICAL_HANDS)
+    nets[:, 1::2] *= -1  # the first seat deals next
+    ours, theirs = 10 + np.maximum(nets, 0).cumsum(1), np.maximum(-nets, 0).cumsum(1)
+    last = np.full(4000, 198) if rules.hands else (np.maximum(ours, theirs) >= 200).argmax(1)
+    won = (1 + np.sign(ours - theirs)[np.arange(4000), last]) / 2
+
+    assert chances_after(view_at("10-0", rules))[NETS == 0] == pytest.approx(won.mean(), abs=0.02)
 
 
 @pytest.mark.parametrize("worlds", [0, 10**6, 2.5])

@@ -13,7 +13,7 @@ from euchre_agents.search.player_model import PlayerModel
 from euchre_agents.search.rollouts import equal_moves_at, play_out
 from euchre_agents.search.sampler import sample_worlds
 from euchre_env import Game, Rules, parse_action
-from euchre_env.engine.batch import mover_views, try_actions
+from euchre_env.engine.batch import legal_masks, mover_views, try_actions
 from euchre_env.engine.bits import members
 from euchre_env.engine.table import HAND_OVER, TABLE
 from euchre_env.game import OpenPosition
@@ -81,15 +81,20 @@ def test_a_card_on_the_table_parts_two_that_would_touch():
     assert equal_moves_at(game.view(2).record.copy(), 0, queen) == 1 << queen
 
 
-def likelihood(world, view, bot):
+def likelihoods(worlds, view, bot):
     """The product over every other seat's move, hidden discard included, replayed from the deal."""
-    hand, weight = OpenPosition(world), 1.0
-    game = Game.from_deal(hand.dealt, hand.upcard, hand.dealer, rules=hand.rules)
-    for action in hand.actions:
-        if game.to_act != view.seat and len(game.legal_actions()) > 1:
-            weight *= PlayerModel.floor + (bot.act(game.view(game.to_act)) == action)
-        game.apply(action)
-    return weight
+    game, weights = Game(view.rules), np.ones(len(worlds))
+    public = [move.action for move in view.bids], [move.action for move in view.plays]
+    tables, rows = game.record.repeat(len(worlds)), np.arange(len(worlds))
+    tables["hands"] = worlds["hands"] | worlds["played"]
+    tables["hands"][:, view.dealer] ^= 1 << worlds["discard"].astype(int) | 1 << view.upcard
+    tables["upcard"], tables["dealer"], tables["to_act"] = view.upcard, view.dealer, view.bids[0][0]
+    for action in (*public[0], worlds["discard"], *public[1]):
+        views, actions = mover_views(tables, rows), np.full(len(rows), action, np.int64)
+        chosen = (views["viewer"] != view.seat) & (legal_masks(views) != 1 << actions)
+        weights *= np.where(chosen, PlayerModel.floor + (bot.act_batch(views) == actions), 1)
+        assert try_actions(tables, rows, actions) == -1
+    return weights
 
 
 def holdings(tables, weights):
@@ -97,24 +102,25 @@ def holdings(tables, weights):
     return np.average(cards, axis=0, weights=weights)
 
 
-@pytest.mark.parametrize("dealer", [0, 3])
-def test_beliefs_match_bayes_rule_applied_to_uniform_deals(dealer):
+@pytest.mark.parametrize(("dealer", "plays"), [(0, 2), (3, 2), (3, 12)])
+@pytest.mark.parametrize("thin_early", [True, False])
+def test_beliefs_match_bayes_rule_applied_to_uniform_deals(dealer, plays, thin_early):
     bot, seed = load_bot("rules"), 1
     hands = ["Jc 9d Qd Ts Kh", "Ad Td 9h Qh Ks", "Js Ac Kd 9s Th", "9c Tc Ah Qs Jd"]
     game = Game.from_deal(hands, "Kc", dealer)
-    while len(game.plays) < 2 or game.to_act == game.dealer:
+    while len(game.plays) < plays or game.to_act == game.dealer:
         game.apply(bot.act(game.view(game.to_act)))
     view = game.view(game.to_act)
-    uniform = sample_worlds(view.record, 5000, seed)
-    weights = [likelihood(uniform[row : row + 1], view, bot) for row in range(len(uniform))]
+    uniform = sample_worlds(view.record, 40_000, seed)
+    weights = likelihoods(uniform, view, bot)
 
     found = beliefs.likely_worlds(
-        view.record.copy(), PlayerModel(bot), np.array([4000]), np.array([seed])
+        view.record.copy(), PlayerModel(bot), np.array([4000]), np.array([seed]), thin_early
     )
 
     believed, exact = holdings(found.tables, found.weights), holdings(uniform, weights)
     assert game.ordered_up
-    assert np.abs(believed - exact).mean() < 0.4 * np.abs(holdings(uniform, None) - exact).mean()
+    assert np.abs(believed - exact).mean() < 0.25 * np.abs(holdings(uniform, None) - exact).mean()
 
 
 @pytest.mark.parametrize(

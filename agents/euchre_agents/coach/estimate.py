@@ -10,11 +10,13 @@ import numpy as np
 
 from euchre_agents.bots.base import Bot, mover_record
 from euchre_agents.bots.user import as_bot
+from euchre_agents.coach.renaming import standard_namings
 from euchre_agents.coach.strangers import Strangers, champion_model
+from euchre_agents.coach.winning import NETS, chances_after
 from euchre_agents.search.beliefs import Floats, likely_worlds
 from euchre_agents.search.lookahead import LookaheadBot
 from euchre_agents.search.player_model import PlayerModel, is_fast, move_probabilities
-from euchre_agents.search.rollouts import MOST_POINTS, equal_moves_at, play_out, win_chances
+from euchre_agents.search.rollouts import MOST_POINTS, equal_moves_at, play_out
 from euchre_agents.search.sampler import checked_worlds
 from euchre_env.deals import checked_seed
 from euchre_env.engine.batch import mover_views, try_actions
@@ -34,7 +36,7 @@ _Z = NormalDist().inv_cdf(0.975)
 _WORLDS_AT_ONCE = 2000  # bounds the memory: up to 24 deals are drawn for each one kept
 _DIGITS = 9  # figures that agree to this many places differ only by rounding
 _MOST_DRAWS = 8
-_ENOUGH = 0.8  # effective worlds, as a share of those asked for
+_ENOUGH = 0.8  # the effective sample size to reach, as a share of the worlds asked for
 
 
 class Mean(NamedTuple):
@@ -99,7 +101,7 @@ class Simulation:
 
     def points(self, move: int, minus: int | None = None) -> Mean:
         """The move's net points, or its lead over the move `minus`, world by world."""
-        return self._mean(np.arange(-MOST_POINTS, MOST_POINTS + 1.0), move, minus)
+        return self._mean(NETS.astype(np.float64), move, minus)
 
     def win_chance(self, move: int, minus: int | None = None) -> Mean:
         return self._mean(self.chances, move, minus)
@@ -123,8 +125,10 @@ class Simulation:
                 high - low,
             )
             surprise *= self.nets[move] is not self.nets[minus]  # equal cards share their results
-        mean, squares = round(float(self.weights @ values), 12), self.weights**2
-        variance = squares @ (values - mean) ** 2 + (surprise * squares.sum()) ** 2
+        mean = round(float(self.weights @ values), 12)
+        # The jackknife, which widens the interval where a few worlds hold most of the weight.
+        shifts = self.weights / np.maximum(1 - self.weights, 1e-9) * (values - mean)
+        variance = shifts @ shifts + (surprise * self.weights @ self.weights) ** 2
         mean, reach = min(max(mean, low), high), _Z * float(np.sqrt(variance))
         interval = float(max(mean - reach, low)), float(min(mean + reach, high))
         return Mean(float(mean), interval)
@@ -148,12 +152,15 @@ class Adviser:
         lowest = {move: lowest_equal(view, move) for move in only or view.legal_actions()}
         moves = np.unique(list(lowest.values())).astype(np.int64)
         weights, results = np.empty(0), np.empty((2, len(moves), 0), np.int64)
+        views, actions = standard_namings(record)
+        wanted = np.full(2, math.ceil(min(worlds, _WORLDS_AT_ONCE) / 2))
         # Where few deals fit the moves seen, a few worlds hold most of the weight: draw again.
         for draw in range(_MOST_DRAWS * math.ceil(worlds / _WORLDS_AT_ONCE)):
-            wanted = np.array([min(worlds, _WORLDS_AT_ONCE)], np.int64)
-            drawn = likely_worlds(record, self._model, wanted, np.array([mix(key, draw)]))
+            keys = np.array([mix(key, 2 * draw), mix(key, 2 * draw + 1)])
+            drawn = likely_worlds(views, self._model, wanted, keys, thin_early=False)
             rows = np.tile(np.arange(len(drawn.tables)), len(moves))
-            trials = drawn.tables, rows, moves.repeat(len(drawn.tables)), self._model
+            renamed = actions[drawn.owners, moves[:, None]].ravel()
+            trials = drawn.tables, rows, renamed, self._model
             played = np.reshape([play_out(*trials), _bid_out(*trials)], (2, len(moves), -1))
             results = np.dstack([results, played])
             weights = np.concatenate([weights, drawn.weights])
@@ -164,7 +171,7 @@ class Adviser:
             weights / weights.sum(),
             {move: nets[equal] for move, equal in lowest.items()},
             {move: calls[equal] for move, equal in lowest.items()},
-            win_chances(record)[0],
+            chances_after(view),
         )
 
     def estimates(self, view: View, simulation: Simulation) -> list[MoveEstimate]:

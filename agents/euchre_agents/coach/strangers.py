@@ -16,11 +16,9 @@ from euchre_agents.search.inference import move_chance
 from euchre_agents.search.player_model import PlayerModel
 from euchre_env.engine.bits import count, nth
 from euchre_env.engine.cards import suit_cards
-from euchre_env.engine.chance import below, mix, uniform
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.moves import legal_actions
 from euchre_env.engine.table import Ints, Tables
-from euchre_env.engine.views import view_key
 
 # The shares of moves put down to the bot, to the champion, and to a fallible club player, who may
 # make any move but seldom a wild one. benchmarks/calibration.py tests them.
@@ -45,8 +43,8 @@ class Strangers(PlayerModel):
         expert = champion_model().likelihoods(views, actions, opening)
         return _OWN_BIDS * own + _CHAMPION_BIDS * expert + _CLUB_BIDS * club
 
-    def discards(self, views: Tables) -> Ints:
-        return _some_careless(views, champion_model().discards(views))
+    def discard_likelihoods(self, views: Tables) -> Floats:
+        return _with_careless_discards(views, champion_model().discard_likelihoods(views))
 
 
 @cache
@@ -63,11 +61,13 @@ def _club_chances(views: Tables, actions: Ints) -> Floats:
 
 
 @kernel
-def _some_careless(views: Tables, discards: Ints) -> Ints:
-    """`discards`, with some replaced by any card that is neither a trump nor an ace."""
+def _with_careless_discards(views: Tables, likelihoods: Floats) -> Floats:
+    """`likelihoods`, with a share spread over the cards that are neither trumps nor aces."""
     for row in range(len(views)):
-        view, key = views[row], view_key(views[row], 0)
-        spare = legal_actions(view) & ~ACES & ~suit_cards(view.trump, view.trump)
-        if spare and uniform(key) < _CARELESS_DISCARDS:
-            discards[row] = nth(spare, below(mix(key, 0), count(spare)))
-    return discards
+        trump = views[row].trump
+        spare = legal_actions(views[row]) & ~ACES & ~suit_cards(trump, trump)
+        if spare:
+            likelihoods[row] *= 1 - _CARELESS_DISCARDS
+            for number in range(count(spare)):
+                likelihoods[row, nth(spare, number)] += _CARELESS_DISCARDS / count(spare)
+    return likelihoods

@@ -45,18 +45,18 @@ class LookaheadBot(CheckingBot):
     def __init__(self, policy: Bot, seed: int | None = 0, budget: int = DEFAULT_BUDGET) -> None:
         self.policy, self.seed = policy, checked_seed(seed)
         self.budget = checked_count("budget", budget, MAX_BUDGET)
-        self._model = RoughModel(policy, opening_bits=23, sharpness=_SHARPNESS)
+        self.model = RoughModel(policy, opening_bits=23, sharpness=_SHARPNESS)
 
     def act_unchecked(self, views: Tables) -> Ints:
         def draw(rows: Ints, size: int, keys: Ints) -> Worlds:
-            return likely_worlds(views.take(rows), self._model, np.full(len(rows), size), keys)
+            return likely_worlds(views.take(rows), self.model, np.full(len(rows), size), keys)
 
-        moves, logits = distinct_moves(views, move_probabilities(self._model.bot, views), _CHOICES)
+        moves, logits = distinct_moves(views, move_probabilities(self.model.bot, views), _CHOICES)
         chances = win_chances(views)
         # The chance of winning that a point is worth here; gains are counted in such points.
         stakes = np.maximum(chances @ _CHANCE_PER_POINT, _LEAST_STAKE)
         values, keys = chances / stakes[:, None], _view_keys(views, self.seed)
-        trials = Trials(moves, values, keys, draw, self._model)
+        trials = Trials(moves, values, keys, draw, self.model)
         cost = _WORLD_COST / math.sqrt(self.budget) / stakes
         gains = trials.expected_gains(*_prior(views, logits), cost, self.budget)
         return np.asarray(moves[np.arange(len(moves)), gains.argmax(axis=1)], np.int64)

@@ -14,7 +14,7 @@ from euchre_agents.bots.policy import PolicyBot
 from euchre_agents.bots.rules_bot import RulesBot
 from euchre_agents.bots.user import UserBot, as_bot, is_built_in
 from euchre_agents.support.user_code import blamed
-from euchre_env.engine.cards import NONE, NUM_ACTIONS
+from euchre_env.engine.cards import NONE, NUM_ACTIONS, NUM_CARDS
 from euchre_env.engine.chance import mix
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.suits import main_suit, rename_suits, renamed_actions
@@ -47,9 +47,9 @@ class PlayerModel:
         keys = _keys(views, np.full(len(views), NUM_ACTIONS, np.int64))
         return self._recall(keys, opening, lambda rows: self.bot.act_unchecked(views.take(rows)))
 
-    def discards(self, views: Tables) -> Ints:
-        """What the dealer is believed to have put away, in each of these views of the discard."""
-        return self.moves(views, opening=True)
+    def discard_likelihoods(self, views: Tables) -> NDArray[np.float64]:
+        """For each of a dealer's views, how likely each card is to be put away."""
+        return np.eye(NUM_CARDS)[self.moves(views, opening=True)]
 
     def likelihoods(
         self, views: Tables, actions: Ints, opening: bool = False
@@ -84,8 +84,9 @@ class RoughModel(PlayerModel):
     openings come up in game after game and are answered from memory.
     """
 
-    def discards(self, views: Tables) -> Ints:
-        return renamed_actions(views, super().discards(_standard_form(views)))
+    def discard_likelihoods(self, views: Tables) -> NDArray[np.float64]:
+        discards = self.moves(_standard_form(views), opening=True)
+        return np.eye(NUM_CARDS)[renamed_actions(views, discards)]
 
     def likelihoods(
         self, views: Tables, actions: Ints, opening: bool = False
