@@ -135,7 +135,7 @@ def coverage(simulate: Simulate, position: Position, worlds: int, runs: int) -> 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--positions", type=int, default=60, help="at each stage")
+    parser.add_argument("--positions", type=int, default=45, help="at each stage")
     parser.add_argument("--runs", type=int, default=16, help="of each position")
     parser.add_argument("--worlds", type=int, default=200)
     parser.add_argument("--samplers", nargs="+", default=SAMPLERS, metavar="BOT")
