@@ -30,7 +30,8 @@ def is_worth_showing(session: Session) -> bool:
     if session.hand_number != 3 or len(view.tricks) > 1 or len(view.trick) < 2 or cards != 3:
         return False
     advice = hint(session, view)
-    return not advice.doubt and advice.moves[0].points - advice.moves[-1].points > 0.4
+    best, *_, worst = advice["moves"]
+    return not advice["doubt"] and best["points"] - worst["points"] > 0.4
 
 
 def find_position(lobby: Lobby) -> Session:

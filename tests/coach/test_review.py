@@ -121,6 +121,17 @@ def test_a_flagged_move_comes_with_its_position_and_how_the_hand_ends(run):
     assert played["euchred"] > better["euchred"] and mistake["on_table"] == ["As", "9s"]
 
 
+def test_every_score_says_whose_it_is(run, tmp_path):
+    game = passed_loner()
+    game["metadata"] |= {"initialScore": [6, 2], "players": ["Al", "Bo", "Cy", "Di"]}
+
+    text = " ".join(run(game, "--report", "page.html")[1].split())
+
+    page = (tmp_path / "page.html").read_text("utf-8")
+    assert "give Al and Cy first" in text and "Score before: Al and Cy 6, Bo and Di 2." in page
+    assert all("Score: Bo and Di 2, Al and Cy 6." in output for output in (text, page))
+
+
 def test_a_review_says_when_its_bot_would_make_the_same_mistake(run):
     ordered = record("Order", [], hands=("", "Jh Jd Ah Kh Qh"))
 

@@ -384,6 +384,100 @@ def test_the_key_that_starts_auto_play_pauses_it(visit, scripted):
         expect(button(page, "Auto-play")).to_be_focused()
 
 
+@contextmanager
+def held_back(page, pattern):
+    """Requests that match wait until the block ends, as on a busy machine."""
+    waiting, released = [], []
+    page.route(pattern, lambda route: route.continue_() if released else waiting.append(route))
+
+    def wait_for_one():
+        while not waiting:
+            page.wait_for_timeout(10)
+
+    yield wait_for_one
+    released.append(True)
+    for route in waiting:
+        route.continue_()
+
+
+def test_a_step_that_lands_after_a_pause_opens_no_review_to_take_the_keys(visit, scripted):
+    session = scripted(watching=True)
+    while not session.hands_finished:
+        session.advance()
+    page = visit(session)  # the next step gathers the last trick
+    button(page, "Auto-play").focus()
+    reviews = []
+    page.on("request", lambda request: "/hands/" in request.url and reviews.append(request))
+
+    with held_back(page, "**/advance") as wait_for_one:
+        page.keyboard.press("Space")
+        wait_for_one()
+        page.keyboard.press("Space")
+    page.wait_for_selector("body[data-stage=review]")
+    page.keyboard.press("Space")
+
+    expect(button(page, "Pause")).to_be_focused()
+    expect(page.locator("#facts")).to_contain_text("Hand 2")
+    assert reviews == []
+
+
+def test_steps_asked_for_while_the_page_waits_are_all_taken(visit, scripted):
+    page = visit(scripted(watching=True))
+
+    with held_back(page, "**/advance"):
+        for _ in range(3):
+            page.keyboard.press("n")
+
+    page.wait_for_selector("body[data-step='3']")
+
+
+def test_a_double_click_on_play_again_deals_one_game(visit, scripted, run_until, lobby):
+    page = visit(run_until(scripted(rules=Rules(hands=1)), "over"))
+    button(page, "Close").click()
+
+    with held_back(page, "**/options"):
+        page.locator("#choices .primary").dblclick()
+    page.wait_for_selector("body[data-stage=move]")
+
+    assert lobby.deal(lobby.default).seed == 2  # the lobby's first deal has seed 1
+
+
+def test_choosing_a_preset_keeps_the_length_of_the_game(visit, scripted):
+    page = visit(scripted(rules=Rules(hands=8)))
+
+    button(page, "New game").click()
+    page.locator("[name=preset]").select_option("tournament")
+    expect(page.locator("[name=preset]")).to_have_value("tournament")
+    button(page, "Deal").click()
+
+    expect(page.locator("#rules")).to_have_text("8 hands, going alone, stick the dealer.")
+
+
+def test_unfinished_games_are_found_on_another_port_and_deleted_only_when_asked(
+    visit, another_lobby, run_until, games_dir
+):
+    first = another_lobby("rules", "club")
+    names = []
+    for bot in ("rules", "club"):
+        session = first.deal(Setup(Rules(), (bot,) * 4, bot))
+        names.append(first.add(run_until(session, "review")))
+
+    with serving(another_lobby("random")) as url:
+        page = visit(url=url, device=PHONE)
+        expect(page.get_by_role("status")).to_contain_text("2 unfinished games")
+        button(page, "Show them").click()
+        rows = page.locator("#games li")
+        rows.filter(has_text="club").get_by_role("button", name="Delete").click()
+        assert (games_dir / f"{names[1]}.json").exists()
+        button(page, "Delete for good").click()
+        expect(rows).to_have_count(1)
+        button(page, "Go on").click()
+
+        expect(page).to_have_url(f"{url}#{names[0]}")
+        expect(page.locator("#review-title")).to_have_text("Hand 1")
+        assert not (games_dir / f"{names[1]}.json").exists()
+
+
 def test_enter_ticks_go_alone(visit, scripted):
     page = visit(scripted())
 

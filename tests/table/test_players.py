@@ -131,7 +131,7 @@ def test_a_program_plays_and_coaches(lobby_of, run_until, tmp_path):
     session = run_until(lobby.deal(lobby.default), "move")
 
     advice = hint(session, session.view)
-    assert advice.choice == action_name(session.view.legal_actions()[-1])
+    assert advice["choice"] == action_name(session.view.legal_actions()[-1])
     run_until(session, "over")
     lobby.bench[program()].close()
 

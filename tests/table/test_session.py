@@ -1,12 +1,13 @@
 import pytest
 
+from euchre_agents.coach.wording import sorted_hand
 from euchre_agents.table.hints import hint
-from euchre_agents.table.lobby import MAX_GAMES, UnknownGameError
+from euchre_agents.table.lobby import MAX_GAMES
 from euchre_agents.table.review import review
 from euchre_agents.table.seating import Setup
 from euchre_agents.table.session import OutOfTurnError
 from euchre_agents.table.snapshot import snapshot
-from euchre_agents.table.sorting import sorted_hand
+from euchre_agents.table.store import UnknownGameError
 from euchre_agents.table.wording import Narrator, rules_summary
 from euchre_env import Game, IllegalActionError, Rules
 from euchre_env.notation import parse_cards
@@ -156,11 +157,11 @@ def test_a_hint_covers_every_legal_move_and_names_the_strategy(scripted):
 
     advice = hint(session, session.view_to_move())
 
-    moves = {move.action: move for move in advice.moves}
+    moves = {move["action"]: move for move in advice["moves"]}
     assert set(moves) == {"pass", "call h", "call h alone"}
-    assert (advice.choice, advice.strategy) == ("call h", "Call with two high trumps")
-    assert moves["call h"].probability == 1
-    assert moves["call h"].points > 1
+    assert (advice["choice"], advice["strategy"]) == ("call h", "Call with two high trumps")
+    assert moves["call h"]["probability"] == 1
+    assert moves["call h"]["points"] > 1
 
 
 def test_a_hints_endings_add_up_to_its_points(scripted):
@@ -168,24 +169,25 @@ def test_a_hints_endings_add_up_to_its_points(scripted):
 
     advice = hint(session, session.view_to_move())
 
-    moves = {move.action: move for move in advice.moves}
+    moves = {move["action"]: move for move in advice["moves"]}
     for action, march in (("call h", 2), ("call h alone", 4)):
-        (ours,) = moves[action].endings
-        assert moves[action].points == pytest.approx(
-            ours.made + march * ours.march - 2 * ours.euchred
+        (ours,) = moves[action]["endings"]
+        assert moves[action]["points"] == pytest.approx(
+            ours["made"] + march * ours["march"] - 2 * ours["euchred"]
         )
-    assert advice.clearly_worse
-    assert "better to order up alone" in advice.doubt
+    assert advice["clearly_worse"]
+    assert "better to order up alone" in advice["doubt"]
 
 
 def test_after_a_pass_either_team_may_call_or_neither(scripted):
     session = scripted(*["pass"] * 4)
 
-    (move,) = (move for move in hint(session, session.view).moves if move.action == "pass")
+    (move,) = (m for m in hint(session, session.view)["moves"] if m["action"] == "pass")
 
-    assert [(side.makers, side.ours) for side in move.endings] == [("We", True), ("They", False)]
-    called = sum(side.euchred + side.made + side.march for side in move.endings)
-    assert called + move.thrown_in == pytest.approx(1)
+    sides = move["endings"]
+    assert [(side["makers"], side["ours"]) for side in sides] == [("We", True), ("They", False)]
+    called = sum(side["euchred"] + side["made"] + side["march"] for side in sides)
+    assert called + move["thrown_in"] == pytest.approx(1)
 
 
 def test_a_networks_hint_has_its_probabilities(lobby):
@@ -196,8 +198,15 @@ def test_a_networks_hint_has_its_probabilities(lobby):
 
     advice = hint(session, session.view)
 
-    assert advice.strategy is None
-    assert sum(move.probability for move in advice.moves) == pytest.approx(1, abs=1e-4)
+    assert advice["strategy"] is None
+    assert sum(move["probability"] for move in advice["moves"]) == pytest.approx(1, abs=1e-4)
+
+
+@pytest.mark.parametrize("hands", [None, 8])
+def test_a_hint_says_that_a_draw_counts_half_where_there_can_be_one(scripted, hands):
+    session = scripted(rules=Rules(hands=hands))
+
+    assert ("half a win" in hint(session, session.view)["method"]) == bool(hands)
 
 
 def test_games_take_successive_seeds(lobby):

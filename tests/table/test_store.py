@@ -6,12 +6,12 @@ import sys
 import pytest
 
 from euchre_agents.table import store
-from euchre_agents.table.lobby import Lobby, UnknownGameError
+from euchre_agents.table.lobby import MAX_GAMES, Lobby
 from euchre_agents.table.review import review
 from euchre_agents.table.seating import SOUTH, Bench, Setup
 from euchre_agents.table.session import OutOfTurnError
 from euchre_agents.table.snapshot import snapshot
-from euchre_agents.table.store import GameStore
+from euchre_agents.table.store import GameStore, UnknownGameError
 from euchre_env import Rules
 
 SETUP = Setup(Rules(going_alone=True, hands=3), ("random", "rules", "random", "club"), "club")
@@ -152,20 +152,48 @@ def test_a_name_reaches_no_file_but_a_games(restart, saved, tmp_path):
         look(restart(), "../outside")
 
 
-def test_the_folder_keeps_the_games_played_last_and_all_other_files(
-    restart, games_dir, monkeypatch
-):
-    monkeypatch.setattr(store, "MAX_GAMES", 3)
+def listed(lobby):
+    return [name for name, _, _ in lobby.unfinished()]
+
+
+def test_no_number_of_newer_games_removes_a_saved_one(restart, saved, games_dir):
     lobby = restart()
-    names = [lobby.add(lobby.deal(SETUP)) for _ in range(3)]
+
+    for _ in range(MAX_GAMES + 1):
+        lobby.add(lobby.deal(SETUP))
+
+    assert len([*games_dir.iterdir()]) == MAX_GAMES + 2
+    assert look(lobby, saved[0])[1]["step"] == 12
+
+
+def test_the_list_has_the_games_under_way_with_the_latest_first(restart, saved, games_dir, root):
+    (name, path), lobby = saved, restart()
+    lobby.add(lobby.deal(SETUP))  # nobody has moved
+    finished = lobby.add(lobby.deal(Setup(Rules(hands=1), SETUP.bots, "club")))
+    while look(lobby, finished)[1]["stage"] != "over":
+        take_a_step(lobby, finished)
+    edit(games_dir / f"{finished}.json", under_way=True)  # as a file without that key is read
+    edit(path, bots=["runs/not-on-offer"] * 4)
+    older = games_dir / f"{'a' * 24}.json"
+    older.write_bytes((root / "tests" / "fixtures" / "table-game-v1.json").read_bytes())
+    os.utime(older, (0, 0))
+    for other, text in ((f"{'b' * 24}.json", "{"), ("notes.json", "{}"), (".DS_Store", "")):
+        (games_dir / other).write_text(text)
+
+    assert listed(restart()) == [name, older.stem]
+
+
+def test_a_game_is_deleted_when_asked_and_no_other_file_is(restart, saved, games_dir):
+    (name, _), lobby = saved, restart()
+    look(lobby, name)
     (games_dir / "notes.json").write_text("mine")
-    for age, name in enumerate(["notes", *names]):
-        os.utime(games_dir / f"{name}.json", (age, age))
-    take_a_step(lobby, names[0])
 
-    newest = lobby.add(lobby.deal(SETUP))
+    for each in (name, name, "notes"):
+        lobby.delete(each)
 
-    assert {path.stem for path in games_dir.iterdir()} == {"notes", names[0], names[2], newest}
+    assert [path.name for path in games_dir.iterdir()] == ["notes.json"]
+    with pytest.raises(UnknownGameError, match="not among"):
+        look(lobby, name)
 
 
 def test_a_failed_save_leaves_the_last_one_whole_and_play_goes_on(restart, saved, monkeypatch):

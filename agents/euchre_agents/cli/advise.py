@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from euchre_agents.cli import coaching
-from euchre_agents.cli.options import TrustCode
+from euchre_agents.cli.options import AsJson, HouseRules, TrustCode, read_rules
 from euchre_agents.support.outputs import Outputs
 
 
@@ -30,33 +30,32 @@ def advise(
         ),
     ] = "",
     score: Annotated[str, typer.Option(help="Your team's score, then theirs.")] = "0-0",
-    rules: Annotated[
-        str, typer.Option(help="basic, standard, tournament, or a YAML file of house rules.")
-    ] = "standard",
+    rules: HouseRules = None,
     hands_played: Annotated[
         int, typer.Option(min=0, help="Hands finished, in a game of a fixed number.")
     ] = 0,
     bot: coaching.Bot = "champion",
     worlds: Annotated[int, typer.Option(help="Deals to try each move in.")] = 4000,
     seed: coaching.Seed = 0,
-    as_json: coaching.AsJson = False,
+    as_json: AsJson = False,
     trust_code: TrustCode = False,
     move_timeout: coaching.MoveTimeout = None,
 ) -> None:
     """Rank your options in a position, by points and by the chance of winning the game."""
-    from euchre_agents.coach import advice
+    from euchre_agents.arena.trained_rules import choose_rules
+    from euchre_agents.coach.advice import Advice, advice_json, print_advice
     from euchre_agents.coach.question import read_question
-    from euchre_agents.rules_file import load_rules
 
-    house_rules = load_rules(rules)
-    view = read_question(" ".join(hand), upcard, seat, moves, score, house_rules, hands_played)
     with coaching.coach(bot, seed, trust_code, move_timeout) as adviser:
-        answer = advice.advise(view, adviser, bot, worlds, seed)
+        chosen, notes = choose_rules({bot: adviser.bot}, read_rules(rules), "standard")
+        view = read_question(" ".join(hand), upcard, seat, moves, score, chosen, hands_played)
+        simulation = adviser.simulate(view, worlds, seed)
+        advice = Advice(view, bot, simulation, adviser.estimates(view, simulation), notes)
 
     def show() -> None:
         if as_json:
-            print(json.dumps(advice.advice_json(answer), indent=2))
+            print(json.dumps(advice_json(advice), indent=2))
         else:
-            advice.print_advice(answer)
+            print_advice(advice)
 
     Outputs().deliver({}, show)

@@ -13,7 +13,6 @@ Bot = Annotated[
     str, Option(help="The coach: any bot. If it is slow, the champion plays the hands out for it.")
 ]
 Seed = Annotated[int, Option(min=0, help="Fixes the deals drawn.")]
-AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
 MoveTimeout = Annotated[
     float | None,
     Option(metavar="S", help="Seconds that an exec: bot may take over a move.", show_default="60"),

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from euchre_agents.cli.options import TrustCode
+from euchre_agents.cli.options import HouseRules, TrustCode, read_rules
 from euchre_env.errors import EuchreError
 
 
@@ -27,9 +27,7 @@ def play(
         str | None, typer.Option(metavar="BOT[,BOT]", help="Both opponents, or West and East.")
     ] = None,
     coach: Annotated[str | None, typer.Option(metavar="BOT", help="Who gives hints.")] = None,
-    rules: Annotated[
-        str, typer.Option(help="basic, standard, tournament, or a YAML file of house rules.")
-    ] = "standard",
+    rules: HouseRules = None,
     watch: Annotated[bool, typer.Option("--watch", help="Watch four bots, step by step.")] = False,
     terminal: Annotated[
         bool, typer.Option("--terminal", help="Play at the prompt instead of in a browser.")
@@ -63,7 +61,6 @@ def play(
             "The browser table needs the `web` extra. In your checkout of the project, run: "
             'pip install ".[web]"\nOr play without it: euchre play --terminal'
         )
-    from euchre_agents.rules_file import load_rules
     from euchre_agents.support.outputs import Outputs, printable
     from euchre_agents.table.lobby import Lobby
     from euchre_agents.table.seating import Bench, Setup, one_bot, seat_bots
@@ -72,9 +69,10 @@ def play(
     offered = [one_bot(name) for name in bots or ["champion"]]
     seated = seat_bots(partner or offered[0], opponents or offered[0])
     coach = one_bot(coach or offered[0])
-    setup = Setup(load_rules(rules), tuple(map(printable, seated)), printable(coach), watch)
     store = GameStore(Outputs().folder("--games-dir", games_dir) or default_folder())
     bench = Bench([*offered, *seated, coach], trust_code, move_timeout)
+    seated, coach = tuple(map(printable, seated)), printable(coach)
+    setup = Setup(bench.choose_rules([*seated, coach], read_rules(rules))[0], seated, coach, watch)
     lobby = Lobby(bench, setup, seed, store)
     if terminal:
         from euchre_agents.table.terminal import play_in_terminal

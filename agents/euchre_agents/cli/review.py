@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from euchre_agents.bots.names import read_name
 from euchre_agents.cli import coaching
-from euchre_agents.cli.options import TrustCode
+from euchre_agents.cli.options import AsJson, TrustCode
 from euchre_agents.support.outputs import Outputs
 
 
@@ -17,7 +17,7 @@ def review(
         Path, Argument(help="A game in Euchre Game Notation (.egn), or a match of them (.emn).")
     ],
     bot: coaching.Bot = "champion",
-    as_json: coaching.AsJson = False,
+    as_json: AsJson = False,
     report: Annotated[
         Path | None, Option(metavar="FILE.html", help="Also write a page with every deal.")
     ] = None,

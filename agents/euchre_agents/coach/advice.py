@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Any
 
 from euchre_agents.coach import wording
-from euchre_agents.coach.estimate import Adviser, Mean, MoveEstimate, Simulation, lowest_equal
+from euchre_agents.coach.estimate import Mean, MoveEstimate, Simulation, lowest_equal
 from euchre_agents.coach.printing import Printer
 from euchre_agents.coach.question import SEAT_NAMES
 from euchre_env.notation import ACTION_NAMES
@@ -21,14 +21,10 @@ class Advice:
     bot: str
     simulation: Simulation
     moves: list[MoveEstimate]  # best first
+    notes: list[str]  # such as that the bot never trained under these rules
 
     def points_rank(self, move: MoveEstimate) -> int:
         return 1 + sum(other.points > move.points + 1e-9 for other in self.moves)
-
-
-def advise(view: View, adviser: Adviser, bot_name: str, worlds: int, seed: int) -> Advice:
-    simulation = adviser.simulate(view, worlds, seed)
-    return Advice(view, bot_name, simulation, adviser.estimates(view, simulation))
 
 
 def advice_json(advice: Advice) -> dict[str, Any]:
@@ -59,6 +55,7 @@ def advice_json(advice: Advice) -> dict[str, Any]:
         "best": ACTION_NAMES[best.action],
         "bot_move": ACTION_NAMES[max(advice.moves, key=lambda move: move.probability).action],
         "moves": moves,
+        "notes": advice.notes,
     }
 
 
@@ -67,7 +64,8 @@ def print_advice(advice: Advice) -> None:
     words, out = partial(wording.move_words, view), Printer()
     seat = SEAT_NAMES[view.seat].capitalize()
     out.say(f"{seat}, {wording.moment_words(view)}, {view.rules.name} rules.")
-    for line in wording.position_words(view, [f"the {name}" for name in SEAT_NAMES]):
+    teams = ("they", "we") if view.seat % 2 else ("we", "they")
+    for line in wording.position_words(view, [f"the {name}" for name in SEAT_NAMES], teams):
         out.say(line)
     figures = [
         (
@@ -82,14 +80,16 @@ def print_advice(advice: Advice) -> None:
     ]
     out.table(("Move", "Wins the game", "Behind best", "Points", "Rank", "Bot"), figures, 1)
     out.say(_verdict(advice), "bold")
-    if warning := wording.favourite_words(advice.moves, advice.bot, words):
-        out.say(warning)
+    for note in filter(
+        None, [wording.favourite_words(advice.moves, advice.bot, words), *advice.notes]
+    ):
+        out.say(note)
     endings = (wording.ending_rows(words(move.action), move.outlook) for move in advice.moves)
     out.table(wording.ENDING_HEADINGS, chain(*endings), figures_from=2)
     out.say(
         f"Rank is by points. Bot is how often {advice.bot} makes the move. The second table is how "
         f"the hand ends. ± is a 95% interval over {len(simulation.weights):,} likely deals, played "
-        f"out by {best.stand_in or advice.bot}.",
+        f"out by {best.stand_in or advice.bot}.{wording.draw_words(view.rules)}",
         "dim",
     )
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from euchre_agents.analysis.playout import Shortcuts, play_on
 from euchre_agents.bots.base import Bot, mover_record
 from euchre_agents.bots.user import as_bot
 from euchre_agents.coach.renaming import standard_namings
@@ -15,15 +16,14 @@ from euchre_agents.coach.strangers import Strangers, champion_model
 from euchre_agents.coach.winning import NETS, chances_after
 from euchre_agents.search.beliefs import Floats, likely_worlds
 from euchre_agents.search.lookahead import LookaheadBot
-from euchre_agents.search.player_model import PlayerModel, is_fast, move_probabilities
-from euchre_agents.search.rollouts import MOST_POINTS, equal_moves_at, play_out
+from euchre_agents.search.player_model import is_fast, move_probabilities
+from euchre_agents.search.rollouts import MOST_POINTS, equal_moves_at
 from euchre_agents.search.sampler import checked_worlds
 from euchre_env.deals import checked_seed
-from euchre_env.engine.batch import mover_views, try_actions
 from euchre_env.engine.bits import members
 from euchre_env.engine.cards import NONE
 from euchre_env.engine.chance import mix
-from euchre_env.engine.table import DISCARD, Ints, Tables
+from euchre_env.engine.table import Ints, Tables
 from euchre_env.notation import parse_action
 from euchre_env.position import checked_views
 from euchre_env.refusals import illegal_action
@@ -42,6 +42,10 @@ _ENOUGH = 0.8  # the effective sample size to reach, as a share of the worlds as
 class Mean(NamedTuple):
     value: float
     interval: tuple[float, float]  # 95%
+
+    @property
+    def margin(self) -> float:
+        return max(self.value - self.interval[0], self.interval[1] - self.value)
 
 
 class Endings(NamedTuple):
@@ -116,21 +120,18 @@ class Simulation:
 
     def _mean(self, worth: Floats, move: int, minus: int | None) -> Mean:
         values, (low, high) = worth[self.nets[move] + MOST_POINTS], worth[[0, -1]]
-        # An outcome too rare to have come up may still exist, so allow for one world that has it.
-        surprise = (high - low) / MOST_POINTS
+        # An outcome may be too rare to have come up, so allow for one more world that has it.
+        unseen = (high - low) / MOST_POINTS
         if minus is not None:
-            values, low, high = (
-                values - worth[self.nets[minus] + MOST_POINTS],
-                low - high,
-                high - low,
-            )
-            surprise *= self.nets[move] is not self.nets[minus]  # equal cards share their results
+            values = values - worth[self.nets[minus] + MOST_POINTS]
+            low, high = low - high, high - low
+            unseen *= self.nets[move] is not self.nets[minus]  # equal cards share their results
         mean = round(float(self.weights @ values), 12)
         # The jackknife, which widens the interval where a few worlds hold most of the weight.
         shifts = self.weights / np.maximum(1 - self.weights, 1e-9) * (values - mean)
-        variance = shifts @ shifts + (surprise * self.weights @ self.weights) ** 2
-        mean, reach = min(max(mean, low), high), _Z * float(np.sqrt(variance))
-        interval = float(max(mean - reach, low)), float(min(mean + reach, high))
+        variance = shifts @ shifts + (unseen * self.weights @ self.weights) ** 2
+        mean, margin = min(max(mean, low), high), _Z * float(np.sqrt(variance))
+        interval = float(max(mean - margin, low)), float(min(mean + margin, high))
         return Mean(float(mean), interval)
 
 
@@ -158,11 +159,9 @@ class Adviser:
         for draw in range(_MOST_DRAWS * math.ceil(worlds / _WORLDS_AT_ONCE)):
             keys = np.array([mix(key, 2 * draw), mix(key, 2 * draw + 1)])
             drawn = likely_worlds(views, self._model, wanted, keys, thin_early=False)
-            rows = np.tile(np.arange(len(drawn.tables)), len(moves))
-            renamed = actions[drawn.owners, moves[:, None]].ravel()
-            trials = drawn.tables, rows, renamed, self._model
-            played = np.reshape([play_out(*trials), _bid_out(*trials)], (2, len(moves), -1))
-            results = np.dstack([results, played])
+            tables = drawn.tables.take(np.tile(np.arange(len(drawn.tables)), len(moves)))
+            played = self._play_out(tables, actions[drawn.owners, moves[:, None]].ravel())
+            results = np.dstack([results, played.reshape(2, len(moves), -1)])
             weights = np.concatenate([weights, drawn.weights])
             if weights.sum() ** 2 >= _ENOUGH * worlds * (weights @ weights):
                 break
@@ -173,6 +172,13 @@ class Adviser:
             {move: calls[equal] for move, equal in lowest.items()},
             chances_after(view),
         )
+
+    def _play_out(self, tables: Tables, moves: Ints) -> Ints:
+        """After each move, the net points and who names trump, as in a `Simulation`."""
+        sign = 1 - 2 * (int(tables["to_act"][0]) % 2)
+        nets = play_on(tables, lambda _, views: self._model.moves(views), Shortcuts.EQUAL, moves)
+        calls = np.where(tables["maker"] == NONE, 0, 1 - 2 * (tables["maker"] % 2))
+        return np.asarray(sign * np.array([nets, calls]))
 
     def estimates(self, view: View, simulation: Simulation) -> list[MoveEstimate]:
         """The moves of `simulation`, best first; of equal moves, the bot's own comes first."""
@@ -192,19 +198,6 @@ class Adviser:
             )
             for move in moves
         ]
-
-
-def _bid_out(worlds: Tables, rows: Ints, moves: Ints, model: PlayerModel) -> Ints:
-    """Who names trump in each of `play_out`'s hands. Its 2 points may be a march or a euchre."""
-    tables = worlds.take(rows)
-    bidding = np.flatnonzero(tables["phase"] < DISCARD)
-    bids = moves[bidding]
-    while len(bidding):
-        try_actions(tables, bidding, bids)
-        if len(bidding := bidding[tables["phase"][bidding] < DISCARD]):
-            bids = model.moves(mover_views(tables, bidding))
-    ours = (tables["maker"] - worlds["to_act"][rows]) % 2 == 0
-    return np.select([tables["maker"] == NONE, ours], [0, 1], -1)
 
 
 def lowest_equal(view: View, move: int) -> int:

@@ -1,22 +1,23 @@
 """Finding the decisions of a recorded game that cost most.
 
-A decision is judged from its player's view alone. The best of several noisy estimates flatters
-itself, so a first simulation only picks the rival, and a second, on fresh deals, prices it.
+A decision is judged from its player's view alone. The best of several noisy estimates is biased
+upward, so a first simulation only picks the rival move, and a second, on fresh deals, measures it.
 """
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+from euchre_agents.arena.trained_rules import choose_rules
 from euchre_agents.coach.estimate import MAX_WORLDS, Adviser, Mean, Outlook, lowest_equal
 from euchre_agents.search.sampler import checked_worlds
 from euchre_env.engine.table import NUM_SEATS
 from euchre_env.records import MatchRecord, Record
 from euchre_env.view import View
 
-_PRICING = 5  # times as many worlds as the first simulation
+_MORE_WORLDS = 5  # the second simulation has this many times as many
 _LEAST_COST = 0.002  # in the chance of winning
-# Each grade, from a cost in the chance of winning or in points.
+# Each grade, and the least cost that earns it: in the chance of winning, or in points.
 _GRADES = (("??", 0.06, 0.75), ("?", 0.02, 0.25), ("?!", 0.0, 0.0))
 
 
@@ -24,8 +25,8 @@ _GRADES = (("??", 0.06, 0.75), ("?", 0.02, 0.25), ("?!", 0.0, 0.0))
 class Mistake:
     """A move that the simulation puts behind another, with an interval clear of zero."""
 
-    game: int  # these two are places in the file, from 1
-    deal: int
+    game: int  # its place in the file, from 1
+    deal: int  # likewise
     view: View
     played: int
     better: int
@@ -66,6 +67,7 @@ class Review:
     played_out_by: str
     worlds: int
     games: tuple[GameReview, ...]
+    notes: list[str]  # such as that the bot never trained under a game's rules
 
     @property
     def is_match(self) -> bool:
@@ -75,9 +77,8 @@ class Review:
     def mistakes(self) -> list[Mistake]:
         return costliest_first(mistake for game in self.games for mistake in game.mistakes)
 
-    def players(self, mistake: Mistake) -> tuple[str, ...]:
-        """The names at the table where `mistake` was made, by seat."""
-        return self.games[mistake.game - 1].record.players
+    def record_of(self, mistake: Mistake) -> Record:
+        return self.games[mistake.game - 1].record
 
 
 def costliest_first(mistakes: Iterable[Mistake]) -> list[Mistake]:
@@ -118,7 +119,9 @@ def review_record(
         games.append(
             GameReview(game, record, tuple(judged), tuple(agreed), unjudged, tuple(mistakes))
         )
-    return Review(source, bot_name, adviser.stand_in or bot_name, worlds, tuple(games))
+    rule_sets = dict.fromkeys(record.rules for record in records)
+    notes = [note for each in rule_sets for note in choose_rules({bot_name: adviser.bot}, each)[1]]
+    return Review(source, bot_name, adviser.stand_in or bot_name, worlds, tuple(games), notes)
 
 
 def _judge(
@@ -134,7 +137,7 @@ def _judge(
     rival = first.ranking()[0]
     if first.win_chance(rival, played).value <= 0:
         return []
-    more = min(_PRICING * worlds, MAX_WORLDS)
+    more = min(_MORE_WORLDS * worlds, MAX_WORLDS)
     second = adviser.simulate(view, more, seed + 1, only=(rival, played, bot_move))
 
     def clearly_beats(move: int, other: int) -> bool:

@@ -21,6 +21,7 @@ def review_json(review: Review) -> dict[str, Any]:
         "bot": review.bot,
         "played_out_by": review.played_out_by,
         "worlds": review.worlds,
+        "notes": review.notes,
         "people": [asdict(figures) for figures in people_figures(review)],
         **({"games": games} if review.is_match else games[0]),
     }

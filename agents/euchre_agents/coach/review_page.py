@@ -13,7 +13,7 @@ from euchre_agents.coach.review_text import GRADE_NAMES
 from euchre_env.engine.cards import PASS
 from euchre_env.engine.table import NUM_SEATS
 from euchre_env.game import OpenPosition
-from euchre_env.notation import RANK_LETTERS, RANK_NAMES, SUIT_NAMES, SUIT_SYMBOLS
+from euchre_env.notation import RANK_NAMES, SUIT_NAMES
 from euchre_env.position import Position
 from euchre_env.records.reading import Record
 from euchre_env.records.replay import Deal
@@ -48,6 +48,7 @@ def review_page(review: Review, top: int) -> str:
     ]
     parts.append(f'<p class="aside">{_text(review_text.method_words(review))}</p>')
     parts.append(f"<h2>{review_text.flagged_words(review, top).removesuffix(':')}</h2>")
+    parts += [f"<p>{_text(note)}</p>" for note in review.notes]
     flagged = [_mistake(review, mistake) for mistake in review.mistakes]
     parts += flagged[:top]
     if rest := flagged[top:]:
@@ -95,8 +96,7 @@ def _table(headings: Sequence[str], rows: Iterable[Sequence[str]], kind: str) ->
 
 
 def _card(card: int, classes: str = "") -> str:
-    suit, rank = divmod(card, 6)
-    face = RANK_LETTERS[rank].replace("T", "10") + SUIT_SYMBOLS[suit]
+    (suit, rank), face = divmod(card, 6), wording.written_card(card)
     label = f"{RANK_NAMES[rank]} of {SUIT_NAMES[suit]}"
     classes = f"card {SUIT_NAMES[suit]} {classes}".strip()
     return f'<span class="{classes}" role="img" aria-label="{label}">{face}</span>'
@@ -113,8 +113,9 @@ def _badge(mistake: Mistake) -> str:
 
 def _mistake(review: Review, mistake: Mistake) -> str:
     link = _link(review, mistake.game, mistake.deal, review_text.place_words(review, mistake))
-    move, names = partial(_move, mistake.view), [*map(_text, review.players(mistake))]
-    lines = wording.position_words(mistake.view, names, _card)
+    move, record = partial(_move, mistake.view), review.record_of(mistake)
+    names, teams = [*map(_text, record.players)], [*map(_text, review_text.team_names(record))]
+    lines = wording.position_words(mistake.view, names, teams, _card)
     lines.append(review_text.mistake_words(mistake, move))
     lines.append(review_text.bot_words(mistake, _text(review.bot), move))
     story = "".join(f"<p>{line}</p>" for line in lines if line)
@@ -141,12 +142,13 @@ def _game(review: Review, game: GameReview) -> list[str]:
 def _deal(review: Review, game: GameReview, number: int) -> str:
     record, deal, mistakes = game.record, game.record.deals[number - 1], game.in_deal(number)
     facts = [review_text.contract_words(record, deal), review_text.result_words(deal)]
-    parts = [f"<h3>Deal {number} <small>{_text(': '.join(filter(None, facts)))}</small></h3>"]
+    summary = ": ".join(filter(None, facts))
+    if deal.points and (points := max(deal.points)):
+        summary += f", {points} for {review_text.team_names(record)[deal.points.index(points)]}"
+    parts = [f"<h3>Deal {number} <small>{_text(summary)}</small></h3>"]
     if hand := deal.position:
-        before = "{}-{}".format(*deal.score)
-        gained = ", points {}-{}".format(*deal.points) if deal.points else ""
         parts.append(
-            f'<p class="aside">Score {before}{gained}. '
+            f'<p class="aside">Score before: {_text(review_text.score_words(record, deal.score))}. '
             f"{_text(record.players[hand.dealer])} deals and turns up {_card(hand.upcard)}</p>"
         )
         parts.append(_grid(record, deal, hand, mistakes))
@@ -186,9 +188,8 @@ def _grid(record: Record, deal: Deal, hand: OpenPosition, mistakes: list[Mistake
                 won = hand.trick_winners[number : number + 1] == (seat,)
                 marks = "led " * (trick[0].seat == seat) + "won " * won
                 cells[number] = _card(card, marks + card_flags.get(card, ""))
-        dealt = "".join(map(_card, wording.hand_order(shown, hand))) + _UNKNOWN_CARD * (
-            5 - len(shown)
-        )
+        dealt = "".join(map(_card, wording.sorted_hand(shown, hand.trump)))
+        dealt += _UNKNOWN_CARD * (5 - len(shown))
         rows.append([_text(record.players[seat]), dealt, " ".join(bids), *cells])
     return _table(("Player", "Dealt", "Bidding", *"12345"), rows, "grid")
 

@@ -1,6 +1,6 @@
 """A review in words: the sentences that every output shares, and the terminal's tables."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import chain
 
@@ -16,18 +16,18 @@ from euchre_env.records.reading import Record
 from euchre_env.records.replay import Deal
 
 GRADE_NAMES = {"??": "blunder", "?": "mistake", "?!": "doubtful"}
-GAME_HEADINGS = ("Game", "Team", "Against", "Score", "Flagged")
+GAME_HEADINGS = ("Game", "Score", "Flagged")
 
 Rows = list[tuple[str, ...]]
 
 
-def team_words(record: Record, team: int) -> str:
-    return f"{record.players[team]} and {record.players[team + 2]}"
+def team_names(record: Record) -> list[str]:
+    return [f"{record.players[team]} and {record.players[team + 2]}" for team in range(2)]
 
 
-def score_words(record: Record) -> str:
-    teams = (f"{team_words(record, team)} {record.score[team]}" for team in (0, 1))
-    return f"{', '.join(teams)}."
+def score_words(record: Record, score: Sequence[int] = ()) -> str:
+    """Each team's name and its score, by default the final one."""
+    return wording.pair_words(team_names(record), score or record.score)
 
 
 def contract_words(record: Record, deal: Deal) -> str:
@@ -60,7 +60,7 @@ def stop_words(review: Review, game: GameReview, number: int) -> str:
 
 def place_words(review: Review, mistake: Mistake) -> str:
     """Where a flagged move was made, and by whom: "Deal 3, trick 2: Ann, first seat"."""
-    view, names = mistake.view, review.players(mistake)
+    view, names = mistake.view, review.record_of(mistake).players
     deal = deal_words(review, mistake.game, mistake.deal)
     seat = SEAT_NAMES[(view.seat - view.dealer) % NUM_SEATS]
     return f"{deal}, {wording.moment_words(view)}: {names[view.seat]}, {seat}"
@@ -96,13 +96,7 @@ def ending_rows(mistake: Mistake, move: Callable[[int], str]) -> Rows:
 
 def game_rows(review: Review) -> Rows:
     return [
-        (
-            str(game.number),
-            team_words(game.record, 0),
-            team_words(game.record, 1),
-            "{}-{}".format(*game.record.score),
-            str(len(game.mistakes)),
-        )
+        (str(game.number), score_words(game.record), str(len(game.mistakes)))
         for game in review.games
     ]
 
@@ -137,9 +131,10 @@ def flagged_words(review: Review, top: int) -> str:
 def method_words(review: Review) -> str:
     text = (
         "Each decision with a real choice was judged on what its player knew, in likely deals "
-        f"played out by {review.played_out_by}. ± is a 95% interval. Scores, tricks and 'we' are "
-        f"from the player's side. 'As bot' is how often {review.bot} would do the same."
+        f"played out by {review.played_out_by}. ± is a 95% interval. 'We' is the player's team. "
+        f"'As bot' is how often {review.bot} would do the same."
     )
+    text += "".join({wording.draw_words(game.record.rules) for game in review.games})
     if unjudged := sum(game.unjudged for game in review.games):
         text += f" Moves not judged, as the record hides the player's cards: {unjudged}."
     return text
@@ -151,14 +146,17 @@ def print_review(review: Review, top: int) -> None:
         out.say(title, "bold")
     if isinstance(record := review.source, Record):
         out.say(score_words(record), "bold")
+        out.say(f"Scores and points below give {team_names(record)[0]} first.", "dim")
         headings = ("Deal", "Score", "Dealer", "Called by", "Result", "Points")
         out.table(headings, _deal_rows(record), figures_from=5)
     else:
-        out.table(GAME_HEADINGS, game_rows(review), figures_from=3)
+        out.table(GAME_HEADINGS, game_rows(review), figures_from=2)
     for game in review.games:
         for number, deal in enumerate(game.record.deals, 1):
             if deal.stop:
                 out.say(stop_words(review, game, number), "red" * (deal.status == "illegal"))
+    for note in review.notes:
+        out.say(note)
     out.say(flagged_words(review, top), "bold")
     for mistake in review.mistakes[:top]:
         _print_mistake(out, review, mistake)
@@ -183,8 +181,8 @@ def _deal_rows(record: Record) -> Rows:
 def _print_mistake(out: Printer, review: Review, mistake: Mistake) -> None:
     out.say("")
     out.say(f"{place_words(review, mistake)} ({GRADE_NAMES[mistake.grade]})", "bold")
-    move = partial(wording.move_words, mistake.view)
-    lines = wording.position_words(mistake.view, review.players(mistake))
+    move, record = partial(wording.move_words, mistake.view), review.record_of(mistake)
+    lines = wording.position_words(mistake.view, record.players, team_names(record))
     lines += mistake_words(mistake, move), bot_words(mistake, review.bot, move)
     for line in filter(None, lines):
         out.say(line, indent=2)

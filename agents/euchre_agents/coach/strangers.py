@@ -25,13 +25,14 @@ from euchre_env.engine.table import Ints, Tables
 _OWN_BIDS, _CHAMPION_BIDS, _CLUB_BIDS = 0.5, 0.45, 0.05
 _OWN_CARDS, _CLUB_CARDS = 0.5, 0.5
 _CARELESS_DISCARDS = 0.2  # the others are the champion's
-_SHARPNESS = 3  # a network's second choice is rarer at the table than its probability says
+_SHARPNESS = 3  # players make a network's second choice less often than its probability says
 
 
 class Strangers(PlayerModel):
     """Plays hands out as `bot` does, but reads past moves as a mix of players would make them."""
 
-    floor = 1e-4  # far below the share of hands that go alone, or poor hands would outweigh them
+    # Few hands go alone. With a higher floor, the many that would not could outweigh them.
+    floor = 1e-4
 
     def __init__(self, bot: Bot) -> None:
         super().__init__(bot, sharpness=_SHARPNESS)
@@ -54,10 +55,8 @@ def champion_model() -> PlayerModel:
 
 @kernel
 def _club_chances(views: Tables, actions: Ints) -> Floats:
-    chances, scratch = np.empty(len(views)), np.empty(1, views.dtype)
-    for row in range(len(views)):
-        chances[row] = move_chance(views[row], actions[row], scratch)
-    return chances
+    scratch = np.empty(1, views.dtype)
+    return np.array([move_chance(views[row], actions[row], scratch) for row in range(len(views))])
 
 
 @kernel

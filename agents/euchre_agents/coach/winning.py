@@ -3,8 +3,6 @@
 The bots' own table stops 32 points or hands from the end, and beyond that overstates a lead.
 """
 
-from functools import lru_cache
-
 import numpy as np
 
 from euchre_agents.analysis.outcome import MOST_POINTS
@@ -22,7 +20,9 @@ def chances_after(view: View) -> Chances:
     theirs = view.score[1 - view.seat % 2] + np.maximum(-NETS, 0)
     we_deal_next = (view.seat - view.dealer) % 2
     if not view.rules.hands:
-        return np.asarray(_to_target(view.rules.target_score)[ours, theirs, we_deal_next])
+        return np.asarray(
+            _to_target(view.rules.target_score, _NET_SHARES)[ours, theirs, we_deal_next]
+        )
     shares = np.ones(1)  # of each net total in the hands that are left
     for hand in range(view.rules.hands - view.hands_played - 1):
         shares = np.convolve(shares, _NET_SHARES[(we_deal_next + hand) % 2])
@@ -30,17 +30,11 @@ def chances_after(view: View) -> Chances:
     return np.asarray((1 + np.sign(final_leads)) / 2 @ shares)
 
 
-@lru_cache(maxsize=4)
-def _to_target(target: int) -> Chances:
+@kernel
+def _to_target(target: int, net_shares: Chances) -> Chances:
     """The chances by our score, their score, and whether we deal."""
     chances = np.zeros((target + MOST_POINTS, target + MOST_POINTS, 2))
     chances[target:] = 1
-    _fill_backwards(chances, target, _NET_SHARES)
-    return chances
-
-
-@kernel
-def _fill_backwards(chances: Chances, target: int, net_shares: Chances) -> None:
     # Every typical hand scores, so each chance rests only on those of higher scores.
     for ours in range(target - 1, -1, -1):
         for theirs in range(target - 1, -1, -1):
@@ -48,3 +42,4 @@ def _fill_backwards(chances: Chances, target: int, net_shares: Chances) -> None:
                 for net in range(-MOST_POINTS, MOST_POINTS + 1):
                     after = chances[ours + max(net, 0), theirs + max(-net, 0), 1 - we_deal]
                     chances[ours, theirs, we_deal] += net_shares[we_deal, net + MOST_POINTS] * after
+    return chances

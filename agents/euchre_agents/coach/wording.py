@@ -4,9 +4,20 @@ from collections.abc import Callable, Iterable, Sequence
 
 from euchre_agents.coach.estimate import Endings, Mean, MoveEstimate, Outlook
 from euchre_agents.support.outputs import printable
-from euchre_env.engine.cards import CALL, CALL_ALONE, PASS, power, suit_of
-from euchre_env.notation import ACTION_NAMES, SUIT_NAMES
+from euchre_env.engine.cards import (
+    CALL,
+    CALL_ALONE,
+    CLUBS,
+    DIAMONDS,
+    HEARTS,
+    PASS,
+    SPADES,
+    power,
+    suit_of,
+)
+from euchre_env.notation import ACTION_NAMES, RANK_LETTERS, SUIT_NAMES, SUIT_SYMBOLS
 from euchre_env.position import Position
+from euchre_env.rules import Rules
 from euchre_env.view import View
 
 ENDING_HEADINGS = ("Move", "Makers", "Euchred", "Made", "March")
@@ -31,30 +42,47 @@ def moment_words(position: Position) -> str:
     return position.phase.replace("_", " ")
 
 
-def hand_order(cards: Iterable[int], position: Position) -> list[int]:
-    """Trumps first, or before a call the upcard's suit; then suit by suit, each from the top."""
-    trump = position.upcard // 6 if position.trump is None else position.trump
-    return sorted(cards, key=lambda card: (suit_of(card, trump) ^ trump, -power(card, trump)))
+def written_card(card: int, suits: str = SUIT_SYMBOLS) -> str:
+    return RANK_LETTERS[card % 6].replace("T", "10") + suits[card // 6]
+
+
+def sorted_hand(cards: Iterable[int], trump: int | None) -> list[int]:
+    """Trumps first, the left bower among them; then suits in alternating colours, high to low."""
+    place = (SPADES, HEARTS, CLUBS, DIAMONDS).index
+    if trump is None:
+        return sorted(cards, key=lambda card: (place(card // 6), -card))
+    return sorted(
+        cards,
+        key=lambda card: ((place(suit_of(card, trump)) - place(trump)) % 4, -power(card, trump)),
+    )
+
+
+def pair_words(teams: Sequence[str], numbers: Sequence[int], first: int = 0) -> str:
+    """A number for each team, with its name: "we 6, they 4"."""
+    return ", ".join(f"{teams[team]} {numbers[team]}" for team in (first, 1 - first))
 
 
 def position_words(
-    view: View, names: Sequence[str], card: Callable[[int], str] = ACTION_NAMES.__getitem__
+    view: View,
+    names: Sequence[str],
+    teams: Sequence[str],
+    card: Callable[[int], str] = ACTION_NAMES.__getitem__,
 ) -> list[str]:
-    """What the mover has to go on, a line each: its hand, trump, and the trick so far.
+    """What the mover has to go on, a line each: its hand, the score, trump, and the trick so far.
 
-    `names` are by seat, and `card` spells a card. Of each pair of figures, the mover's comes first.
+    `names` are by seat, `teams` are by team, and `card` spells a card.
     """
-    ours, theirs = view.seat % 2, 1 - view.seat % 2
     turned = "Upcard" if view.phase == "round_1" or view.ordered_up else "Turned down"
+    trump = view.upcard // 6 if view.phase == "round_1" else view.trump
+    hand = " ".join(map(card, sorted_hand(view.hand, trump)))
     lines = [
-        f"Hand: {' '.join(map(card, hand_order(view.hand, view)))}. {turned}: {card(view.upcard)}. "
-        f"Score: {view.score[ours]}-{view.score[theirs]}."
+        f"Hand: {hand}. {turned}: {card(view.upcard)}.",
+        f"Score: {pair_words(teams, view.score, view.seat % 2)}.",
     ]
     if view.trump is not None and view.maker is not None:
-        lines.append(
-            f"Trump: {SUIT_NAMES[view.trump]}, called{' alone' * view.alone} by "
-            f"{names[view.maker]}. Tricks: {view.tricks_won[ours]}-{view.tricks_won[theirs]}."
-        )
+        lines[1] += f" Tricks: {pair_words(teams, view.tricks_won, view.seat % 2)}."
+        call = f"called{' alone' * view.alone} by {names[view.maker]}"
+        lines.append(f"Trump: {SUIT_NAMES[view.trump]}, {call}.")
     if view.trick:
         played = (f"{card(action)} ({names[seat]})" for seat, action in view.trick)
         lines.append(f"On the table: {', '.join(played)}.")
@@ -110,15 +138,16 @@ def favourite_words(moves: Sequence[MoveEstimate], bot: str, label: Callable[[in
 
 
 def percent(mean: Mean) -> str:
-    return f"{mean.value:.1%} ± {100 * _reach(mean):.1f}"
+    return f"{mean.value:.1%} ± {100 * mean.margin:.1f}"
 
 
 def points(mean: Mean, sign: str = "") -> str:
-    return f"{mean.value:{sign}z.2f} ± {_reach(mean):.2f}"
+    return f"{mean.value:{sign}z.2f} ± {mean.margin:.2f}"
 
 
-def _reach(mean: Mean) -> float:
-    return max(mean.value - mean.interval[0], mean.interval[1] - mean.value)
+def draw_words(rules: Rules) -> str:
+    """A sentence to add to a note on the chance of winning, if the game can be drawn."""
+    return " A drawn game counts as half a win." if rules.hands else ""
 
 
 def one_line(text: str) -> str:

@@ -2,8 +2,8 @@
 
 A seat's move depends only on its own cards and on what is public. So one list for each seat serves
 every viewer: the hands with which the bot would have made that seat's moves. A world is a hand from
-each of three lists, with no card twice. Unlike the weighted deals of `beliefs`, these never run
-short late in a hand, but the bot is asked about ten thousand hands for each that is played.
+each of three lists, with no card twice. Unlike those of `beliefs`, these worlds are all equally
+likely, but the bot is asked about ten thousand hands for each that is played.
 """
 
 from itertools import combinations
@@ -54,7 +54,7 @@ class ExactBeliefs:
             seats = [each.where(each.dealt >> move & 1 == 0) for each in seats]
             own = own.where(own.held >> move & 1 == 1)
         moves = self._moves(view, own)
-        moves[own.dealt == truth] = move  # even a bot that draws lots keeps the hand that it has
+        moves[own.dealt == truth] = move  # the true hand must stay, even if the bot plays at random
         if phase == DISCARD:  # nobody sees it, so it rules out no hand
             own = Holdings(own.dealt, (own.held | 1 << int(view["upcard"][0])) & ~(1 << moves))
         else:

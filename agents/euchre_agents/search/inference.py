@@ -12,10 +12,10 @@ from euchre_env.engine.moves import apply_action, legal_actions
 from euchre_env.engine.table import DISCARD, Table, Tables
 from euchre_env.engine.views import write_view
 
-_BID_BLUR = 8.0  # players disagree about a hand's worth by about this many points
-_ODD_BID = 0.01  # the chance of any bid, so that a stranger cannot rule out the true deal
-_ODD_DISCARD = 0.25  # the share of discards and of cards that are taken to be random
-_ODD_CARD = 0.4
+_BID_NOISE = 8.0  # players disagree on a hand's strength by about this many of `club`'s points
+_RANDOM_BID = 0.01  # the least chance of a bid, so that an odd one cannot rule out the true deal
+_RANDOM_DISCARD = 0.25  # the share of discards and of cards that are taken to be random
+_RANDOM_CARD = 0.4
 
 
 @kernel
@@ -45,9 +45,9 @@ def move_chance(table: Table, move: int, scratch: Tables) -> float:
 
 
 @kernel
-def _willingness(spare: int) -> float:
+def _call_probability(spare: int) -> float:
     """The chance of a call from a hand that is worth `spare` points more than it needs."""
-    return _ODD_BID + (1 - 2 * _ODD_BID) / (1 + exp(-spare / _BID_BLUR))
+    return _RANDOM_BID + (1 - 2 * _RANDOM_BID) / (1 + exp(-spare / _BID_NOISE))
 
 
 @kernel
@@ -56,20 +56,22 @@ def _pass_chance(table: Table) -> float:
     suit, spare = best_suit(table, hand, legal)
     if suit != NONE and not legal >> (CALL + suit) & 1:
         spare = surplus(table, hand, suit, 1)
-    return 1 - _willingness(spare)
+    return 1 - _call_probability(spare)
 
 
 @kernel
 def _call_chance(table: Table, trump: int, alone: bool) -> float:
     legal, hand = legal_actions(table), table.hands[table.to_act]
     spare = surplus(table, hand, trump, 0)
-    chance = _willingness(spare) if legal >> PASS & 1 else 1.0
+    chance = _call_probability(spare) if legal >> PASS & 1 else 1.0
     others = legal & ~((1 << CALL | 1 << CALL_ALONE) << trump)
-    chance *= _willingness(spare - best_suit(table, hand, others)[1])
+    chance *= _call_probability(spare - best_suit(table, hand, others)[1])
     if alone:
-        chance *= _willingness(surplus(table, hand, trump, 1))
+        chance *= _call_probability(surplus(table, hand, trump, 1))
     elif legal >> (CALL_ALONE + trump) & 1 and loner_can_help(table):
-        chance *= max(1 - _willingness(surplus(table, hand, trump, 1)), 0.2)  # many never dare
+        chance *= max(
+            1 - _call_probability(surplus(table, hand, trump, 1)), 0.2
+        )  # some never go alone
     return chance
 
 
@@ -79,5 +81,5 @@ def _card_chance(table: Table, card: int, scratch: Tables) -> float:
     if choices == 1:
         return 1.0
     write_view(table, table.to_act, scratch, 0)
-    odd = _ODD_DISCARD if table.phase == DISCARD else _ODD_CARD
-    return odd / choices + (1 - odd if club_move(scratch[0]) == card else 0.0)
+    random = _RANDOM_DISCARD if table.phase == DISCARD else _RANDOM_CARD
+    return random / choices + (1 - random if club_move(scratch[0]) == card else 0.0)

@@ -1,8 +1,8 @@
-"""The search at full strength: likely deals, a sober view of open hands, and the score.
+"""The default form of `search`, which weighs deals by the moves seen and plays for the game.
 
-Open-hand values flatter whoever has a guess to make: every finesse works, no defender keeps the
+Open-hand values overrate whoever has a guess to make: every finesse works, no defender keeps the
 wrong card, and a pass is answered by bids that never fail. So later bids are made by club players
-who see only their own cards, and each open-hand value is blended with blind playouts by them.
+who see only their own cards, and each open-hand value is blended with their playouts.
 """
 
 import numpy as np
@@ -28,12 +28,12 @@ from euchre_env.engine.views import write_view
 DRAWS_PER_WORLD = 8  # deals that are drawn and weighed for each one that is solved
 
 # Each pair is for a card, and for a bid.
-_OPEN_SHARE = (0.4, 0.25)  # of a move's value; the rest comes from blind playouts
+_OPEN_SHARE = (0.4, 0.25)  # of a move's value; the rest comes from the playouts
 _PLAYOUTS_PER_WORLD = (4, 8)
-_HABIT = (0.005, 0.1)  # in points: what sampling must show before the club player's move is dropped
+_CLUB_BONUS = (0.005, 0.1)  # the points by which a move must beat the club player's to replace it
 
 _HOPELESS = 40  # a bid this many points short of what a club player needs is not examined
-_POINTS_SHARE = 0.02  # keeps points worth having when the game is all but decided
+_POINTS_SHARE = 0.02  # points count a little too, or a decided game would be played at random
 
 
 @kernel
@@ -56,10 +56,10 @@ def informed_move(
     worlds, offset = len(pool) // DRAWS_PER_WORLD, uniform(mix(key, len(pool)))
     open_share = _OPEN_SHARE[is_bid]
     playouts = worlds * _PLAYOUTS_PER_WORLD[is_bid]
-    solved, played = _shares(weights, worlds, offset), _shares(weights, playouts, offset)
+    solved, played = _resampled(weights, worlds, offset), _resampled(weights, playouts, offset)
     utility, team = _utilities(view, chances), view.viewer & 1
     values = np.zeros(NUM_ACTIONS)
-    values[club_move(view)] = _HABIT[is_bid]
+    values[club_move(view)] = _CLUB_BONUS[is_bid]
     for row in range(len(pool)):
         waiting = moves if solved[row] or played[row] else 0
         while waiting:
@@ -68,11 +68,11 @@ def informed_move(
             scratch[1] = pool[row]
             table = scratch[1]
             apply_action(table, move)
-            _play_blind(table, PLAY, scratch)
+            _play_as_club(table, PLAY, scratch)
             if solved[row]:
                 points = open_points(solver, table, team)
                 values[move] += open_share * solved[row] * utility[LONE_MARCH + points]
-            _play_blind(table, HAND_OVER, scratch)
+            _play_as_club(table, HAND_OVER, scratch)
             points = table.points[team] - table.points[1 - team]
             values[move] += (1 - open_share) * played[row] * utility[LONE_MARCH + points]
     return best_move(values, moves)
@@ -104,7 +104,7 @@ def _sensible_bids(view: Table) -> int:
 
 
 @kernel
-def _shares(weights: NDArray[np.float64], draws: int, offset: float) -> NDArray[np.float64]:
+def _resampled(weights: NDArray[np.float64], draws: int, offset: float) -> NDArray[np.float64]:
     """Systematic resampling: each row's share of `draws` picks, so that most rows get none."""
     shares, step = np.zeros(len(weights)), weights.sum() / draws
     reached, taken = offset, 0
@@ -130,7 +130,7 @@ def _utilities(view: Table, chances: Chances) -> NDArray[np.float64]:
 
 
 @kernel
-def _play_blind(table: Table, until_phase: int, scratch: Tables) -> None:
+def _play_as_club(table: Table, until_phase: int, scratch: Tables) -> None:
     """Let four club players go on, each seeing only its own view."""
     while table.phase < until_phase:
         legal = legal_actions(table)

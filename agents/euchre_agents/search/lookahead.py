@@ -24,17 +24,17 @@ DEFAULT_BUDGET = 512
 MAX_BUDGET = 100_000
 
 _CHOICES = 4  # the favourite and up to three rivals
-_SHARPNESS = 8  # a policy plays its favourite, so a move says more than its probability suggests
+_SHARPNESS = 8  # the policy always makes its likeliest move, so any other is strong evidence
 
-# The prior, in points, fitted to long simulations of a trained policy's moves. A rival's mean gain
-# falls with its log-odds. The spread grows with them, and with each trick, as the cards show.
+# The prior, in points, fitted to long simulations of a trained policy's moves. The less likely the
+# policy finds a rival, the lower its mean gain and the wider the spread. Later tricks widen it too.
 _GAIN_PER_LOGIT_IN_BIDDING, _GAIN_PER_LOGIT = 0.08, 0.02
 _SPREAD_IN_BIDDING, _SPREAD, _SPREAD_PER_TRICK, _SPREAD_PER_GAIN = 0.14, 0.03, 0.12, 0.3
 
 # The slope of the chance of winning over net points, from its values at -2, -1, +1 and +2.
 _CHANCE_PER_POINT = np.array([0, 0, -1, -1, 0, 1, 1, 0, 0]) / 6
-_LEAST_STAKE = 1e-9
-_WORLD_COST = 8e-5  # the chance of winning that a world must promise, at a budget of 1
+_LEAST_STAKE = 1e-9  # avoids dividing by zero in a game that is already decided
+_WORLD_COST = 8e-5  # the gain in the chance of winning that pays for one world, at a budget of 1
 
 
 class LookaheadBot(CheckingBot):
@@ -64,10 +64,7 @@ class LookaheadBot(CheckingBot):
 
 @kernel
 def _view_keys(views: Tables, seed: int) -> Ints:
-    keys = np.empty(len(views), np.int64)
-    for row in range(len(views)):
-        keys[row] = view_key(views[row], seed)
-    return keys
+    return np.array([view_key(views[row], seed) for row in range(len(views))], np.int64)
 
 
 def _prior(views: Tables, logits: Floats) -> tuple[Floats, Floats]:

@@ -1,4 +1,4 @@
-"""A bot as the model of every player in a simulation, with a memory of what it has been asked.
+"""A bot as the model of every player in a simulation, with a cache of its answers.
 
 Sampled deals repeat a seat's hand often, so most questions have been answered before.
 """
@@ -22,30 +22,30 @@ from euchre_env.engine.table import Ints, Table, Tables, is_alone, rules_key
 from euchre_env.engine.views import view_key
 from euchre_env.position import copied
 
-_BYTE = 255
-_MEMORY_BITS = 18
+_BYTE = 255  # a likelihood is cached in one byte, as a whole number of 255ths
+_CACHE_BITS = 18
 _STANDARD_DEALER = 3
 
 
 class PlayerModel:
-    """Answers never depend on what is remembered, so threads may share one model."""
+    """Answers never depend on what is cached, so threads may share one model."""
 
     # The likelihood of a move that the bot would never make, against 1 for its favourite.
     # Without it, one odd move would rule out the true deal.
     floor = 0.02
 
-    def __init__(self, bot: Bot, opening_bits: int = _MEMORY_BITS, sharpness: int = 1) -> None:
-        """The memory of openings, which are bids and discards, has `2**opening_bits` entries.
+    def __init__(self, bot: Bot, opening_bits: int = _CACHE_BITS, sharpness: int = 1) -> None:
+        """The cache for openings, which are bids and discards, has `2**opening_bits` entries.
 
-        Likelihoods are raised to the power `sharpness`, for players who keep to their favourite.
+        Likelihoods are raised to the power `sharpness`: the higher, the rarer a second choice.
         """
         self.bot, self.sharpness = as_bot(bot), sharpness
-        self._memories = [np.zeros(1 << bits, np.int64) for bits in (_MEMORY_BITS, opening_bits)]
+        self._caches = [np.zeros(1 << bits, np.int64) for bits in (_CACHE_BITS, opening_bits)]
 
     def moves(self, views: Tables, opening: bool = False) -> Ints:
         """The bot's move in each view. `opening` says that none of them is a card to play."""
         keys = _keys(views, np.full(len(views), NUM_ACTIONS, np.int64))
-        return self._recall(keys, opening, lambda rows: self.bot.act_unchecked(views.take(rows)))
+        return self._cached(keys, opening, lambda rows: self.bot.act_unchecked(views.take(rows)))
 
     def discard_likelihoods(self, views: Tables) -> NDArray[np.float64]:
         """For each of a dealer's views, how likely each card is to be put away."""
@@ -61,18 +61,18 @@ class PlayerModel:
             ratios = shares[np.arange(len(rows)), actions[rows]] / shares.max(axis=1)
             return np.asarray(np.rint(ratios**self.sharpness * _BYTE), np.int64)
 
-        return self._recall(_keys(views, actions), opening, ask) / _BYTE
+        return self._cached(_keys(views, actions), opening, ask) / _BYTE
 
-    def _recall(self, keys: Ints, opening: bool, ask: Callable[[Ints], Ints]) -> Ints:
-        # An entry is one word, its key with the answer in the low byte, so that another thread
+    def _cached(self, keys: Ints, opening: bool, ask: Callable[[Ints], Ints]) -> Ints:
+        # An entry is one integer, its key with the answer in the low byte, so that another thread
         # never sees a key without its answer.
-        memory = self._memories[opening]
-        entries = memory[keys & (len(memory) - 1)]
+        cache = self._caches[opening]
+        entries = cache[keys & (len(cache) - 1)]
         missing = np.flatnonzero((entries ^ keys) > _BYTE)
         if len(missing):
             new, first, places = np.unique(keys[missing], return_index=True, return_inverse=True)
             learned = new & ~_BYTE | ask(missing[first])
-            memory[new & (len(memory) - 1)] = learned
+            cache[new & (len(cache) - 1)] = learned
             entries[missing] = learned[places]
         return np.asarray(entries & _BYTE, np.int64)
 
@@ -80,8 +80,8 @@ class PlayerModel:
 class RoughModel(PlayerModel):
     """A faster model for many games, which judges past bids and discards in a standard form.
 
-    In that form seat 3 deals, a club is turned up, and the score is rough, so that the same
-    openings come up in game after game and are answered from memory.
+    In that form seat 3 deals, a club is turned up, and the score is rounded, so that the same
+    openings come up in game after game and are answered from the cache.
     """
 
     def discard_likelihoods(self, views: Tables) -> NDArray[np.float64]:
@@ -114,7 +114,7 @@ def move_probabilities(bot: Bot, views: Tables) -> NDArray[np.float32]:
 
 @kernel
 def _standard_form(views: Tables) -> Tables:
-    """Views of bids or discards, with their seats and suits renamed and their scores rough."""
+    """Views of bids or discards, with their seats and suits renamed and their scores rounded."""
     forms = views.copy()
     for row in range(len(views)):
         view, form, shift = views[row], forms[row], _STANDARD_DEALER - views[row].dealer

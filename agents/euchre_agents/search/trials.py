@@ -27,15 +27,15 @@ _FIRST_ROUND, _LARGEST_ROUND = 48, 1024  # worlds
 _WORLDS_AT_ONCE = 4096  # bounds the memory
 _SUMS = 5  # over the worlds, with weight w and gain g: of w, wg, w², w²g and w²g²
 _LEAST_SHARE = 1e-12
-# A world's variance before any is seen, and how many worlds that guess counts for.
+# The prior for the variance of a gain in one world, and how many worlds that prior counts for.
 _VARIANCE, _VARIANCE_WORLDS = 0.9, 3.0
-# What another world is worth is averaged over this many, as a few could never change the choice.
+# One more world could never change the choice, so its value is the mean over this many more.
 _LOOK_AHEAD = 128
 
 
 class Trials(NamedTuple):
-    moves: Ints  # from `distinct_moves`
-    values: Floats  # by view, of netting -4 to +4 in the hand, on about the scale of points
+    moves: Ints  # as `distinct_moves` gives them
+    values: Floats  # by view, what netting -4 to +4 in the hand is worth, on the scale of points
     keys: Ints  # by view; they fix the worlds
     draw: Callable[[Ints, int, Ints], Worlds]  # takes the rows of views, a size and their keys
     model: PlayerModel  # it makes every later move
@@ -56,8 +56,8 @@ class Trials(NamedTuple):
         sums = np.zeros((*self.moves.shape, _SUMS))
         alive, spent = np.isfinite(means), 0
         while True:
-            gains, promises = _posterior(means, spreads, sums, budget - spent)
-            alive &= promises > cost[:, None]
+            gains, world_values = _posterior(means, spreads, sums, budget - spent)
+            alive &= world_values > cost[:, None]
             alive[:, 0] = alive[:, 1:].any(axis=1)
             if not alive.any():
                 return gains
@@ -115,29 +115,29 @@ def distinct_moves(views: Tables, shares: NDArray[np.float32], most: int) -> tup
 def _posterior(
     means: Floats, spreads: Floats, sums: Floats, worlds_left: int
 ) -> tuple[Floats, Floats]:
-    """Each move's expected gain over the favourite, and what one more world may add to it."""
-    gains, promises = np.zeros(means.shape), np.zeros(means.shape)
+    """Each move's expected gain over the favourite, and the value of information of one world."""
+    gains, world_values = np.zeros(means.shape), np.zeros(means.shape)
     for row in range(len(means)):
         for choice in range(1, means.shape[1]):
             mean = gains[row, choice] = means[row, choice]
             if mean == -np.inf:
                 continue
-            doubt, variance, worlds = spreads[row, choice] ** 2, _VARIANCE, 0.0
-            weight, weighted, square, square_gain, square_square = sums[row, choice]
-            if weight:
-                seen, worlds = weighted / weight, weight * weight / square
-                scatter = (square_square - 2 * seen * square_gain) / square + seen * seen
-                variance += (scatter - variance) * worlds / (worlds + _VARIANCE_WORLDS)
-                trust = doubt / (doubt + variance / worlds)
-                mean, doubt = mean + trust * (seen - mean), (1 - trust) * doubt
+            # `uncertainty` is the variance of our belief in the mean; `variance` is one world's.
+            uncertainty, variance, worlds = spreads[row, choice] ** 2, _VARIANCE, 0.0
+            sum_w, sum_wg, sum_w2, sum_w2g, sum_w2g2 = sums[row, choice]
+            if sum_w:
+                seen, worlds = sum_wg / sum_w, sum_w * sum_w / sum_w2  # the effective sample size
+                sample_variance = (sum_w2g2 - 2 * seen * sum_w2g) / sum_w2 + seen * seen
+                variance += (sample_variance - variance) * worlds / (worlds + _VARIANCE_WORLDS)
+                trust = uncertainty / (uncertainty + variance / worlds)
+                mean, uncertainty = mean + trust * (seen - mean), (1 - trust) * uncertainty
             gains[row, choice] = mean
             more = min(worlds_left, max(worlds, _LOOK_AHEAD))
             if more:
-                shift = doubt / math.sqrt(doubt + variance / more)  # how far they may move the mean
+                # The standard deviation of the change in the mean that those worlds would bring.
+                shift = uncertainty / math.sqrt(uncertainty + variance / more)
                 # The normal loss function: how far past zero the mean is expected to end up.
                 z = abs(mean) / shift
-                crossing = (
-                    math.exp(-z * z / 2) / math.sqrt(2 * math.pi) - z * math.erfc(z / 2**0.5) / 2
-                )
-                promises[row, choice] = shift * crossing / more
-    return gains, promises
+                loss = math.exp(-z * z / 2) / math.sqrt(2 * math.pi) - z * math.erfc(z / 2**0.5) / 2
+                world_values[row, choice] = shift * loss / more
+    return gains, world_values

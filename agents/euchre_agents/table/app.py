@@ -2,42 +2,38 @@
 
 import asyncio
 import logging
+import mimetypes
 import secrets
 from collections.abc import Awaitable, Callable
 from dataclasses import asdict
 from functools import partial, wraps
-from importlib.resources import files
-from pathlib import PurePath
 from typing import Annotated, Any
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, Response
+from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.exceptions import HTTPException
 
 from euchre_agents.support.outputs import printable
 from euchre_agents.table.guard import Guard
 from euchre_agents.table.hints import hint
-from euchre_agents.table.lobby import Lobby, UnknownGameError
+from euchre_agents.table.lobby import Lobby
 from euchre_agents.table.players import BotFailure
 from euchre_agents.table.review import review
 from euchre_agents.table.seating import Setup
 from euchre_agents.table.session import OutOfTurnError
-from euchre_agents.table.snapshot import Json, snapshot
+from euchre_agents.table.snapshot import Json, snapshot, summary
+from euchre_agents.table.store import UnknownGameError
 from euchre_agents.table.threads import in_background
 from euchre_env.engine.table import NUM_SEATS
 from euchre_env.errors import EuchreError
 from euchre_env.rules import PRESETS, Rules
 
-# Stated here because the system's own table is often wrong about .js on Windows.
-_MEDIA_TYPES = {
-    ".html": "text/html",
-    ".css": "text/css",
-    ".js": "text/javascript",
-    ".svg": "image/svg+xml",
-}
-_STATUS: dict[type, int] = {OutOfTurnError: 409, BotFailure: 500}
+# Windows' own table of these is often wrong, and browsers then refuse the files.
+_MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+_STATUS: dict[type, int] = {UnknownGameError: 404, OutOfTurnError: 409, BotFailure: 500}
 
 
 class _Body(BaseModel):
@@ -45,7 +41,7 @@ class _Body(BaseModel):
 
 
 class _NewGame(_Body):
-    """Bots are places in the list on offer: a request has no way to spell a file or module."""
+    """Bots are indexes into the list on offer, so a request cannot name a file or a module."""
 
     rules: dict[str, bool | int | str | None]
     bots: Annotated[list[int], Field(min_length=NUM_SEATS, max_length=NUM_SEATS)]
@@ -65,11 +61,12 @@ def create_app(lobby: Lobby) -> FastAPI:
     app = FastAPI(openapi_url=None)  # FastAPI's own documentation pages load from the network
     app.add_middleware(Guard)
     app.add_exception_handler(EuchreError, _refuse)
-    app.add_exception_handler(UnknownGameError, _refuse_unknown)
     app.add_exception_handler(RequestValidationError, _refuse_malformed)
     app.add_exception_handler(HTTPException, _refuse_unroutable)
     _add_game_routes(app, lobby)
-    _add_page_routes(app)
+    for suffix, media_type in _MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
+    app.mount("/", StaticFiles(packages=[("euchre_agents.table", "static")], html=True))
     return app
 
 
@@ -87,8 +84,8 @@ def _on_own_thread(route: Callable[..., Any]) -> Callable[..., Awaitable[Any]]:
 
 
 def _add_game_routes(app: FastAPI, lobby: Lobby) -> None:
-    # The page resumes its last game unless this has changed, as it does when the command line
-    # asks for other bots or rules, or for particular deals.
+    # The page resumes its last game only if `launch` is as it was then. It changes with the
+    # command's bots and rules, and at every start with a seed.
     launch = secrets.token_hex(8) if lobby.is_seeded else asdict(lobby.default)
 
     @app.get("/api/options")
@@ -105,6 +102,14 @@ def _add_game_routes(app: FastAPI, lobby: Lobby) -> None:
         *bots, coach = (_offered(lobby, place) for place in (*body.bots, body.coach))
         setup = Setup(Rules.of(body.rules), tuple(bots), coach, body.watching)
         return show(lobby.add(lobby.deal(setup)))
+
+    @app.get("/api/games")
+    def unfinished() -> Any:
+        return [{"id": name, "saved": at} | summary(each) for name, each, at in lobby.unfinished()]
+
+    @app.delete("/api/games/{game}")
+    def delete(game: str) -> None:
+        lobby.delete(game)
 
     @app.get("/api/games/{game}")
     def show(game: str) -> Any:
@@ -137,7 +142,7 @@ def _add_game_routes(app: FastAPI, lobby: Lobby) -> None:
         with lobby.visit(game) as session:
             session.check_step(step)
             view = session.view_to_move()
-        return asdict(hint(session, view))  # unlocked: the game may go on while the coach thinks
+        return hint(session, view)  # unlocked: the game may go on while the coach thinks
 
     @app.get("/api/games/{game}/hands/{number}")
     def show_review(game: str, number: int) -> Any:
@@ -149,30 +154,12 @@ def _add_game_routes(app: FastAPI, lobby: Lobby) -> None:
     def show_hindsight(game: str, number: int, index: int) -> Any:
         with lobby.visit(game) as session:
             decision = session.decision(number, index)
-        return asdict(hint(session, decision.view))
+        return hint(session, decision.view)
 
     @app.get("/api/games/{game}/record")
     def record(game: str) -> Any:
         with lobby.visit(game) as session:
             return session.records()
-
-
-def _add_page_routes(app: FastAPI) -> None:
-    pages = {
-        entry.name: (entry.read_bytes(), _MEDIA_TYPES[suffix])
-        for entry in (files("euchre_agents.table") / "static").iterdir()
-        if (suffix := PurePath(entry.name).suffix) in _MEDIA_TYPES
-    }
-
-    @app.get("/")
-    async def index() -> Response:
-        return await page("index.html")
-
-    @app.get("/{name}")
-    async def page(name: str) -> Response:
-        if name not in pages:
-            return JSONResponse({"error": "There is no such page. The table is at /."}, 404)
-        return Response(pages[name][0], media_type=pages[name][1])
 
 
 def _setup_json(lobby: Lobby, setup: Setup) -> Json:
@@ -192,17 +179,13 @@ def _offered(lobby: Lobby, place: int) -> str:
 
 
 def _refuse(_: Request, error: Exception) -> Response:
-    message = str(error)
+    answer: Json = {"error": printable(error)}
     if isinstance(error, BotFailure):
         logging.getLogger(__name__).error("%s %s", error, error.details)
-        message += " The terminal that runs euchre play says why."
-    return JSONResponse({"error": message}, _STATUS.get(type(error), 422))
-
-
-def _refuse_unknown(_: Request, error: Exception) -> Response:
-    assert isinstance(error, UnknownGameError)
-    setup = {"setup": asdict(error.setup)} if error.setup else {}
-    return JSONResponse({"error": printable(error), **setup}, 404)
+        answer["error"] += " The terminal that runs euchre play says why."
+    if isinstance(error, UnknownGameError) and error.setup:
+        answer["setup"] = asdict(error.setup)
+    return JSONResponse(answer, _STATUS.get(type(error), 422))
 
 
 def _refuse_unroutable(_: Request, error: Exception) -> Response:

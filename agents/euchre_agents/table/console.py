@@ -7,12 +7,12 @@ from rich.highlighter import RegexHighlighter
 from rich.table import Table
 from rich.theme import Theme
 
-from euchre_agents.coach.wording import share
-from euchre_agents.table.hints import Hint, hint
+from euchre_agents.coach.estimate import Endings
+from euchre_agents.coach.wording import share, sorted_hand, written_card
+from euchre_agents.table.hints import hint
 from euchre_agents.table.seating import SOUTH
 from euchre_agents.table.session import Session
-from euchre_agents.table.sorting import sorted_hand
-from euchre_agents.table.wording import Narrator, bid_label, rules_summary, written_card
+from euchre_agents.table.wording import Narrator, bid_label, rules_summary
 from euchre_env.engine.cards import PASS
 from euchre_env.engine.table import NUM_SEATS
 from euchre_env.notation import SUIT_LETTERS, SUIT_NAMES, SUIT_SYMBOLS, parse_action
@@ -57,13 +57,15 @@ class Screen:
         role = "You watch from behind South." if setup.watching else "Your partner is North."
         self.say(f"Euchre. {rules_summary(setup.rules)}.", "bold")
         self.say(f"{', '.join(players)}. {role} Type help for the commands.")
+        for note in self.session.notes:
+            self.say(note, "yellow")
 
     def news(self) -> None:
         """Whatever has happened since the last call."""
         number, view = self.session.hand_number, self.session.view
         if number != self._told[0]:
             self._told, title = (number, 0), self.narrator.hand_title()
-            self.say(f"\n=== {title}. Score: {self._pair(view.score)} ===", "bold")
+            self.say(f"\n=== {title}. Score: {self.narrator.pair(view.score)} ===", "bold")
         events = self.narrator.events(view)
         for line in events[self._told[1] :]:
             self.say(f"  {line}")
@@ -93,7 +95,7 @@ class Screen:
         self.say(f"Last trick: {self._plays(view.tricks[-1])}. {winner} took it.")
 
     def hint(self, view: View) -> None:
-        self.say(self._advise(view).method, "dim")
+        self.say(self._advise(view), "dim")
 
     def hindsight(self) -> None:
         """A hint for each choice that South had in the last finished hand."""
@@ -105,13 +107,15 @@ class Screen:
         for view, action in decisions:
             self._situation(view)
             self.say(f"{self.narrator.name(SOUTH)} chose: {self._move(view, action)}")
-            advice = self._advise(view)
-        self.say(advice.method, "dim")
+            method = self._advise(view)
+        self.say(method, "dim")
 
     def review(self) -> None:
         number = self.session.hand_number
         hand = self.session.finished_hand(number)
-        self.say(f"\n{self.narrator.hand_result(number)} Score: {self._pair(hand.score)}", "bold")
+        self.say(
+            f"\n{self.narrator.hand_result(number)} Score: {self.narrator.pair(hand.score)}", "bold"
+        )
         self.say("The cards as dealt:")
         for turn in range(1, NUM_SEATS + 1):
             seat = (hand.dealer + turn) % NUM_SEATS
@@ -128,39 +132,39 @@ class Screen:
         if view.trump is not None and view.maker is not None:
             maker = name(view.maker) + (", alone" if view.alone else "")
             facts = [f"Trump: {SUIT_NAMES[view.trump]} ({maker})", facts[0]]
-            facts.append(f"Tricks: {self._pair(view.tricks_won)}")
-        self.say("\n" + " | ".join([*facts, f"Score: {self._pair(view.score)}"]), "dim")
+            facts.append(f"Tricks: {self.narrator.pair(view.tricks_won)}")
+        self.say("\n" + " | ".join([*facts, f"Score: {self.narrator.pair(view.score)}"]), "dim")
         if view.trick:
             self.say(f"On the table: {self._plays(view.trick)}")
         whose = "South's" if self.session.setup.watching else "Your"
         self.say(f"{whose} hand: {self.cards(view.hand, view.trump)}", "bold")
 
-    def _advise(self, view: View) -> Hint:
+    def _advise(self, view: View) -> str:
+        """Print a hint, and return the note on its method."""
         advice = hint(self.session, view, self.card)
-        reason = f" (strategy: {advice.strategy})" if advice.strategy else ""
-        self.say(f"{advice.coach} chooses {self._move(view, advice.choice)}{reason}", "bold")
-        if advice.doubt:
-            self.say(advice.doubt, "yellow" if advice.clearly_worse else None)
+        reason = f" (strategy: {advice['strategy']})" if advice["strategy"] else ""
+        self.say(f"{advice['coach']} chooses {self._move(view, advice['choice'])}{reason}", "bold")
+        for note in filter(None, [advice["doubt"], *advice["notes"]]):
+            self.say(note, "yellow" if advice["clearly_worse"] else None)
         table = Table("Move", box=None, highlight=True, pad_edge=False)
         for heading in ("Chooses", "Points", "Wins", "Makers", "Euchred", "Made", "March"):
             table.add_column(heading, justify="right")
-        for move in advice.moves:
+        for move in advice["moves"]:
             figures = [
-                self._move(view, move.action),
-                f"{move.probability:.0%}",
-                f"{move.points:+z.2f} +/-{move.margin:.2f}",
-                f"{move.win_chance:.0%}",
+                self._move(view, move["action"]),
+                f"{move['probability']:.0%}",
+                f"{move['points']:+z.2f} +/-{move['margin']:.2f}",
+                f"{move['win_chance']:.0%}",
             ]
-            ways = [
-                [each.makers, *map(share, (each.euchred, each.made, each.march))]
-                for each in move.endings
-            ]
-            for line, way in enumerate(ways or [[]]):
-                table.add_row(*([""] * len(figures) if line else figures), *way)
+            for side in move["endings"]:
+                table.add_row(*figures, side["makers"], *(share(side[w]) for w in Endings._fields))
+                figures = [""] * len(figures)
+            if not move["endings"]:
+                table.add_row(*figures)
         self._console.print(table)
-        if thrown_in := max(move.thrown_in for move in advice.moves):
+        if thrown_in := max(move["thrown_in"] for move in advice["moves"]):
             self.say(f"After a pass, {share(thrown_in)} of hands are thrown in.")
-        return advice
+        return str(advice["method"])
 
     def _move(self, view: View, action: int | str) -> str:
         move = parse_action(action)
@@ -168,6 +172,3 @@ class Screen:
 
     def _plays(self, plays: Iterable[Move]) -> str:
         return ", ".join(f"{self.narrator.name(seat)} {self.card(card)}" for seat, card in plays)
-
-    def _pair(self, numbers: tuple[int, int]) -> str:
-        return ", ".join(f"{self.narrator.team(team)} {numbers[team]}" for team in range(2))

@@ -1,32 +1,26 @@
-"""The games that a server keeps, under names that cannot be guessed."""
+"""The games that a server keeps, each under a random name."""
 
 import logging
 import secrets
 import threading
 from collections import OrderedDict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 
 from euchre_agents.table.seating import SOUTH, Bench, Setup
 from euchre_agents.table.session import Session
-from euchre_agents.table.store import MAX_GAMES, GameStore, StoredGame, StoredGameError
-from euchre_env.errors import EuchreError, RulesError
+from euchre_agents.table.store import GameStore, StoredGame, UnknownGameError
+from euchre_env.errors import EuchreError
 from euchre_env.game import Game
 from euchre_env.notation import ACTION_NAMES
 from euchre_env.rules import Rules
 
-
-class UnknownGameError(EuchreError):
-    """A game that cannot go on here. `setup` is the nearest to its own, where that is known."""
-
-    def __init__(self, reason: str, setup: Setup | None = None) -> None:
-        super().__init__(f"This game cannot go on: {reason}.")
-        self.setup = setup
+MAX_GAMES = 64  # in memory; the others are read from their files again
 
 
 class Lobby:
-    """At most `MAX_GAMES` games in memory, and with a `store` a copy of each on disk."""
+    """The latest games in memory, and with a `store` every game on disk."""
 
     def __init__(
         self, bench: Bench, default: Setup, seed: int | None = None, store: GameStore | None = None
@@ -35,13 +29,10 @@ class Lobby:
         self.default = default
         self.store = store
         self.save_failure: str | None = None  # why the latest save failed, if it did
+        self.is_seeded = seed is not None
         self._next_seed = seed
         self._games: OrderedDict[str, Session] = OrderedDict()
         self._lock = threading.Lock()
-
-    @property
-    def is_seeded(self) -> bool:
-        return self._next_seed is not None
 
     def deal(self, setup: Setup) -> Session:
         with self._lock:
@@ -62,7 +53,7 @@ class Lobby:
     def visit(self, name: str) -> Iterator[Session]:
         """The game called `name`, to be looked at. This never waits for a bot."""
         session = self._find(name)
-        with session.still:
+        with session.lock:
             yield session
 
     @contextmanager
@@ -76,20 +67,35 @@ class Lobby:
                 if session.step != step:
                     self._save(name, session)
 
+    def unfinished(self) -> list[tuple[str, Session, float]]:
+        """Each saved game that is under way, with its name and the time of its last move."""
+        games = []
+        for name, stored, saved in self.store.under_way() if self.store else ():
+            with suppress(EuchreError):  # a damaged file
+                if (session := self._replay(stored)).under_way:
+                    games.append((name, session, saved))
+        return sorted(games, key=lambda game: -game[2])
+
+    def delete(self, name: str) -> None:
+        with self._lock:
+            if self.store:
+                self.store.delete(name)
+            self._games.pop(name, None)
+
     def _find(self, name: str) -> Session:
         with self._lock:
             session = self._games.get(name)
             try:
                 stored = self.store.load(name) if self.store else None
-            except StoredGameError as error:
+            except UnknownGameError:
                 if session is None:
-                    raise UnknownGameError(str(error)) from None
+                    raise
                 stored = None
             # The file is ahead of the memory if a second server has played on in it.
             if stored and (session is None or stored.step > session.step):
                 session = self._restore(stored)
             if session is None:
-                raise UnknownGameError(f"it is not among the last {MAX_GAMES} that were kept here")
+                raise UnknownGameError("it is not among the games saved here")
             self._hold(name, session)
             return session
 
@@ -103,15 +109,12 @@ class Lobby:
         """A game that cannot be saved goes on in memory."""
         if self.store is None:
             return
-        setup = session.setup
         stored = StoredGame(
-            rules=asdict(setup.rules),
-            bots=list(setup.bots),
-            coach=setup.coach,
-            watching=setup.watching,
+            **asdict(session.setup),
             seed=session.seed,
             moves=[ACTION_NAMES[move] for move in session.moves],
             step=session.step,
+            under_way=session.under_way,
         )
         try:
             self.store.save(name, stored)
@@ -123,26 +126,29 @@ class Lobby:
                 )
             self.save_failure = error.strerror
 
+    def _replay(self, stored: StoredGame) -> Session:
+        setup = Setup(Rules.of(stored.rules), stored.bots, stored.coach, stored.watching)
+        session = Session(setup, self.bench, Game(setup.rules, stored.seed))
+        session.replay(stored.moves, stored.step)
+        return session
+
     def _restore(self, stored: StoredGame) -> Session:
+        """The game, ready to play on. The default stands in for a missing bot that has no seat."""
+
         def offered(name: str, otherwise: str) -> str:
             return name if name in self.bench.names else otherwise
 
-        try:
-            rules = Rules.of(stored.rules)
-        except RulesError:
-            raise UnknownGameError("its file is damaged") from None
         bots = tuple(map(offered, stored.bots, self.default.bots))
-        setup = Setup(rules, bots, offered(stored.coach, self.default.coach), stored.watching)
+        changes = {"bots": bots, "coach": offered(stored.coach, self.default.coach)}
+        try:
+            session = self._replay(stored.model_copy(update=changes))
+        except EuchreError:
+            raise UnknownGameError("its file is damaged") from None
         for seat, name in enumerate(stored.bots):
             if name != bots[seat] and (seat != SOUTH or stored.watching):
                 raise UnknownGameError(
                     f"it was played with {name}, which is not on offer now. "
                     "It will go on if you name that bot when you run euchre play",
-                    setup,
+                    session.setup,
                 )
-        try:
-            session = Session(setup, self.bench, Game(rules, stored.seed))
-            session.replay(stored.moves, stored.step)
-        except EuchreError:
-            raise UnknownGameError("its file is damaged", setup) from None
         return session

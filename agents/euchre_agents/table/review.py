@@ -1,8 +1,8 @@
 """A finished hand with its cards open: all that were dealt, and never the three buried ones."""
 
+from euchre_agents.coach.wording import sorted_hand
 from euchre_agents.table.session import Session
 from euchre_agents.table.snapshot import Json, plays_json, suit_letter
-from euchre_agents.table.sorting import sorted_hand
 from euchre_agents.table.wording import Narrator, bid_label, move_label
 from euchre_env.notation import ACTION_NAMES
 

@@ -1,10 +1,11 @@
 """The seats, and the bots that may fill them."""
 
-import threading
+import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import wait
 from dataclasses import dataclass
 
+from euchre_agents.arena.trained_rules import choose_rules
 from euchre_agents.bots.base import Bot, BotError
 from euchre_agents.bots.faults import MoveError
 from euchre_agents.bots.names import BUILT_IN, runs_program
@@ -45,7 +46,7 @@ def seat_bots(partner: str, opponents: str) -> tuple[str, ...]:
 class Bench:
     """The bots on offer, fixed when the program starts. Nothing else is ever loaded.
 
-    They are known by their names as shown, which `printable` has made safe to show.
+    Each is looked up by the `printable` form of its name, which is the one that pages show.
     """
 
     def __init__(
@@ -67,6 +68,12 @@ class Bench:
             bot = self._loaded.setdefault(name, bot)  # another game may have been quicker
         return bot
 
+    def choose_rules(self, names: Iterable[str], named: Rules | None) -> tuple[Rules, list[str]]:
+        """The rules for the bots `names`, and a note on each that never trained under them."""
+        # A bot that is not loaded yet is a built-in one, and those know every rule.
+        loaded = {name: bot for name in names if (bot := self._loaded.get(name))}
+        return choose_rules(loaded, named, "standard")
+
     def call(self, name: str, method: Callable[[View], Answer], view: View) -> Answer:
         """Call a method of the bot called `name`, and wait no longer than a move may take.
 
@@ -76,9 +83,10 @@ class Bench:
         bot = self[name]
         if is_built_in(bot) or runs_program(self._typed[name]):  # a program is timed by its pipe
             return method(view)
-        answer = in_background(lambda: method(view))
-        if wait([answer], min(self._move_timeout, threading.TIMEOUT_MAX)).done:
-            return answer.result()
+        answer, start = in_background(lambda: method(view)), time.monotonic()
+        while time.monotonic() - start < self._move_timeout:
+            if wait([answer], 0.1).done:  # on Windows, Ctrl-C cannot break a long wait
+                return answer.result()
         if self._loaded.get(name) is bot:
             self._loaded.pop(name, None)
         fault = f"gave no answer in {self._move_timeout:g} s. --move-timeout allows more."

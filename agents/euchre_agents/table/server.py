@@ -1,7 +1,6 @@
 """Serving the table on this computer only."""
 
 import errno
-import os
 import socket
 import threading
 import webbrowser
@@ -21,7 +20,7 @@ def listen(port: int) -> socket.socket:
     try:
         return socket.create_server((LOOPBACK, port))
     except OSError as error:
-        reason = os.strerror(error.errno or 0).lower()
+        reason = str(error.strerror).partition(" (")[0].lower()
         if error.errno == errno.EADDRINUSE:
             reason = "it is in use, perhaps by another `euchre play`"
         raise EuchreError(

@@ -44,10 +44,10 @@ class Session:
     def __init__(self, setup: Setup, bench: Bench, game: Game) -> None:
         self.setup = setup
         self.bench = bench
-        self.step = 0  # counts changes, so that a stale or doubled request can be told
-        self.moves: list[int] = []  # every seat's. Like the seed, they would give cards away.
+        self.step = 0  # counts changes, so that a stale or repeated request is noticed
+        self.moves: list[int] = []  # every seat's; never sent, since the discard is among them
         self.seed = game.seed
-        self.still = threading.RLock()  # held to read or change the game, never while bots think
+        self.lock = threading.RLock()  # held to read or change the game, never while bots think
         self._turn = threading.Lock()
         self._game = game
         self._players = Players(setup, bench, game.history)
@@ -86,12 +86,9 @@ class Session:
         return [f"{seat} ({bot})" for seat, bot in zip(SEAT_NAMES, bots, strict=True)]
 
     @property
-    def winner(self) -> int | None:
-        return self._game.winner
-
-    @property
-    def truncated(self) -> bool:
-        return self._game.truncated
+    def notes(self) -> list[str]:
+        """A sentence for each policy at the table that never trained under these rules."""
+        return self.bench.choose_rules([*self.setup.bots, self.setup.coach], self.setup.rules)[1]
 
     @property
     def south_to_move(self) -> bool:
@@ -99,7 +96,7 @@ class Session:
 
     @property
     def under_way(self) -> bool:
-        """Whether there is anything to lose by leaving this game."""
+        """Whether the game is unfinished, and South has made a choice or seen a hand through."""
         return self.stage != "over" and bool(self.hands_finished or self._decisions)
 
     def check_step(self, step: int) -> None:
@@ -108,7 +105,7 @@ class Session:
 
     @contextmanager
     def turn(self, step: int) -> Iterator[None]:
-        """The sole right to move the game on from `step`."""
+        """Let one request at a time move the game on from `step`."""
         if not self._turn.acquire(timeout=_TURN_WAIT):
             raise OutOfTurnError("A bot is still thinking.")
         try:
@@ -188,7 +185,7 @@ class Session:
             self._players.show_finished_hands()
 
     def _apply(self, action: int) -> None:
-        with self.still:
+        with self.lock:
             before, number = self.view, self.hand_number
             self._game.apply(action)
             self.moves.append(action)
@@ -200,7 +197,7 @@ class Session:
 
     def _clear_table(self) -> None:
         """Gather the finished trick, or else put the finished hand away."""
-        with self.still:
+        with self.lock:
             if self._trick_on_table:
                 self._trick_on_table = False
             else:

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
+from euchre_agents.coach.wording import sorted_hand
 from euchre_agents.table.seating import SOUTH
 from euchre_agents.table.session import Session
-from euchre_agents.table.sorting import sorted_hand
 from euchre_agents.table.wording import Narrator, bid_label, called_suit, rules_summary
 from euchre_env.engine.cards import CALL_ALONE, PASS, suit_of
 from euchre_env.engine.table import NUM_SEATS, NUM_TRICKS
@@ -28,6 +28,7 @@ def snapshot(session: Session) -> Json:
         "coach": session.setup.coach,
         "can_hint": session.south_to_move,
         "rules": rules_summary(session.setup.rules),
+        "notes": session.notes,
         "hand_number": session.hand_number,
         "hand_title": narrator.hand_title(),
         "under_way": session.under_way,
@@ -58,6 +59,17 @@ def snapshot(session: Session) -> Json:
         "prompt": narrator.prompt(),
         "events": narrator.events(view),
         "sheet": [_sheet_line(session, number + 1) for number in range(session.hands_finished)],
+    }
+
+
+def summary(session: Session) -> Json:
+    """A game in the list of unfinished ones."""
+    setup, narrator = session.setup, Narrator(session)
+    bots = [bot for seat, bot in enumerate(setup.bots) if setup.watching or seat != SOUTH]
+    return {
+        "standing": f"{narrator.hand_title()}: {narrator.pair(session.view.score)}",
+        "bots": list(dict.fromkeys(bots)),
+        "rules": rules_summary(setup.rules),
     }
 
 

@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from euchre_agents.coach.wording import pair_words
 from euchre_agents.table.seating import SEAT_NAMES, SOUTH
 from euchre_agents.table.session import Session
 from euchre_env.engine.cards import CALL, CALL_ALONE, PASS
 from euchre_env.engine.table import NUM_SEATS, NUM_TRICKS
-from euchre_env.notation import RANK_LETTERS, RANK_NAMES, SUIT_NAMES, SUIT_SYMBOLS
+from euchre_env.notation import RANK_NAMES, SUIT_NAMES
 from euchre_env.position import Position
 from euchre_env.rules import Rules
 from euchre_env.view import View
@@ -15,10 +16,6 @@ from euchre_env.view import View
 
 def spoken_card(card: int) -> str:
     return f"the {RANK_NAMES[card % 6]} of {SUIT_NAMES[card // 6]}"
-
-
-def written_card(card: int, suits: str = SUIT_SYMBOLS) -> str:
-    return RANK_LETTERS[card % 6].replace("T", "10") + suits[card // 6]
 
 
 def counted(number: int, noun: str) -> str:
@@ -74,6 +71,9 @@ class Narrator:
     def team(self, team: int) -> str:
         names = ("North-South", "East-West") if self.session.setup.watching else ("We", "They")
         return names[team]
+
+    def pair(self, numbers: tuple[int, int]) -> str:
+        return pair_words((self.team(0), self.team(1)), numbers)
 
     def short_team(self, team: int) -> str:
         return ("N-S", "E-W")[team] if self.session.setup.watching else self.team(team)
@@ -132,12 +132,13 @@ class Narrator:
         return f"{who} took {taken} for {counted(hand.points[makers], 'point')}."
 
     def game_result(self) -> str:
-        score, winner = self.session.view.score, self.session.winner
-        if self.session.truncated:
+        hand = self.session.finished_hand(self.session.hands_finished)
+        score = hand.score
+        if hand.record["truncated"][0]:
             return "Too many hands in a row were thrown in: the game ends with no winner."
-        if winner is None:
+        if score[0] == score[1]:
             return f"The game is drawn, {score[0]} to {score[1]}."
-        return f"{self.team(winner)} win, {max(score)} to {min(score)}."
+        return f"{self.team(score.index(max(score)))} win, {max(score)} to {min(score)}."
 
     def _does(self, seat: int, verb: str) -> str:
         ending = "" if self.name(seat) == "You" else "es" if verb.endswith("s") else "s"

@@ -8,11 +8,11 @@ export class Refusal extends Error {
   }
 }
 
-async function call(path, body) {
-  const post = { method: "POST", headers: { "Content-Type": "application/json" } };
+async function call(path, body, method = body ? "POST" : "GET") {
+  const headers = { "Content-Type": "application/json" };
   let response;
   try {
-    response = await fetch(`api/${path}`, body && { ...post, body: JSON.stringify(body) });
+    response = await fetch(`api/${path}`, { method, headers, body: JSON.stringify(body) });
   } catch {
     throw new Refusal("The table is not answering. Is “euchre play” still running?", 0);
   }
@@ -25,6 +25,8 @@ async function call(path, body) {
 export const api = {
   options: () => call("options"),
   start: (setup) => call("games", setup),
+  unfinished: () => call("games"),
+  remove: (id) => call(`games/${id}`, undefined, "DELETE"),
   show: (id) => call(`games/${encodeURIComponent(id)}`),
   move: ({ id, step }, action) => call(`games/${id}/move`, { step, action }),
   advance: ({ id, step }) => call(`games/${id}/advance`, { step }),

@@ -21,7 +21,7 @@ export function drawControls(state, autoplay, actions) {
     const review = make("button", { onclick: () => actions.review() }, "Review");
     if (stage === "over") return [review, next("Play again", actions.playAgain)];
     if (stage === "review") return [review, next("Next hand")];
-    if (watching) return [next("Step")];
+    if (watching) return [next("Step", actions.step)];
     return waits ? [next("Continue")] : bidButtons(bids, actions.play);
   });
 }

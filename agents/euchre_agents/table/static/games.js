@@ -4,6 +4,7 @@
 // a setup with the bots' names, and looks their numbers up just before it deals.
 
 import { Refusal, api } from "./api.js";
+import { byId } from "./dom.js";
 import { showNotice } from "./notice.js";
 import { recall, remember } from "./storage.js";
 
@@ -46,21 +47,28 @@ export async function resume() {
   const last = recall("last");
   remember("launch", launch);
   if (last && !last.isOver && isSameCommand) return api.show(last.id);
-  if (last?.underWay) {
-    const back = { text: "Go back to it", action: () => (location.hash = last.id) };
-    showNotice("This is a new game, as the command asked. Your last one is unfinished.", back);
-  }
+  api.unfinished().then(mentionUnfinished, () => {}); // the deal reports a server that is down
   return api.start(options.setup);
+}
+
+function mentionUnfinished(games) {
+  if (games.length === 1) {
+    const back = { text: "Go back to it", action: () => (location.hash = games[0].id) };
+    showNotice("This is a new game. You also have an unfinished one.", back);
+  } else if (games.length > 1) {
+    const show = { text: "Show them", action: () => byId("open-games").click() };
+    showNotice(`This is a new game. You also have ${games.length} unfinished games.`, show);
+  }
 }
 
 /** Put the game in the address and in the browser's memory. Back leads to the one before it. */
 export function noteGame(state) {
-  const { id, stage, under_way: underWay } = state;
+  const { id, stage } = state;
   const setup = setupOf(state);
   const isNew = location.hash !== "" && location.hash.toLowerCase() !== `#${id}`;
   if (isNew) history.pushState(setup, "", `#${id}`);
   else if (history.state === null) history.replaceState(setup, "", `#${id}`);
-  remember("last", { id, setup, underWay, isOver: stage === "over" });
+  remember("last", { id, setup, isOver: stage === "over" });
 }
 
 /** The setup of the game that this tab, or else this browser, last showed. */

@@ -25,7 +25,7 @@ export function hintContent(hint, played = null) {
     make("th", {}, "Move"),
     make("th.number", { title: "How likely the bot is to choose it" }, "Chooses"),
     make("th.number", { title: "Your team's expected net points in this hand" }, "Points"),
-    make("th.number", { title: "Your team's chance of winning the game" }, "Wins"),
+    make("th.number", { title: "Your team's chance of winning the game; a draw counts half" }, "Wins"),
     make("th.unseen", {}, "How the hand ends"),
   ];
   const rows = hint.moves.map((move) => row(move, move === choice, move.action === played));
@@ -33,6 +33,7 @@ export function hintContent(hint, played = null) {
     make("p.advice", {}, make("span.coach", {}, hint.coach), " says: ", make("b", {}, moveText(choice))),
     hint.strategy && make("p.strategy", {}, `Strategy: ${hint.strategy}`),
     hint.doubt && make(hint.clearly_worse ? "p.doubt.clear" : "p.doubt", {}, hint.doubt),
+    ...hint.notes.map((note) => make("p.doubt.clear", {}, note)),
     make("table.hint", {}, make("thead", {}, make("tr", {}, heads)), make("tbody", {}, rows)),
     make("p.note", {}, hint.method),
   ];

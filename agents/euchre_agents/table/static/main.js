@@ -13,6 +13,7 @@ import { NOT_FOUND, deal, lastSetup, noteGame, offeredSetup, resume, setupOf } f
 import { confirmLeaving, showNewGame } from "./new-game.js";
 import { showNotice } from "./notice.js";
 import { showReview } from "./review.js";
+import { showSavedGames } from "./saved-games.js";
 import { drawScoreboard } from "./scoreboard.js";
 import { drawSeats } from "./seats.js";
 import { paced, setUpSettings, settings } from "./settings.js";
@@ -25,11 +26,13 @@ let pending = null; // the request under way that will replace `state`
 let lostSetup = null; // of the game in the address, if it cannot go on
 let autoplay = false;
 let timer = null;
+let stepsWanted = 0; // presses of Step that came while a request was pending
 
 const actions = {
   play: (action) => pending || update(api.move(state, action)),
   advance: () => pending || update(api.advance(state)),
-  playAgain: () => update(deal(setupOf(state))),
+  step: () => (pending ? stepsWanted++ : actions.advance()),
+  playAgain: () => pending || update(deal(setupOf(state))),
   review: (number = state.hand_number) => review(number).catch(report),
 };
 
@@ -51,6 +54,7 @@ async function refresh() {
 }
 
 async function update(request) {
+  const byAutoplay = autoplay;
   clearTimeout(timer);
   pending = request;
   document.body.dataset.stage = "waiting";
@@ -58,7 +62,7 @@ async function update(request) {
     const next = await request;
     if (pending !== request) return;
     pending = null;
-    accept(next);
+    accept(next, byAutoplay);
   } catch (error) {
     if (pending && pending !== request) return;
     pending = null;
@@ -67,7 +71,8 @@ async function update(request) {
   }
 }
 
-function accept(next) {
+/** Show a new state. One that auto-play asked for opens no review, even if it is paused by now. */
+function accept(next, byAutoplay = autoplay) {
   const before = state;
   state = next;
   lostSetup = null;
@@ -81,8 +86,14 @@ function accept(next) {
   drawHint(null);
   draw();
   announce(state, before);
-  if (state.stage === "over" || (state.stage === "review" && !autoplay)) actions.review();
+  if (state.stage === "over") actions.review();
+  if (state.stage === "review" && !byAutoplay) review(state.hand_number, () => !autoplay).catch(report);
   if (state.stage === "move" && settings.alwaysHint) toggleHint();
+  if (state.id !== before?.id || !["bot", "trick"].includes(state.stage)) stepsWanted = 0;
+  if (stepsWanted > 0) {
+    stepsWanted--;
+    actions.advance();
+  }
 }
 
 function draw() {
@@ -124,11 +135,11 @@ async function toggleHint() {
   }
 }
 
-async function review(number) {
+async function review(number, isStillWanted = () => true) {
   const asked = state;
   const hand = await api.review(asked, number);
   const isLatest = number === asked.hand_number;
-  if (openDialog() || (isLatest && (state !== asked || pending))) return;
+  if (!isStillWanted() || openDialog() || (isLatest && (state !== asked || pending))) return;
   const next = {
     review: { text: "Next hand", action: actions.advance },
     over: { text: "Play again", action: actions.playAgain },
@@ -137,6 +148,7 @@ async function review(number) {
 }
 
 function report(error) {
+  stepsWanted = 0;
   openDialog()?.close();
   byId("problem-text").textContent = error.message;
   if (state === null) byId("prompt").textContent = "No game is on the table.";
@@ -150,6 +162,7 @@ function report(error) {
 
 const clicks = {
   "open-new-game": () => chooseNewGame().catch(report),
+  "open-games": () => showSavedGames(state?.id).catch(report),
   "open-settings": () => byId("settings").showModal(),
   "open-help": () => byId("help").showModal(),
   "show-hint": toggleHint,

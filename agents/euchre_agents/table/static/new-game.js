@@ -25,6 +25,8 @@ export function showNewGame({ bots, presets }, setup, start) {
   fields.coach.value = setup.coach;
   fields.mode.value = setup.watching ? "watch" : "play";
   writeRules(setup.rules);
+  fields.unit.value = setup.rules.hands ? "hands" : "points";
+  fields.game_length.value = setup.rules.hands ?? setup.rules.target_score;
   tidy(presets);
 
   form.onchange = ({ target }) => {
@@ -37,15 +39,13 @@ export function showNewGame({ bots, presets }, setup, start) {
   form.onsubmit = (event) => {
     event.preventDefault();
     start({
-      rules: readRules(),
+      rules: { ...readRules(), ...readLength() },
       bots: SEATS.map((seat) => fields[`bot${seat}`].value),
       coach: fields.coach.value,
       watching: fields.mode.value === "watch",
     });
     byId("new-game").close();
   };
-  // The browser cannot point at a bad number inside a folded section.
-  fields.game_length.oninvalid = () => (byId("house-rules").open = true);
   byId("new-game").showModal();
 }
 
@@ -53,7 +53,7 @@ export function showNewGame({ bots, presets }, setup, start) {
 export function confirmLeaving({ teams, score, hand_title: hand }, leave) {
   byId("leave-text").textContent =
     `It is not over: ${hand.toLowerCase()}, ${teams[0]} ${score[0]}, ${teams[1]} ${score[1]}. ` +
-    "Your browser's Back button returns to it.";
+    "It stays saved, under Games.";
   byId("leave-confirm").onclick = () => {
     leave();
     byId("leave").close();
@@ -78,16 +78,18 @@ function writeRules(rules) {
   for (const name of SWITCHES) fields[name].checked = rules[name];
   fields.loner_lead.value = rules.loner_lead;
   fields.loner_euchre_points.value = rules.loner_euchre_points;
-  fields.unit.value = rules.hands ? "hands" : "points";
-  fields.game_length.value = rules.hands ?? rules.target_score;
 }
 
+/** The rules that a preset chooses, which are all but the game's length. */
 function readRules() {
-  const length = Number(fields.game_length.value);
   return {
     ...Object.fromEntries(SWITCHES.map((name) => [name, fields[name].checked])),
     loner_lead: fields.loner_lead.value,
     loner_euchre_points: Number(fields.loner_euchre_points.value),
-    ...(fields.unit.value === "hands" ? { hands: length } : { target_score: length, hands: null }),
   };
+}
+
+function readLength() {
+  const length = Number(fields.game_length.value);
+  return fields.unit.value === "hands" ? { hands: length } : { target_score: length, hands: null };
 }

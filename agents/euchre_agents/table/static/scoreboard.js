@@ -10,6 +10,8 @@ export function drawScoreboard(state, review) {
   const facts = [teams, score, tricks_won, trump, maker, alone, dealer, upcard, state.phase, state.hand_title];
   refill(byId("facts"), facts, () => [team(state, 0), contract(state), team(state, 1)]);
   byId("rules").textContent = `${state.rules}.`;
+  byId("rules-notes").textContent = state.notes.join(" ");
+  byId("rules-notes").hidden = state.notes.length === 0;
   byId("download").disabled = state.sheet.length === 0;
   refill(byId("sheet"), [state.sheet, teams], () => state.sheet.length > 0 && sheet(state, review));
 }
