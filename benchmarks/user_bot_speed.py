@@ -1,7 +1,13 @@
-"""Users' bots in the arena: its cost for a move of an `exec:` bot, and the gain from workers."""
+"""Users' bots in the arena: its own cost for a move, and the gain from workers.
+
+With `--against PYTHON`, the cost for a Python bot is also measured under that interpreter, such as
+an earlier release's, and the two take turns.
+"""
 
 import argparse
 import shlex
+import statistics
+import subprocess
 import sys
 import tempfile
 import time
@@ -24,6 +30,41 @@ for line in sys.stdin:
 open(sys.argv[1], "w").write(f"{moves} {time.process_time() - began}")
 """
 
+# Answers at once. Now and then it writes down its moves and the processor time of its process.
+QUICK_BOT = """
+import time
+class Quick:
+    moves = 0
+    def act(self, view):
+        if self.moves % 4096 == 0:
+            with open("marks", "a") as marks:
+                print(self.moves, time.process_time(), file=marks)
+        self.moves += 1
+        return view.legal_actions()[0]
+"""
+
+# Prints the processor seconds a move of that bot against `rules`, less the bot's own.
+MEASURE = """
+import sys, time, timeit
+from euchre_agents import evaluate
+from euchre_env import Game
+from quick import Quick
+games, workers = map(int, sys.argv[1:])
+clock = []
+evaluate("quick.py:Quick", "rules", games=games, workers=workers,
+         progress=lambda *_: clock.append(time.process_time()))
+(_, began), *_, (moves, ended) = (map(float, line.split()) for line in open("marks"))
+game, counter = Game(seed=0), Quick()
+evaluate(counter, "rules", games=games)
+views, bot = [], Quick()
+while not game.is_over:
+    views.append(game.view(game.to_act))
+    game.apply(views[-1].legal_actions()[-1])
+own = min(timeit.repeat(lambda: [*map(bot.act, views)], number=1, repeat=9)) / len(views)
+parent = (clock[-1] - clock[0]) / counter.moves if workers else 0
+print((ended - began) / moves + parent - own)
+"""
+
 SLOW_BOT = """
 import time
 class Slow:
@@ -33,6 +74,22 @@ class Slow:
             pass
         return view.legal_actions()[-1]
 """
+
+
+def cost_of_a_python_move(folder: Path, games: int, pythons: list[str], repeats: int) -> None:
+    (folder / "quick.py").write_text(QUICK_BOT)
+
+    def measure(python: str, workers: int) -> float:
+        (folder / "marks").unlink(missing_ok=True)
+        command = [python, "-c", MEASURE, str(games), str(workers)]
+        return 1e6 * float(subprocess.check_output(command, cwd=folder))
+
+    print("A Python bot against rules: the arena's processor time, in microseconds a move")
+    for workers, place in enumerate(("in this process", "in a worker")):
+        turns = [[measure(python, workers) for python in pythons] for _ in range(repeats)]
+        ours, *others = map(statistics.median, zip(*turns, strict=True))
+        against = "".join(f"  against {other:5.1f}  {ours / other:.2f}x" for other in others)
+        print(f"  {place:<16}{ours:5.1f}{against}")
 
 
 def cost_of_a_move(folder: Path, games: int) -> None:
@@ -68,9 +125,12 @@ def gain_from_workers(folder: Path, games: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="a rough run, without workers")
-    quick = parser.parse_args().quick
+    parser.add_argument("--quick", action="store_true", help="a rough run")
+    parser.add_argument("--against", metavar="PYTHON", help="another installation's interpreter")
+    options = parser.parse_args()
+    quick, pythons = options.quick, [sys.executable, *filter(None, [options.against])]
     with tempfile.TemporaryDirectory() as folder:
+        cost_of_a_python_move(Path(folder), 100 if quick else 600, pythons, 1 if quick else 5)
         cost_of_a_move(Path(folder), 10 if quick else 200)
         if not quick:
             gain_from_workers(Path(folder), 60)

@@ -153,7 +153,7 @@ def _started(program: Program, name: str) -> Bot:
     try:
         program.start()
     except Fault as fault:
-        raise BotError(f"The bot {name} {fault}") from None
+        raise BotError(f"The bot {name} {program.explain(str(fault))}") from None
     return UserBot(program, name)
 
 

@@ -51,7 +51,8 @@ def real_pairs(a, b, rules):
 
     def result(pairs):
         sample = Pairs.of(chunk.tables.reshape(-1, 2)[pairs].ravel(), chunk.endings[pairs], 0)
-        return MatchResult.of(teams, Tally.of(sample), rules)
+        (tally := Tally()).add(sample)
+        return MatchResult.of(teams, tally, rules)
 
     return result
 
@@ -118,7 +119,8 @@ def test_rating_intervals_cover_the_truth_even_when_matches_share_their_luck(pai
             won = (draws < 1 / (1 + 10 ** ((elos[b] - elos[a]) / 400))).sum(axis=1)
             groups = np.arange(pairs) % GROUPS
             totals = [np.bincount(groups, each, GROUPS) for each in (2 * won, np.ones(pairs))]
-            tallies[a, b] = Tally(groups=np.array(totals, np.int64))
+            tallies[a, b] = Tally()
+            tallies[a, b].groups[:] = totals
         ratings = rate(["rules", "good", "best"], tallies)
         covered += [
             r.elo_ci[0] <= elo <= r.elo_ci[1] for r, elo in zip(ratings, elos, strict=True)

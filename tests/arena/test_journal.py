@@ -1,16 +1,18 @@
 import errno
+import json
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
-from euchre_agents import evaluate
+from euchre_agents import evaluate, load_bot
 from euchre_agents.arena.entrants import Field
 from euchre_agents.arena.journal import Journal, JournalError
 from euchre_agents.arena.round_robin import Unsaved
-from euchre_env import Rules
+from euchre_env import EuchreError, Rules
 
 JOURNAL = Path("match.jsonl")
+SHORT = Rules(hands=2)
 BOTS = ("club", "rules", "random,club")
 
 
@@ -30,7 +32,7 @@ def test_after_a_kill_at_any_byte_the_result_is_an_unbroken_matchs():
         assert sorted(JOURNAL.read_bytes().splitlines()) == sorted(whole.splitlines())
 
 
-def test_only_the_missing_pairs_are_played_and_a_shorter_match_loses_none():
+def test_only_the_missing_pairs_are_played_and_a_shorter_match_loses_none(monkeypatch):
     class Counting:
         def __init__(self):
             self.games = set()
@@ -42,14 +44,27 @@ def test_only_the_missing_pairs_are_played_and_a_shorter_match_loses_none():
         def act(self, view):
             return view.legal_actions()[0]
 
-    journalled(Counting(), "rules", games=4)
-    longer, shorter = (
-        journalled(bot := Counting(), "rules", games=8),
-        journalled(bot, "rules", games=2),
-    )
+    journalled(Counting(), "rules", games=12, rules=SHORT)
+    monkeypatch.setattr("euchre_agents.arena.journal._SECONDS_TO_REPLAY", 0)
+    bot = Counting()
+    longer, shorter = (journalled(bot, "rules", games=n, rules=SHORT) for n in (16, 2))
 
-    assert bot.games == {4, 5, 6, 7} and len(JOURNAL.read_text().splitlines()) == 5
-    assert [longer, shorter] == [evaluate(bot, "rules", games=games) for games in (8, 2)]
+    assert bot.games == {*range(8), *range(12, 16)}  # four pairs are played again, as a check
+    assert len(JOURNAL.read_text().splitlines()) == 9
+    assert [longer, shorter] == [evaluate(bot, "rules", games=n, rules=SHORT) for n in (16, 2)]
+    assert [path.name for path in Path().iterdir()] == [JOURNAL.name]
+
+
+def test_the_journal_of_the_last_release_opens_and_goes_on(root):
+    JOURNAL.write_bytes((root / "tests/fixtures/journal-v1.jsonl").read_bytes())
+    released = json.loads((root / "tests/fixtures/journal-v1-result.json").read_text())
+
+    found = json.loads(json.dumps(journalled("club", "rules").to_dict()))
+
+    for key in released.keys() - {"versions"}:
+        assert found[key] == released[key], key
+    assert journalled("club", "rules", games=30) == evaluate("club", "rules", games=30)
+    assert len(JOURNAL.read_text().splitlines()) == 16
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -88,6 +103,27 @@ def test_a_bot_whose_helper_has_changed_is_another_bot(bot_file):
 
     with pytest.raises(JournalError, match="other versions of these bots"):
         journalled(mine, "rules", games=4)
+    Path("helper.py").write_text("WHICH = 0  # plays as it did")
+    assert journalled(mine, "rules", games=4) == evaluate(mine, "rules", games=4)
+
+
+def test_an_object_that_plays_otherwise_is_another_bot():
+    journalled(load_bot("random", seed=1), "rules")
+    before = JOURNAL.read_bytes()
+
+    with pytest.raises(JournalError, match="play pair 1 of match 1 differently"):
+        journalled(load_bot("random", seed=2), "rules", games=40)
+
+    assert JOURNAL.read_bytes() == before
+
+
+def test_a_bot_that_never_repeats_itself_goes_on_unless_its_file_has_changed(bot_file):
+    body = "import secrets\nreturn secrets.choice(view.legal_actions())"
+    journalled(bot_file(body), "rules", games=2)
+
+    assert "could not be checked" in journalled(bot_file(body), "rules", games=4).notes[0]
+    with pytest.raises(JournalError, match="other versions of these bots"):
+        journalled(bot_file(f"{body}  # edited"), "rules", games=4)
 
 
 @pytest.mark.parametrize(
@@ -111,7 +147,7 @@ def test_a_damaged_or_foreign_file_is_refused_and_kept(damage, message):
 
 
 def test_two_matches_cannot_share_a_journal():
-    held = Journal(JOURNAL, Field(0), Rules())
+    held = Journal(JOURNAL, Field(0))
 
     with closing(held), pytest.raises(JournalError, match="Another match is writing"):
         journalled()
@@ -122,6 +158,21 @@ def test_records_go_on_with_the_journal():
         journalled("club", "rules", games=games, record="games")
 
     assert len(list(Path("games").iterdir())) == 12
+    JOURNAL.write_text("".join(JOURNAL.read_text().splitlines(True)[:-2]))  # as after a kill
+    journalled("club", "rules", games=14, record="games")
+    assert len(list(Path("games").iterdir())) == 14
+
+
+@pytest.mark.parametrize(("bots", "seed"), [(("random", "rules"), 0), (("club", "rules"), 1)])
+def test_going_on_never_overwrites_another_matchs_records(bots, seed):
+    evaluate("club", "rules", games=6, record="games")
+    before = {path: path.read_bytes() for path in Path("games").iterdir()}
+    journalled(*bots, games=2, seed=seed)
+
+    with pytest.raises(EuchreError, match="already holds a match's records"):
+        journalled(*bots, games=8, seed=seed, record="games")
+
+    assert {path: path.read_bytes() for path in Path("games").iterdir()} == before
 
 
 def test_a_full_disk_costs_the_journal_but_not_the_result(monkeypatch):

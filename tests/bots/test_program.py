@@ -1,5 +1,6 @@
 import copy
 import gc
+import io
 import json
 import os
 import shlex
@@ -14,6 +15,7 @@ import pytest
 from euchre_agents import evaluate, load_bot
 from euchre_agents.bots.faults import MoveError
 from euchre_agents.bots.names import runs_code, runs_program, split_team
+from euchre_agents.cli.main import main
 from euchre_env import EuchreError, Game, View
 
 GAME = Game(seed=1)
@@ -119,6 +121,61 @@ def test_a_fault_names_the_bot_the_position_and_its_last_errors(program, tmp_pat
 def test_a_command_that_is_no_bot_is_refused_at_once(name, message):
     with pytest.raises(EuchreError, match=message.replace("$", r"\$")):
         load_bot(name)
+
+
+@pytest.mark.parametrize("extra", ["action=legal[0]", "ready=True"])
+def test_a_bot_that_answers_twice_is_told_of_its_extra_line(program, extra):
+    with pytest.raises(EuchreError, match="wrote an extra line") as failure:
+        evaluate(program(f"say(action=legal[0]); say({extra})"), "rules", games=2)
+
+    assert "illegally" not in str(failure.value)
+
+
+def test_python_is_the_one_on_the_path(program, monkeypatch, tmp_path):
+    """Windows would find the base interpreter first, if it were given the bare name."""
+    started, start = [], subprocess.Popen
+    monkeypatch.setattr(
+        subprocess, "Popen", lambda words, **more: started.append(words[0]) or start(words, **more)
+    )
+    monkeypatch.setenv("PATH", os.path.dirname(sys.executable))
+    program()
+
+    assert load_bot(f"exec:python -IS '{tmp_path}/my bot.py'").act(VIEW) == 24
+    assert os.path.dirname(started[-1]) == os.path.dirname(sys.executable)
+
+
+def test_our_own_bot_as_a_program_is_exactly_even_with_itself():
+    name = f"exec:{shlex.quote(sys.executable)} -m euchre_agents bot club"
+
+    match = evaluate(name, "club", games=6, rules="tournament").matches[0]
+
+    assert (match.win_rate, match.points_per_hand) == (0.5, 0) and match.a_play == match.b_play
+
+
+def test_the_bot_command_serves_memory_keeps_prints_apart_and_names_a_bad_line(
+    tmp_path, monkeypatch, capfd
+):
+    (tmp_path / "mine.py").write_text(
+        "class Bot:\n"
+        "    moves = 0\n"
+        "    def for_game(self, game, seat): return Bot()\n"
+        "    def act(self, view):\n"
+        "        print('hmm'); self.moves += 1\n"
+        "        return view.legal_actions()[self.moves - 1]\n"
+    )
+    acts = [{"type": "act", "game": game, "view": VIEW.to_dict()} for game in (1, 1, 2)]
+    messages = [{"type": "hello"}, {"type": "chat"}, *acts, {"type": "act"}]
+    lines = "\ufeff" + "\r\n\r\n".join(map(json.dumps, messages))
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(lines.encode())))
+
+    with pytest.raises(SystemExit, match="2"):
+        main(["bot", f"{tmp_path}/mine.py:Bot"])
+
+    out, err = capfd.readouterr()
+    hello, *answers = map(json.loads, out.splitlines())
+    first, second = VIEW.to_dict()["legal_actions"]
+    assert "name" in hello and [each["action"] for each in answers] == [first, second, first]
+    assert "hmm" in err and "Line 11 is not a message of the protocol. It has no 'view'" in err
 
 
 def test_answers_are_read_as_other_systems_write_them(program):

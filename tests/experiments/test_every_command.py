@@ -34,6 +34,7 @@ USES = {
     "review": ("game.egn --bot BOT --worlds 2", {"--report": "html", "--annotate": "egn"}),
     "dataset": ("BOT --games 1", {"--out": "npz"}),
     "advise": ("Jh Ah 9h As 10c --upcard Qh --seat first --worlds 2 --bot BOT", {}),
+    "bot": ("BOT", {}),
     "play": ("BOT --terminal", {}),
     "exploit": (f"BOT --config smoke --steps 1 --games 2 --hands 0 {TINY}", {}),
     "train": (f"--config smoke {TINY}", {}),
@@ -58,6 +59,7 @@ def inputs(in_a_scratch_folder, monkeypatch):
     Path("game.egn").write_text(json.dumps(record()))
     Path("tripwire.py").write_text(TRIPWIRE)
     monkeypatch.setattr(sys, "stdin", io.StringIO("hint\nquit\n"))
+    sys.stdin.buffer = [b'{"type": "hello"}']
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
 
 

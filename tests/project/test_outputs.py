@@ -1,11 +1,14 @@
 """The door for outputs, from inside. test_every_command.py tries it from outside."""
 
 import csv
+import errno
+import io
 import os
 import re
 import signal
 import subprocess
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -133,6 +136,39 @@ def test_a_closed_pipe_costs_nothing(monkeypatch):
         outputs.deliver({"a.csv": lambda: "a", "b.csv": lambda: "b"}, lambda: print("shown"))
 
     assert Path("a.csv").read_text() + Path("b.csv").read_text() == "ab"
+
+
+@pytest.mark.parametrize(("number", "is_lost"), [(errno.EINVAL, False), (errno.ENOSPC, True)])
+def test_a_closed_pipe_on_windows_is_no_error_but_a_full_disk_is(monkeypatch, number, is_lost):
+    class Failing(io.StringIO):
+        def write(self, text):
+            raise OSError(number, os.strerror(number))
+
+    monkeypatch.setattr(sys, "stdout", Failing())
+    monkeypatch.setattr(sys, "stderr", Failing())
+
+    with pytest.raises(OutputError, match="Cannot print") if is_lost else nullcontext():
+        asking_for("a.csv").deliver({"a.csv": lambda: "a"}, lambda: print("shown"))
+
+    assert Path("a.csv").read_text() == "a"
+
+
+def test_a_folder_that_refuses_files_is_tried_once(monkeypatch):
+    """On Windows only trying shows it, and `tempfile` would go on trying for hours."""
+    tries = []
+
+    def refuse(path, *arguments, **keywords):
+        tries.append(path)
+        raise PermissionError(errno.EACCES, "Permission denied")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "open", refuse)
+        with pytest.raises(OutputError, match="Permission denied"):
+            Outputs().file("--csv", "run/x.csv", ".csv")
+        with pytest.raises(OutputError, match="Permission denied"):
+            Outputs().folder("--record", "run/games")
+
+    assert len(tries) == 2
 
 
 @posix

@@ -2,22 +2,25 @@
 
 import threading
 import time
+from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from functools import cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from euchre_agents.arena.failures import MatchError, match_error
 from euchre_agents.arena.kernels import ENDINGS_SHAPE, advance, start_pairs
 from euchre_agents.arena.pairs import Pairs
-from euchre_agents.arena.tally import Tally
 from euchre_agents.arena.teams import Team
+from euchre_agents.bots.base import Bot
 from euchre_agents.bots.faults import MoveError
 from euchre_agents.bots.games import Games
 from euchre_agents.bots.observing import ObservationBot
-from euchre_agents.bots.user import UserBot
+from euchre_agents.bots.user import UserBot, may_draw
+from euchre_agents.support.random_streams import RandomStream
 from euchre_env.engine.table import HAND_OVER, NUM_SEATS, ROUND_1, TABLE, Ints, Tables
 from euchre_env.game import FinishedHand
 from euchre_env.position import copied
@@ -38,124 +41,138 @@ class Job(NamedTuple):
 
 @dataclass
 class Played:
-    """A finished job. `timing` has only the moves and the seconds."""
+    """A finished job. `timing` has the moves and the seconds of each bot, by its name."""
 
     match: int
     pairs: Pairs
-    timing: Tally = field(default_factory=Tally)
+    timing: list[tuple[str, int, float]] = field(default_factory=list)
     records: list[list[FinishedHand]] = field(default_factory=list)  # of its first games
 
     def head(self, pairs: int) -> "Played":
+        if pairs >= len(self.pairs):
+            return self
         return replace(self, pairs=self.pairs.head(pairs), records=self.records[: 2 * pairs])
+
+
+class _Player:
+    """A bot on one side, and its queue: the rows of the games that wait for it, and its views."""
+
+    def __init__(self, bot: Bot, name: str, rows: Ints, views: Tables) -> None:
+        self.bot, self.name, self.memory = bot, name, Games(bot) if bot.remembers else None
+        self.queue = cache(lambda length: (rows[:length], views[:length]))  # slicing is slow
+        self.user = bot if isinstance(bot, UserBot) else None
+        # A user's bot may be waiting for a child or a GPU, which only the wall clock shows.
+        self.clock = time.perf_counter if self.user else time.thread_time
+        self.moves, self.seconds = 0, 0.0
 
 
 class Chunk:
     """The tables of one job. The hands of the match's first `recorded` games are kept."""
 
     def __init__(
-        self, teams: tuple[Team, Team], rules: Rules, seed: int, job: Job, recorded: int = 0
+        self, teams: Sequence[Team], rules: Rules, seed: int, job: Job, recorded: int = 0
     ) -> None:
-        self.teams, self.seed, self.job = teams, seed, job
-        self.tables = new_pairs(rules, seed, job.pairs)
+        self.seed, self.job, self.tables = seed, job, new_pairs(rules, seed, job.pairs)
         size, first = len(self.tables), 2 * job.pairs.start
-        self.endings = np.zeros((len(job.pairs), *ENDINGS_SHAPE), np.int32)
-        self.timing = Tally()
         self.records: list[list[FinishedHand]] = [[] for _ in range(min(recorded - first, size))]
-        self.players = [(side, index) for side in (0, 1) for index in range(len(teams[side].bots))]
-        self.player_at = np.array(
-            [
-                [self.players.index(seated(teams, game, seat)) for seat in range(NUM_SEATS)]
-                for game in (0, 1)
-            ],
-            np.int64,
-        )
-        self.bots = [teams[side].bots[index] for side, index in self.players]
-        # A user's bot is asked even for forced moves, or its revokes would go unnoticed.
-        self.asked_always = np.array(
-            [
-                isinstance(b, UserBot) and not isinstance(b.player, ObservationBot)
-                for b in self.bots
-            ],
-            np.int64,
-        )
-        self.memories = {n: Games(bot) for n, bot in enumerate(self.bots) if bot.remembers}
         self.numbers = (first + np.arange(size)) * job.matches + job.match  # none used twice
-        self.finished = np.zeros(size if self.memories else len(self.records), TABLE)
-        self.lengths = np.zeros(len(self.players), np.int64)
-        self.rows = np.zeros((len(self.players), size), np.int64)
-        self.views = np.zeros(len(self.players) * size, TABLE)
+        places = [(side, index) for side in (0, 1) for index in range(len(teams[side].bots))]
+        self.player_at = [
+            [places.index(seated(teams, game, seat)) for seat in range(NUM_SEATS)]
+            for game in (0, 1)
+        ]
+        self.lengths = np.zeros(len(places), np.int64)
+        rows, views = np.zeros((len(places), size), np.int64), np.zeros(len(places) * size, TABLE)
+        self.players = [
+            _Player(
+                teams[side].bots[index], teams[side].bot_names[index], rows[n], views[n * size :]
+            )
+            for n, (side, index) in enumerate(places)
+        ]
+        # A user's bot is asked even for forced moves, or its revokes would go unnoticed.
+        asked_always = [
+            bool(each.user and not isinstance(each.user.player, ObservationBot))
+            for each in self.players
+        ]
+        self.endings = np.zeros((len(job.pairs), *ENDINGS_SHAPE), np.int32)
+        has_memory = any(each.memory for each in self.players)
+        self.finished = np.zeros(size if has_memory else len(self.records), TABLE)
+        queues = self.lengths, rows, views
+        seating = np.array(self.player_at, np.int64), np.array(asked_always, np.int64)
+        self._advance = partial(
+            advance, self.tables, *queues, *seating, self.endings, self.finished
+        )
+        self._stream = RandomStream(seed, job.pairs.start)
 
-    def play(self, stop: threading.Event) -> Played:
-        """Play every game to its end."""
+    def play(
+        self, stop: threading.Event, turns: AbstractContextManager[Any] | None = None
+    ) -> Played:
+        """Play every game to its end. Chunks on several threads share the lock `turns`."""
         self._advance(np.arange(len(self.tables), dtype=np.int64), np.empty(0, np.int64))
-        while waiting := [player for player, n in enumerate(self.lengths.tolist()) if n]:
-            for player in waiting:
-                if stop.is_set():
-                    raise MatchStopped
-                self._take_turn(player)
+        self._turns, lengths = turns, self.lengths.data
+        draws = any(may_draw(each.bot) for each in self.players)
+        with self._stream if draws and not turns else nullcontext():
+            while any(waiting := lengths.tolist()):
+                for number, player in enumerate(self.players):
+                    if not waiting[number]:
+                        continue
+                    if stop.is_set():
+                        raise MatchStopped
+                    rows, views = player.queue(lengths[number])
+                    lengths[number] = 0
+                    if turns and player.user:
+                        with self._turn_of(player.user):
+                            actions = self._ask(player, rows, views)
+                    else:
+                        actions = self._ask(player, rows, views)
+                    if self._advance(rows, actions) and len(self.finished):
+                        self._end_hands()
+        timing = [(each.name, each.moves, each.seconds) for each in self.players]
         pairs = Pairs.of(self.tables, self.endings, self.job.pairs.start)
-        return Played(self.job.match, pairs, self.timing, self.records)
+        return Played(self.job.match, pairs, timing, self.records)
 
-    def _take_turn(self, player: int) -> None:
-        bot, length = self.bots[player], int(self.lengths[player])
-        start = player * len(self.tables)
-        rows, views = self.rows[player, :length], self.views[start : start + length]
-        # A user's bot may be waiting for a child or a GPU, which only the wall clock shows.
-        clock = time.perf_counter if isinstance(bot, UserBot) else time.thread_time
+    @contextmanager
+    def _turn_of(self, bot: UserBot | None) -> Iterator[None]:
+        """Wait until no other thread is using `bot`, or the generators that it may draw from."""
+        if self._turns and bot and bot.may_draw:
+            with self._turns, self._stream:
+                yield
+        else:
+            with bot.turn if bot else nullcontext():
+                yield
+
+    def _ask(self, player: _Player, rows: Ints, views: Tables) -> Ints:
+        began = player.clock()
         try:
-            with bot.turn if isinstance(bot, UserBot) else nullcontext():
-                began = clock()
-                if bot.remembers:
-                    actions = self.memories[player].act_batch(views, self.numbers[rows].tolist())
-                else:
-                    actions = bot.act_unchecked(views)
-                self.timing.seconds[self.players[player]] += clock() - began
+            if player.memory:
+                actions = player.memory.act_batch(views, self.numbers[rows].tolist())
+            else:
+                actions = player.bot.act_unchecked(views)
         except MoveError as error:
             raise self._failure(player, rows[error.index], error) from error.__cause__
-        self.timing.moves[self.players[player]] += length
-        self.lengths[player] = 0
-        self._advance(rows, actions)
+        player.seconds += player.clock() - began
+        player.moves += len(rows)
+        return actions
 
-    def _advance(self, rows: Ints, actions: Ints) -> None:
-        ended = advance(
-            self.tables,
-            rows,
-            actions,
-            self.lengths,
-            self.rows,
-            self.views,
-            self.player_at,
-            self.asked_always,
-            self.endings,
-            self.finished,
-        )
-        if ended and len(self.finished):
-            # Every hand has a choice in it, so no game ends two hands in one step.
-            phases = self.finished["phase"]
-            for row in (phases >= HAND_OVER).nonzero()[0].tolist():
-                self._hand_over(row, FinishedHand(copied(self.finished[row : row + 1])))
-                phases[row] = ROUND_1
+    def _end_hands(self) -> None:
+        # Every hand has a choice in it, so no game ends two hands in one step.
+        phases = self.finished["phase"]
+        for row in (phases >= HAND_OVER).nonzero()[0].tolist():
+            hand = FinishedHand(copied(self.finished[row : row + 1]))
+            phases[row] = ROUND_1
+            if row < len(self.records):
+                self.records[row].append(hand)
+            for seat, number in enumerate(self.player_at[row & 1]):
+                if memory := (player := self.players[number]).memory:
+                    try:
+                        with self._turn_of(player.user):
+                            memory.hand_over(hand.view(seat), int(self.numbers[row]))
+                    except MoveError as error:
+                        raise self._failure(player, row, error) from error.__cause__
 
-    def _hand_over(self, row: int, hand: FinishedHand) -> None:
-        if row < len(self.records):
-            self.records[row].append(hand)
-        for seat, player in enumerate(self.player_at[row & 1].tolist()):
-            if player in self.memories:
-                try:
-                    self.memories[player].hand_over(hand.view(seat), int(self.numbers[row]))
-                except MoveError as error:
-                    raise self._failure(player, row, error) from error.__cause__
-
-    def _failure(self, player: int, row: int, error: MoveError) -> MatchError:
-        side, index = self.players[player]
-        return match_error(
-            self.teams[side].bot_names[index],
-            error.fault,
-            error.view,
-            self.seed,
-            self.job.pairs,
-            game=(2 * self.job.pairs.start + int(row), int(self.tables["seed"][row])),
-        )
+    def _failure(self, player: _Player, row: int, error: MoveError) -> MatchError:
+        game = 2 * self.job.pairs.start + int(row), int(self.tables["seed"][row])
+        return match_error(player.name, error.fault, error.view, self.seed, self.job.pairs, game)
 
 
 def new_pairs(rules: Rules, seed: int, pairs: range) -> Tables:
@@ -166,7 +183,7 @@ def new_pairs(rules: Rules, seed: int, pairs: range) -> Tables:
     return tables
 
 
-def seated(teams: tuple[Team, Team], game: int, seat: int) -> tuple[int, int]:
+def seated(teams: Sequence[Team], game: int, seat: int) -> tuple[int, int]:
     """Who sits at `seat` in game number `game`: the side, and the index of its bot."""
     side = (seat ^ game) & 1
     return side, seat // 2 % len(teams[side].bot_names)

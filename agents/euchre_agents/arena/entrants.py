@@ -15,6 +15,7 @@ from euchre_agents.bots.base import Bot, BotError
 from euchre_agents.bots.names import BotName, read_name, split_team, tidy_name
 from euchre_agents.bots.user import Player, UserBot, as_bot
 from euchre_agents.loading import load_bot, saved_policies
+from euchre_agents.support.random_streams import RandomStream
 from euchre_env.rules import Rules
 
 MAX_ENTRANTS = 50
@@ -83,7 +84,8 @@ class Field:
         bots = {}
         for key, (name, member) in self.members.items():
             if isinstance(member, str | os.PathLike):
-                bots[key] = load_bot(member, self.seed, self.trust_code, self.move_timeout)
+                with RandomStream(self.seed):  # a factory may draw a bot's weights, or its seed
+                    bots[key] = load_bot(member, self.seed, self.trust_code, self.move_timeout)
                 self._started.append(bots[key])
             else:
                 bots[key] = as_bot(member)

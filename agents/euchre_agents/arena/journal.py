@@ -3,47 +3,43 @@
 One JSON object a line: a header that says what is played, then a line for each pair.
 """
 
-import codecs
 import io
 import json
 import os
+import threading
 import time
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
-from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from euchre_agents.arena.chunk import Played
+from euchre_agents.arena.chunk import Job, Played
 from euchre_agents.arena.entrants import Field
 from euchre_agents.arena.kernels import ENDINGS_SHAPE
 from euchre_agents.arena.pairs import Pairs
-from euchre_agents.bots.names import read_name
+from euchre_agents.arena.referee import Plays
 from euchre_agents.support.locks import locked
-from euchre_agents.support.outputs import OutputError
-from euchre_env import __version__
+from euchre_agents.support.outputs import writing
 from euchre_env.errors import EuchreError
-from euchre_env.files import write_atomically
-from euchre_env.rules import Rules
+from euchre_env.files import NotTextError, as_text, write_atomically
 
 FORMAT, FORMAT_VERSION = "euchre-journal", 1
 
 _MAX_HEADER = 1 << 20  # bytes
-_BLANK = b" \t\r\n" + codecs.BOM_UTF8
 _LINES_AT_ONCE = 4096
 _SECONDS_A_SYNC = 1.0
+# Each match's first pairs are played again: the fewest at any cost, and more while time allows.
+_FEWEST_REPLAYED, _MOST_REPLAYED, _SECONDS_TO_REPLAY = 4, 512, 3.0
 _PAIR_KEYS = ("match", "pair", "points", "hands", "truncated", "endings")
 _DIFFERENCES = {
     "bots": "other bots",
     "pairings": "other matches between these bots",
-    "hashes": "other versions of these bots",
     "house_rules": "other rules",
     "seed": "another seed",
-    "search_version": "another release's search",
 }
 
 
@@ -54,101 +50,120 @@ class JournalError(EuchreError):
 class Journal:
     """Opens `path`, which is made if need be, for the matches of `entered`."""
 
-    def __init__(self, path: str | os.PathLike[str], entered: Field, rules: Rules) -> None:
-        self.path, self._header = Path(os.path.expanduser(path)), _header(entered, rules)
-        self._synced = time.monotonic()
+    def __init__(self, path: str | os.PathLike[str], entered: Field) -> None:
+        self.path, self._synced = Path(os.path.expanduser(path)), time.monotonic()
+        self._header = self._found = {
+            "format": FORMAT,
+            "format_version": FORMAT_VERSION,
+            "bots": [entered.sources(team) for team in range(len(entered.teams))],
+            "pairings": [list(pairing) for pairing in entered.pairings],
+            "hashes": entered.hashes,
+            "house_rules": entered.rules.to_dict(),
+            "seed": entered.seed,
+        }
+        self._checksums: list[list[int]] = [[] for _ in entered.pairings]  # of the first pairs
         if self.path.exists() and not self.path.is_file():
             raise JournalError(f"The journal {self.path} is not a file. Name a .jsonl file.")
-        real = self.path.resolve()
-        busy = JournalError(f"Another match is writing to {self.path}.")
-        try:
-            with ExitStack() as stack:
-                stack.enter_context(locked(real.with_name(f".{real.name[:200]}.lock"), busy))
-                self._file = io.FileIO(self.path, "a+")
-                stack.callback(lambda: self._file.close())
-                self.is_new = not self._check_header()
-                if self.is_new:
-                    self._append([self._header])
-                self._held = stack.pop_all()
-        except OSError as error:
-            raise self._unwritable(error) from None
+        real, busy = self.path.resolve(), JournalError(f"Another match is writing to {self.path}.")
+        with writing(self.path), ExitStack() as stack:
+            stack.enter_context(locked(real.with_name(f".{real.name[:60]}.lock"), busy))
+            self._check_header()
+            self._file = stack.enter_context(io.FileIO(self.path, "a"))
+            self._held = stack.pop_all()
 
     def read(self) -> Iterator[Played]:
         """The pairs saved so far, each match's in order. Read them all before any `add`."""
-        counts = [0] * len(self._header["pairings"])
-        lines = self._lines()
+        counts, lines = [0] * len(self._checksums), self._lines()
         while some := list(islice(lines, _LINES_AT_ONCE)):
             by_match: dict[int, list[dict[str, Any]]] = {}
             for number, pair in some:
-                if pair["match"] not in range(len(counts)) or pair["pair"] != counts[pair["match"]]:
+                match = pair["match"]
+                if match not in range(len(counts)) or pair["pair"] != counts[match]:
                     raise self._damaged(number)
-                counts[pair["match"]] += 1
-                by_match.setdefault(pair["match"], []).append(pair)
+                counts[match] += 1
+                by_match.setdefault(match, []).append(pair)
+                self._checksums[match] += [pair["crc"]] * (counts[match] <= _MOST_REPLAYED)
             yield from (Played(match, _pairs(pairs)) for match, pairs in by_match.items())
 
+    def replay(self, referee: Plays) -> list[str]:
+        """Refuse bots that no longer play the pairs that were read. Returns notes on the result."""
+
+        def play(match: int, pairs: range) -> list[int]:
+            job = Job(pairs, match, len(self._checksums))
+            return [line["crc"] for line in _entries(referee.play(job, threading.Event()))]
+
+        for match, (saved, size) in enumerate(zip(self._checksums, referee.sizes, strict=True)):
+            deadline = time.monotonic() + _SECONDS_TO_REPLAY / len(self._checksums)
+            for start in range(0, len(saved), size):
+                if start >= _FEWEST_REPLAYED and time.monotonic() > deadline:
+                    break
+                pairs = range(start, min(start + size, len(saved)))
+                for pair, checksum in zip(pairs, play(match, pairs), strict=True):
+                    if checksum == saved[pair]:
+                        continue
+                    # A bot that never repeats itself can only be known by its files.
+                    is_repeatable = play(match, range(pair, pair + 1)) == [checksum]
+                    if is_repeatable or self._found.get("hashes") != self._header["hashes"]:
+                        raise JournalError(
+                            f"{self.path} is the journal of other versions of these bots: they now "
+                            f"play pair {pair + 1} of match {match + 1} differently. "
+                            "Name a new file."
+                        )
+                    return [
+                        f"A bot here does not repeat its play, so the games in {self.path} could "
+                        "not be checked against it."
+                    ]
+        return []
+
     def add(self, played: Played) -> None:
-        match, pairs, lines = played.match, played.pairs, []
-        arrays = pairs.points.tolist(), pairs.hands.tolist(), pairs.truncated.tolist()
-        for index, games in enumerate(zip(*arrays, strict=True)):
-            counts = pairs.endings[index].ravel()
-            kinds = counts.nonzero()[0]
-            endings = kinds.repeat(counts[kinds]).tolist()  # a number for each hand
-            values = [match, pairs.first + index, *games, endings]
-            lines.append({**dict(zip(_PAIR_KEYS, values, strict=True)), "crc": _crc(values)})
-        try:
-            self._append(lines)
-        except OSError as error:
-            raise self._unwritable(error) from None
+        data = b"".join(map(_line, _entries(played)))
+        with writing(self.path):
+            self._append(data)
 
     def close(self) -> None:
         with suppress(OSError), self._held:
             os.fsync(self._file.fileno())
 
-    def _check_header(self) -> bool:
-        """Whether the file has a header already. Any but this match's is refused."""
-        self._file.seek(0)
-        opening = self._file.read(_MAX_HEADER)
-        if len(opening) < _MAX_HEADER and _line(self._header).startswith(opening):
-            if opening.endswith(b"\n"):
-                return True
-            self._file.truncate(0)  # killed before its header was whole
-            return False
-        encoding = json.detect_encoding(opening)
-        found = _parsed(opening.decode(encoding, "replace").lstrip().partition("\n")[0])
-        if found.get("format") != FORMAT:
-            raise JournalError(f"{self.path} is not a journal. Name a journal or a new file.")
-        if found.get("format_version") != FORMAT_VERSION:
-            raise JournalError(f"{self.path} is a later release's journal. Upgrade euchre-env.")
-        for key, other in _DIFFERENCES.items():
-            if found.get(key) != self._header[key]:
-                raise JournalError(
-                    f"{self.path} is the journal of {other} ({json.dumps(found.get(key)):.300}). "
-                    "Repeat the command that began it, or name a new file."
-                )
-        if not encoding.startswith("utf-8"):  # saved again by an editor; we append in UTF-8
-            write_atomically(self.path, self.path.read_bytes().decode(encoding, "replace").encode())
-            self._file.close()
-            self._file = io.FileIO(self.path, "a+")
-        return True
+    def _check_header(self) -> None:
+        """Refuse any header but this match's. Leave the file with one, and in plain UTF-8."""
+        opening, header = b"", _line(self._header)
+        with suppress(FileNotFoundError), self.path.open("rb") as file:
+            opening = file.read(_MAX_HEADER)
+        if header[:-1].startswith(opening):  # new, or killed before its header was whole
+            return write_atomically(self.path, header)
+        try:
+            self._found = _parsed(first := as_text(opening).lstrip().partition("\n")[0])
+            if self._found.get("format") != FORMAT:
+                raise NotTextError
+            if self._found.get("format_version") != FORMAT_VERSION:
+                raise JournalError(f"{self.path} is a later release's journal. Upgrade euchre-env.")
+            for key, other in _DIFFERENCES.items():
+                if (found := self._found.get(key)) != self._header[key]:
+                    raise JournalError(
+                        f"{self.path} is the journal of {other} ({json.dumps(found):.300}). "
+                        "Repeat the command that began it, or name a new file."
+                    )
+            if not opening.startswith(f"{first}\n".encode()):  # an editor has saved it again
+                write_atomically(self.path, as_text(self.path.read_bytes()).lstrip().encode())
+        except NotTextError:
+            raise JournalError(f"{self.path} is not a journal. Name one, or a new file.") from None
 
     def _lines(self) -> Iterator[tuple[int, dict[str, Any]]]:
         with self.path.open("rb") as file:
-            filled = ((n, line) for n, line in enumerate(file, 1) if line.strip(_BLANK))
-            _, line = next(filled)
-            for number, line in filled:
+            line = file.readline()
+            for number, line in enumerate(file, 2):
                 pair = _parsed(line)
                 if pair and pair.get("crc") == _crc([pair.get(key) for key in _PAIR_KEYS]):
                     yield number, pair
-                elif line.endswith(b"\n"):
-                    raise self._damaged(number)
-                else:  # the write that a kill cut short
+                elif not line.endswith(b"\n"):  # the write that a kill cut short
                     self._file.truncate(file.tell() - len(line))
                     return
+                elif line.strip():
+                    raise self._damaged(number)
             if not line.endswith(b"\n"):
-                self._file.write(b"\n")
+                self._append(b"\n")
 
-    def _append(self, objects: list[dict[str, Any]]) -> None:
-        data = b"".join(map(_line, objects))
+    def _append(self, data: bytes) -> None:
         while data:
             data = data[self._file.write(data) :]
         if time.monotonic() - self._synced > _SECONDS_A_SYNC:
@@ -161,24 +176,15 @@ class Journal:
             "pairs will be played again."
         )
 
-    def _unwritable(self, error: OSError) -> OutputError:
-        return OutputError(f"Cannot write the journal {self.path}: {error.strerror}.")
 
-
-def _header(entered: Field, rules: Rules) -> dict[str, Any]:
-    bots = [entered.sources(team) for team in range(len(entered.teams))]
-    names = [read_name(name) for team in bots for name in team]
-    searches = any(name.search or name.target == "search" for name in names)
-    return {
-        "format": FORMAT,
-        "format_version": FORMAT_VERSION,
-        "bots": bots,
-        "pairings": [list(pairing) for pairing in entered.pairings],
-        "hashes": entered.hashes,
-        "house_rules": asdict(rules),
-        "seed": entered.seed,
-        "search_version": __version__ if searches else None,  # its play may change
-    }
+def _entries(played: Played) -> Iterator[dict[str, Any]]:
+    pairs = played.pairs
+    arrays = pairs.points.tolist(), pairs.hands.tolist(), pairs.truncated.tolist()
+    for index, games in enumerate(zip(*arrays, strict=True)):
+        counts = pairs.endings[index].ravel()
+        endings = np.arange(len(counts)).repeat(counts).tolist()  # a number for each hand
+        values = [played.match, pairs.first + index, *games, endings]
+        yield {**dict(zip(_PAIR_KEYS, values, strict=True)), "crc": _crc(values)}
 
 
 def _pairs(lines: list[dict[str, Any]]) -> Pairs:

@@ -31,8 +31,6 @@ def start_pairs(tables: Tables, seed: int, first_pair: int) -> None:
 @kernel
 def advance(
     tables: Tables,
-    rows: Ints,
-    actions: Ints,
     lengths: Ints,
     queued_rows: Ints,
     views: Tables,
@@ -40,6 +38,8 @@ def advance(
     asked_always: Ints,
     endings: NDArray[np.int32],
     finished: Tables,
+    rows: Ints,
+    actions: Ints,
 ) -> int:
     """Make each row's legal move, if `actions` has any, and queue the game for its next mover.
 

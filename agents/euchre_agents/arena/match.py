@@ -36,14 +36,14 @@ def play_match(
     raises `MatchStopped`.
     """
     check_sizes(games, threads, batch_size)
-    (one, other), rules, total = as_teams(a, b), Rules.of(rules), Tally()
-    referee = Referee([(one, other)], rules, checked_seed(seed), threads)
+    teams, rules, total = as_teams(a, b), Rules.of(rules), Tally()
+    referee = Referee([teams], rules, checked_seed(seed), threads)
     referee.needs_caller |= referee.threads == 1 and stop is None
     sizes = [(batch_size + 1) // 2] if batch_size else referee.sizes
     with closing(play_jobs(referee, jobs(sizes, [0], games // 2), stop)) as playing:
         for played in playing:
-            total += Tally.of(played.pairs) + played.timing
-    return MatchResult.of((one, other), total, rules)
+            total.add(played.pairs, played.timing)
+    return MatchResult.of(teams, total, rules)
 
 
 def check_sizes(

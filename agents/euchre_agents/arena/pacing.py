@@ -1,10 +1,12 @@
 """How many pairs to play at once.
 
 Large chunks are fastest. A slow bot needs small ones, so that every core has work, progress
-moves, and Ctrl-C loses little. The size never changes a result.
+moves, and Ctrl-C loses little. The size changes the result only of a bot that draws random numbers
+of its own, so such a bot gets a fixed size, and any other is timed.
 """
 
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 
@@ -12,9 +14,9 @@ import numpy as np
 
 from euchre_agents.arena.chunk import new_pairs
 from euchre_agents.bots.base import Bot
-from euchre_agents.bots.observing import ObservationBot
 from euchre_agents.bots.random_bot import RandomBot
-from euchre_agents.bots.user import UserBot
+from euchre_agents.bots.user import UserBot, may_draw
+from euchre_agents.support.random_streams import RandomStream, next_draws
 from euchre_env.engine.batch import mover_views, try_actions
 from euchre_env.engine.cards import NONE
 from euchre_env.engine.table import Tables
@@ -22,17 +24,34 @@ from euchre_env.rules import Rules
 from euchre_env.view import View
 
 FAST, _MIDDLING, _SLOW = 512, 16, 1
+_BATCHED = 4  # the fewest pairs at which a bot that `needs_batches` is worth playing
 # A bot that needs more than these seconds for this many views gets chunks of this size.
 _TRIALS = ((0.01, 1, _SLOW), (0.01, 12, _SLOW), (0.02, 96, _SLOW), (0.015, 256, _MIDDLING))
+
+
+def common_size(bots: Sequence[Bot], sizes: Sequence[int]) -> int:
+    """The pairs a chunk for bots that play together, from the size that suits each."""
+    fixed = [size for bot, size in zip(bots, sizes, strict=True) if may_draw(bot)]
+    return max(min(fixed or sizes), _BATCHED * any(bot.needs_batches for bot in bots))
 
 
 def pairs_a_chunk(bot: Bot, rules: Rules) -> int:
     """Found by trial, which also loads the kernels that would count in the bot's time a move."""
     views = _trial_views(rules)
-    if isinstance(bot, UserBot) and not (bot.any_thread or isinstance(bot.player, ObservationBot)):
-        # Untried: it may draw lots of its own, which a trial of uncertain length would disturb.
-        View(views[:1]).legal_actions()  # loads the kernels that its first move would wait for
-        return _MIDDLING if bot.in_batches else _SLOW
+    if not isinstance(bot, UserBot):
+        return _by_trial(bot, views)
+    if not bot.may_draw:
+        with RandomStream():
+            size, draws = _by_trial(bot, views), next_draws()
+        with RandomStream():
+            if draws == next_draws():
+                return size
+        bot.may_draw = True
+    View(views[:1]).legal_actions()  # loads the kernels that its first move would wait for
+    return _MIDDLING if bot.in_batches else _SLOW
+
+
+def _by_trial(bot: Bot, views: Tables) -> int:
     # A bot that fails here fails in the match too, where the position can be named.
     with suppress(Exception, SystemExit):
         for seconds, count, pairs in _TRIALS:

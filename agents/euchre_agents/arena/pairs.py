@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from euchre_env.engine.table import Ints, Tables
 
 OUTCOMES = ("won", "lost", "drawn", "truncated")
+_OUTCOME_OF_SIGN = np.array([2, 0, 1])  # of a lead: 0, 1 and -1
 _HALF_GAMES = np.array([2, 0, 1, 1])  # what each outcome is worth
 
 
@@ -39,11 +41,11 @@ class Pairs:
         arrays = self.points, self.hands, self.truncated, self.endings
         return Pairs(self.first, *(array[:count] for array in arrays))  # type: ignore[arg-type]
 
-    @property
+    @cached_property
     def outcomes(self) -> Ints:
         """By game, an index into `OUTCOMES`, from `a`'s side."""
-        ours, theirs = self.points[..., 0], self.points[..., 1]
-        return np.select([self.truncated, ours > theirs, ours < theirs], [3, 0, 1], 2)
+        by_lead = _OUTCOME_OF_SIGN[np.sign(self.points[..., 0] - self.points[..., 1])]
+        return np.where(self.truncated, OUTCOMES.index("truncated"), by_lead)
 
     @property
     def half_games(self) -> Ints:

@@ -1,42 +1,68 @@
 """Writing the games of a match as EGN files."""
 
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from euchre_agents.arena.chunk import Played, seated
 from euchre_agents.arena.teams import Team
-from euchre_agents.support.outputs import printable
+from euchre_agents.support.outputs import Outputs, printable, writing
 from euchre_env.engine.table import NUM_SEATS
-from euchre_env.records import RecordError, write_egn
+from euchre_env.records import RecordError, read_egn, write_egn
+
+_NAME = re.compile(r"match-(\d+)-game-(\d+)(?:\.part(\d+))?\.egn")
+_MOST_CHECKED = 20
 
 
 class Recorder:
-    """Writes `match-1-game-01.egn` and so on. Games 1 and 2 are a pair, as are 3 and 4."""
+    """Writes `match-1-game-01.egn` and so on. Games 1 and 2 are a pair, as are 3 and 4.
+
+    It never replaces a record. A folder that has some is taken only if they are of the games that
+    `recognise` is shown, which are a journal's.
+    """
 
     def __init__(
-        self,
-        folder: str | os.PathLike[str],
-        matches: Sequence[tuple[Team, Team]],
-        games: int,
-        resumed: bool = False,
+        self, folder: str | os.PathLike[str], matches: Sequence[Sequence[Team]], games: int
     ) -> None:
         self.folder, self.matches = Path(os.path.expanduser(folder)), matches
         self._digits = len(str(len(matches))), len(str(games))
-        try:
+        Outputs().folder("--record", folder)
+        names = filter(None, (_NAME.fullmatch(path.name) for path in self.folder.glob("*.egn")))
+        # By match and game. A long game has several parts, and the last has its final score.
+        in_order = sorted(names, key=lambda name: int(name[3] or 1))
+        self._earlier = {(int(n[1]) - 1, int(n[2]) - 1): self.folder / n[0] for n in in_order}
+        self._recognised = 0
+
+    def recognise(self, played: Played) -> None:
+        for game, points in enumerate(played.pairs.points.reshape(-1, 2), 2 * played.pairs.first):
+            if self._recognised < _MOST_CHECKED and (played.match, game) in self._earlier:
+                self._check(played.match, game, points[:: -1 if game % 2 else 1].tolist())
+                self._recognised += 1
+
+    def begin(self) -> None:
+        if self._earlier and not self._recognised:
+            raise self._taken()
+        with writing(self.folder):
             self.folder.mkdir(parents=True, exist_ok=True)
-        except (OSError, ValueError) as error:
-            cause = getattr(error, "strerror", error)
-            raise RecordError(
-                f"Cannot make the folder {folder} for records: {cause}. Name a new or an empty one."
-            ) from None
-        if not resumed and any(self.folder.glob("match-*-game-*.egn")):
-            raise RecordError(f"{folder} already holds a match's records. Name another folder.")
 
     def add(self, played: Played) -> None:
-        teams, match = self.matches[played.match], played.match + 1
         for game, hands in enumerate(played.records, 2 * played.pairs.first):
-            seats = (seated(teams, game, seat) for seat in range(NUM_SEATS))
-            players = [printable(teams[side].bot_names[index]) for side, index in seats]
-            name = f"match-{match:0{self._digits[0]}}-game-{game + 1:0{self._digits[1]}}.egn"
-            write_egn(self.folder / name, hands, players)
+            if (played.match, game) in self._earlier:  # as a kill came before the journal's line
+                self._check(played.match, game, hands[-1].score)
+                continue
+            name = f"match-{played.match + 1:0{self._digits[0]}}-game-{game + 1:0{self._digits[1]}}"
+            write_egn(self.folder / f"{name}.egn", hands, self._players(played.match, game))
+
+    def _check(self, match: int, game: int, score: Sequence[int]) -> None:
+        record, players = read_egn(self._earlier[match, game]), self._players(match, game)
+        # A record cuts long names short.
+        if record.score != tuple(score) or not all(map(str.startswith, players, record.players)):
+            raise self._taken()
+
+    def _players(self, match: int, game: int) -> list[str]:
+        seats = (seated(self.matches[match], game, seat) for seat in range(NUM_SEATS))
+        return [printable(self.matches[match][side].bot_names[index]) for side, index in seats]
+
+    def _taken(self) -> RecordError:
+        return RecordError(f"{self.folder} already holds a match's records. Name another folder.")

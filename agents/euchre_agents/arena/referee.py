@@ -12,13 +12,12 @@ from typing import Protocol
 from threadpoolctl import threadpool_limits
 
 from euchre_agents.arena.chunk import Chunk, Job, MatchStopped, Played
-from euchre_agents.arena.pacing import FAST, pairs_a_chunk
+from euchre_agents.arena.pacing import FAST, common_size, pairs_a_chunk
 from euchre_agents.arena.teams import Team
 from euchre_agents.bots.user import UserBot
 from euchre_agents.support.cores import usable_cores
 from euchre_env.rules import Rules
 
-_BATCHED = 4  # the fewest pairs at which a bot that `needs_batches` is worth playing
 _JOBS_AHEAD = 8  # for each thread, so that one long game does not leave the others idle
 _POLL, _PATIENCE = 0.1, 0.5  # seconds between looks at `stop`, and for threads to wind up
 
@@ -41,7 +40,7 @@ class Referee:
 
     def __init__(
         self,
-        matches: Sequence[tuple[Team, Team]],
+        matches: Sequence[Sequence[Team]],
         rules: Rules,
         seed: int,
         threads: int | None = None,
@@ -51,20 +50,19 @@ class Referee:
         by_match = [[bot for team in teams for bot in team.bots] for teams in matches]
         self.bots = list({id(bot): bot for bots in by_match for bot in bots}.values())
         sizes = {id(bot): pairs_a_chunk(bot, rules) for bot in self.bots}
-        self.sizes = [
-            max(min(sizes[id(b)] for b in bots), _BATCHED * any(b.needs_batches for b in bots))
-            for bots in by_match
-        ]
+        self.sizes = [common_size(bots, [sizes[id(bot)] for bot in bots]) for bots in by_match]
         users = [bot for bot in self.bots if isinstance(bot, UserBot)]
-        serial = {id(bot) for bot in users if not bot.any_thread}
+        serial = {id(bot) for bot in users if bot.may_draw or not bot.any_thread}
         self.threads = threads or usable_cores()
         if serial and all(sizes[key] == FAST for key in sizes.keys() - serial):
             self.threads = 1  # more could only wait their turn, and a fixed order is repeatable
         # Python code may be tied to its thread, as signals and many libraries are.
         self.needs_caller = self.threads == 1 and not all(bot.program for bot in users)
+        self._turns = threading.Lock() if self.threads > 1 else None
 
     def play(self, job: Job, stop: threading.Event) -> Played:
-        return Chunk(self.matches[job.match], self.rules, self.seed, job, self.recorded).play(stop)
+        chunk = Chunk(self.matches[job.match], self.rules, self.seed, job, self.recorded)
+        return chunk.play(stop, self._turns)
 
     def abandon(self) -> None:
         for bot in self.bots:

@@ -1,7 +1,6 @@
 """An evaluation as a page, and as CSV."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 from typing import Any
 
 from euchre_agents.arena.evaluation import Evaluation, versions
@@ -23,7 +22,7 @@ def report_html(evaluation: Evaluation, command: str | None = None, timing: bool
         figures["Ratings"] = {"A plot of the ratings": _ratings_plot(evaluation)}
         if len(evaluation.bots) == 2:
             report.tables[1:1] = ratings_table(evaluation), cross_table(evaluation)
-    rules = (f"{key}: {value}".lower() for key, value in asdict(evaluation.rules).items())
+    rules = (f"{key}: {value}".lower() for key, value in evaluation.rules.to_dict().items())
     facts = {
         "Command": command,
         "Seed": str(evaluation.seed),

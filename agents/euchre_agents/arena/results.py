@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -55,7 +57,7 @@ class MatchResult:
 
     @classmethod
     def of(
-        cls, teams: tuple[Team, Team], tally: Tally, rules: Rules, anytime: bool = False
+        cls, teams: Sequence[Team], tally: Tally, rules: Rules, anytime: bool = False
     ) -> MatchResult:
         """`anytime` gives the wider intervals that hold however the match was stopped."""
         a, b = teams[0].name, teams[1].name
@@ -101,22 +103,17 @@ class MatchResult:
             verdict=verdict,
             a_play=PlayStatistics.of(tally.endings, rules),
             b_play=PlayStatistics.of(tally.endings[::-1], rules),
-            seconds_a_move=seconds_a_move([(teams, tally)]),
+            seconds_a_move=seconds_a_move([tally]),
         )
 
 
-def seconds_a_move(matches: list[tuple[tuple[Team, Team], Tally]]) -> dict[str, float]:
-    """Each bot's time for a move that it was asked for, over all of `matches`."""
-    totals: dict[str, tuple[float, int]] = {}
-    for teams, tally in matches:
-        for side, team in enumerate(teams):
-            for index, name in enumerate(team.bot_names):
-                seconds, moves = totals.get(name, (0.0, 0))
-                totals[name] = (
-                    seconds + tally.seconds[side, index],
-                    moves + tally.moves[side, index],
-                )
-    return {name: float(seconds / moves) for name, (seconds, moves) in totals.items() if moves}
+def seconds_a_move(tallies: Iterable[Tally]) -> dict[str, float]:
+    """Each bot's time for a move that it was asked for, over all these matches."""
+    totals: dict[str, Any] = {}
+    for tally in tallies:
+        for name, counts in tally.timing.items():
+            totals[name] = np.add(totals.get(name, 0), counts)
+    return {name: float(seconds / moves) for name, (moves, seconds) in totals.items() if moves}
 
 
 def _games_to_settle(tally: Tally, win_rate: float, anytime: bool) -> int | None:

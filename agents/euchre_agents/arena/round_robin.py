@@ -1,7 +1,7 @@
 """The job of `evaluate.py`, as a function."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from typing import Any
@@ -16,6 +16,7 @@ from euchre_agents.arena.recording import Recorder
 from euchre_agents.arena.referee import Plays, Referee, jobs, play_jobs
 from euchre_agents.arena.scorer import Scorer
 from euchre_agents.arena.tables import short_report
+from euchre_agents.arena.tally import Tally
 from euchre_agents.arena.trained_rules import named_rules
 from euchre_agents.loading import check_timeout
 from euchre_agents.support.outputs import OutputError, say
@@ -81,7 +82,7 @@ def evaluate(
     entered.enter(bots[0] if together else bots, saved, against, crossplay)  # type: ignore[arg-type]
     recorded = 0 if record is None else min(record_games or games, games)
     scorer = Scorer(len(entered.pairings), games // 2, until_settled, keep_games)
-    progress = progress or (lambda played, total: None)
+    progress, failures = progress or (lambda played, total: None), list[str]()
 
     def evaluation() -> Evaluation:
         tallies = dict(zip(entered.pairings, scorer.tallies, strict=True))
@@ -92,61 +93,59 @@ def evaluate(
     try:
         with ExitStack() as stack:
             referee = _referee(entered, threads, workers, recorded, stack)
-            saving = _Saving()
+            recorder = None if record is None else Recorder(record, entered.matches, recorded)
+            writers: list[Recorder | Journal] = [recorder] if recorder else []
             if journal is not None:
-                saving.journal = stack.enter_context(
-                    closing(Journal(journal, entered, entered.rules))
-                )
-                for played in saving.journal.read():
-                    scorer.add(scorer.counting(played))
-            if record is not None:
-                resumed = bool(saving.journal and not saving.journal.is_new)
-                saving.recorder = Recorder(record, entered.matches, recorded, resumed)
+                # After the records, as a pair in the journal is never played again.
+                writers.append(opened := stack.enter_context(closing(Journal(journal, entered))))
+                entered.notes += _resume(opened, referee, scorer, recorder)
+            if recorder:
+                recorder.begin()
             starts = [tally.pairs for tally in scorer.tallies]
             playing = play_jobs(referee, jobs(referee.sizes, starts, games // 2, scorer.ended))
-            _score(stack.enter_context(closing(playing)), scorer, saving, progress)
+            progress(*scorer.progress())
+            for played in map(scorer.counting, stack.enter_context(closing(playing))):
+                with uninterrupted():  # so that what is reported is what was saved
+                    failures += _save(played, writers)
+                    scorer.add(played)
+                progress(*scorer.progress())
+                if len(scorer.ended) == len(scorer.tallies):
+                    break
         result = evaluation()
     except KeyboardInterrupt:
         raise Interrupted(evaluation()) from None
     except MatchError as error:
         error.evaluation = evaluation()
         raise
-    if saving.failures:
-        raise Unsaved("\n".join(saving.failures), result)
+    if failures:
+        raise Unsaved("\n".join(failures), result)
     return result
 
 
-class _Saving:
-    """What is written as the pairs finish. A failure ends that output, but not the match."""
-
-    def __init__(self) -> None:
-        self.recorder: Recorder | None = None
-        self.journal: Journal | None = None
-        self.failures: list[str] = []
-
-    def save(self, played: Played) -> None:
-        # The records first, as a pair in the journal is never played again.
-        for output in ("recorder", "journal"):
-            try:
-                if writer := getattr(self, output):
-                    writer.add(played)
-            except EuchreError as error:
-                setattr(self, output, None)
-                self.failures.append(str(error))
-                say(f"warning: {error} The match goes on without it.")
+def _resume(
+    journal: Journal, referee: Plays, scorer: Scorer, recorder: Recorder | None
+) -> list[str]:
+    """Count the journal's pairs, and return any notes on them."""
+    try:
+        for played in journal.read():
+            scorer.add(scorer.counting(played))
+            if recorder:
+                recorder.recognise(played)
+        return journal.replay(referee)
+    except BaseException:
+        scorer.tallies[:] = (Tally() for _ in scorer.tallies)  # unchecked, they are no result
+        raise
 
 
-def _score(
-    playing: Iterable[Played], scorer: Scorer, saving: _Saving, progress: Callable[[int, int], None]
-) -> None:
-    progress(*scorer.progress())
-    for played in map(scorer.counting, playing):
-        with uninterrupted():  # so that what is reported is what was saved
-            saving.save(played)
-            scorer.add(played)
-        progress(*scorer.progress())
-        if len(scorer.ended) == len(scorer.tallies):
-            return
+def _save(played: Played, writers: list[Recorder | Journal]) -> Iterator[str]:
+    """Yields the failures. One ends that output, but not the match."""
+    for writer in list(writers):
+        try:
+            writer.add(played)
+        except EuchreError as error:
+            writers.remove(writer)
+            say(f"warning: {error} The match goes on without it.")
+            yield str(error)
 
 
 def _referee(

@@ -34,8 +34,8 @@ class Scorer:
         pairs = played.pairs
         if self.keep_games:
             self.kept[played.match].append(replace(pairs, endings=pairs.endings[:0].copy()))
-        tally = self.tallies[played.match] + Tally.of(pairs) + played.timing
-        self.tallies[played.match] = tally
+        tally = self.tallies[played.match]
+        tally.add(pairs, played.timing)
         if tally.pairs == self.pairs or (self.until_settled and is_settled(tally.pair_scores)):
             self.ended.add(played.match)
 

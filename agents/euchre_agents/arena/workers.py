@@ -8,7 +8,6 @@ import math
 import mmap
 import os
 import pickle
-import random
 import struct
 import sys
 import tempfile
@@ -147,14 +146,15 @@ def _load(
         raise _cannot_travel(error) from None
     numbers = count(1)
 
-    def post(place: int, views: Tables | None) -> None:
-        call = (0, 0, b"") if views is None else (next(numbers), len(views), views[:1].tobytes())
-        _CALL.pack_into(calls, place * _CALL.size, *call)
+    def post(offset: int, views: Tables | None) -> None:
+        if views is None:
+            _CALL.pack_into(calls, offset, 0, 0, b"")
+        else:  # which keeps as many bytes as the first view has
+            _CALL.pack_into(calls, offset, next(numbers), len(views), views.tobytes())
 
-    _seed_lots(entered.seed)
     for place, bot in enumerate(entered.load(), slot * len(entered.members)):
         if isinstance(bot, UserBot) and not bot.program:  # a program keeps its own time
-            bot.on_call, bot.any_thread = partial(post, place), False
+            bot.on_call, bot.any_thread = partial(post, place * _CALL.size), False
     _referee = Referee(entered.matches, entered.rules, entered.seed, threads, recorded)
     if _referee.threads > 1:
         threadpool_limits(1, "blas")
@@ -162,13 +162,7 @@ def _load(
 
 
 def _play(caller: Caller, job: Job) -> Played:
-    _seed_lots(_referee.seed, job.pairs.start)
     return _referee.play(job, caller.stop)
-
-
-def _seed_lots(*key: int) -> None:
-    random.seed(repr(key))
-    np.random.seed(random.getrandbits(32))
 
 
 def _cannot_travel(error: Exception) -> BotError:

@@ -33,6 +33,10 @@ class Games:
     def hand_over(self, view: View, game: int) -> None:
         """Show one of the bot's seats a hand that has ended."""
         self._at(game, view.seat).hand_over(view)
+        if view.is_over:
+            del self._seated[game][view.seat]
+            if not self._seated[game]:
+                self.forget(game)
 
     def forget(self, game: int) -> None:
         """Drop the objects of a game that has ended or been abandoned."""

@@ -87,7 +87,6 @@ class Program:
                 )
             if not line or wanted is None:
                 raise Fault(f"{child.fate()} at {kind!r}.")
-            return _read(line, wanted)
         except BaseException as error:  # Ctrl-C too, lest a late answer pass for the next
             self._child = None
             child.kill()
@@ -96,12 +95,21 @@ class Program:
             raise
         finally:
             self._waiting.pop(call, None)
+        return _read(line, wanted)
 
-    def last_errors(self) -> str:
-        """For a fault that our checks found in an answer. The child is ended, to have them all."""
+    def explain(self, fault: str) -> str:
+        """`fault`, which was found in an answer, with what the child's last words add. It ends."""
         child = self._child
         self.close()
-        return child.last_errors() if child else ""
+        if child is None:
+            return fault
+        # If the answer that was due is still to be read, what we took for it was another line.
+        if "not JSON" not in fault and b'"action"' in child.stdout.read(MAX_LINE):
+            fault = (
+                "wrote an extra line, which was taken for its answer here. It must write one line "
+                "for 'hello' and for each 'act', and none for anything else."
+            )
+        return fault + child.last_errors()
 
 
 class _Game:

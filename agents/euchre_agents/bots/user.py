@@ -16,12 +16,13 @@ from euchre_agents.support.user_code.isolation import take_back_names
 from euchre_env.engine.batch import legal_at
 from euchre_env.engine.cards import NUM_ACTIONS
 from euchre_env.engine.stepping import are_legal
-from euchre_env.engine.table import Ints, Tables
+from euchre_env.engine.table import TABLE, Ints, Tables
 from euchre_env.notation import ACTION_NAMES, parse_action
 from euchre_env.position import copied
 from euchre_env.refusals import illegal_action
 from euchre_env.view import View
 
+_SIZE = TABLE.itemsize
 _ACTION_IDS = {name: action for action, name in enumerate(ACTION_NAMES)}  # quicker than parsing
 
 
@@ -60,6 +61,11 @@ def is_built_in(bot: Bot) -> bool:
     return ours and not isinstance(bot, UserBot | ObservationBot)
 
 
+def may_draw(bot: Bot) -> bool:
+    """Whether `bot` must be called within a `RandomStream`, if its play is to be repeatable."""
+    return isinstance(bot, UserBot) and bot.may_draw
+
+
 def prefers_batches(player: object) -> bool:
     """Whether `player` has `act_batch`, and no newer `act` that a batch would bypass."""
     for owner in (player, *type(player).__mro__):
@@ -85,8 +91,10 @@ class UserBot(CheckingBot):
         self.any_thread = any_thread and self.in_batches
         self.needs_batches = getattr(player, "needs_batches", False)
         self.program = player if isinstance(player, Program) else None
-        # Told the views of each call as it starts, and None as it ends.
-        self.on_call: Callable[[Tables | None], None] = _ignore
+        # The other kinds are taken to draw no random numbers, until they are seen to.
+        self.may_draw = not (self.any_thread or isinstance(player, ObservationBot))
+        # Told the views of each call as it starts, and None once it is at rest.
+        self.on_call: Callable[[Tables | None], None] | None = None
         self._needs_seat = _has(player, "for_game")
         self._lock = threading.RLock()
 
@@ -95,11 +103,11 @@ class UserBot(CheckingBot):
         return nullcontext() if self.any_thread else self._lock
 
     def act_unchecked(self, views: Tables) -> Ints:
-        with self.turn:
-            if self.in_batches and len(views):
-                return self._batch(views)
-            moves = [self._move(View(views[i : i + 1]), i) for i in range(len(views))]
-            return np.array(moves, np.int64)
+        with self.turn if self.in_batches else self._lock:
+            try:
+                return self._batch(views) if self.in_batches and len(views) else self._moves(views)
+            finally:
+                self._rest()
 
     def for_game(self, game: int, seat: int) -> Bot:
         if not self._needs_seat:
@@ -111,7 +119,10 @@ class UserBot(CheckingBot):
     def hand_over(self, view: View) -> None:
         if _has(self.player, "hand_over") and not self._needs_seat:
             with self._lock:
-                self._call(self.player.hand_over, view, view)
+                try:
+                    self._call(self.player.hand_over, view, view)
+                finally:
+                    self._rest()
 
     def close(self) -> None:
         if self.program:
@@ -123,23 +134,30 @@ class UserBot(CheckingBot):
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _lock=threading.RLock())
 
-    def _move(self, view: View, index: int) -> int:
-        player = self.player
-        if self._needs_seat:  # a position outside any game counts as a game of its own
-            player = _Seated(player, new_game_number(), view.seat)
-        answer = self._call(player.act, view, view, index)
-        try:
-            action = parse_action(
-                _ACTION_IDS.get(answer, answer) if type(answer) is str else answer
-            )
-        except ValueError as error:
-            raise self._error(f"gave an answer that is not a move. {error}", view, index) from None
-        if not legal_at(view.record, 0) >> action & 1:
-            raise self._illegal(action, view, index)
-        return action
+    def _moves(self, views: Tables) -> Ints:
+        actions, player, records = np.empty(len(views), np.int64), self.player, views.tobytes()
+        for index in range(len(views)):
+            view = object.__new__(View)  # without its checks, which cost as much as all the rest
+            own = records[index * _SIZE : (index + 1) * _SIZE]
+            view.__dict__["record"] = np.frombuffer(own, TABLE)
+            if self._needs_seat:  # a position outside any game counts as a game of its own
+                player = _Seated(self.player, new_game_number(), view.seat)
+            answer = self._call(player.act, view, view, index)
+            try:
+                action = parse_action(
+                    _ACTION_IDS.get(answer, answer) if type(answer) is str else answer
+                )
+            except ValueError as error:
+                fault = f"gave an answer that is not a move. {error}"
+                raise self._error(fault, view, index) from None
+            if not legal_at(view.record, 0) >> action & 1:
+                raise self._illegal(action, view, index)
+            actions[index] = action
+        return actions
 
     def _batch(self, views: Tables) -> Ints:
-        self.on_call(views)
+        if self.on_call:
+            self.on_call(views)
         try:
             actions = np.asarray(self.player.act_batch(copied(views)))
         except (Exception, SystemExit) as error:
@@ -148,9 +166,6 @@ class UserBot(CheckingBot):
                 self._call(self.player.act_batch, copied(one), View(one), index)
             fault = f"raised, on a batch that began with this position, {describe_exception(error)}"
             raise self._error(fault, View(views[:1])) from error
-        finally:
-            self.on_call(None)
-            take_back_names()
         if actions.shape != (len(views),) or actions.dtype.kind not in "iu":
             raise self._error(
                 f"answered {len(views)} views with an array of {actions.dtype}, shape "
@@ -164,16 +179,19 @@ class UserBot(CheckingBot):
         return actions
 
     def _call(self, method: Callable[[Any], Any], argument: Any, view: View, index: int = 0) -> Any:
-        self.on_call(view.record)
+        if self.on_call:
+            self.on_call(view.record)
         try:
             return method(argument)
         except Fault as fault:
             raise self._error(str(fault), view, index) from None
         except (Exception, SystemExit) as error:
             raise self._error(f"raised {describe_exception(error)}", view, index) from error
-        finally:
+
+    def _rest(self) -> None:
+        if self.on_call:
             self.on_call(None)
-            take_back_names()
+        take_back_names()
 
     def _illegal(self, action: int, view: View, index: int) -> MoveError:
         fault = f"chose {action}, but actions run from 0 to {NUM_ACTIONS - 1}."
@@ -182,8 +200,8 @@ class UserBot(CheckingBot):
         return self._error(fault, view, index)
 
     def _error(self, fault: str, view: View, index: int = 0) -> MoveError:
-        errors = self.program.last_errors() if self.program else ""
-        return MoveError(self.name, fault + errors, view, index)
+        fault = self.program.explain(fault) if self.program else fault
+        return MoveError(self.name, fault, view, index)
 
 
 class _Seated:
@@ -207,10 +225,6 @@ class _Seated:
                 raise Fault(f"returned {made!r:.80} from for_game, not an object with act(view).")
             self.made = made
         return self.made
-
-
-def _ignore(views: Tables | None) -> None:
-    pass
 
 
 def _has(player: object, method: str) -> bool:

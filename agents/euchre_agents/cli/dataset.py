@@ -26,6 +26,9 @@ def dataset(
     suits: Annotated[
         str, Option(metavar="absolute|relative", help="relative counts suits from trump.")
     ] = "absolute",
+    states: Annotated[
+        bool, Option("--states", help="Add each row's full state, with the hidden cards.")
+    ] = False,
     trust_code: TrustCode = False,
 ) -> None:
     """Write a row for each decision of some games, for behaviour cloning and offline RL."""
@@ -45,6 +48,7 @@ def dataset(
                 rules=read_rules(rules),
                 seed=seed,
                 suits=suits,
+                states=states,
                 trust_code=trust_code,
                 progress=progress,
             )

@@ -23,6 +23,7 @@ COMMANDS = (
     "play",
     "advise",
     "review",
+    "bot",
 )
 
 

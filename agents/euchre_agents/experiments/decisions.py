@@ -6,41 +6,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from euchre_agents.arena.dataset_file import DECISION, Decisions, deal_games
 from euchre_agents.bots.base import Bot
 from euchre_agents.bots.games import Games
 from euchre_agents.bots.policy import PolicyBot
 from euchre_agents.bots.random_bot import RandomBot
-from euchre_env.engine.batch import legal_masks, mover_views, next_hands, start_games, try_actions
+from euchre_env.engine.batch import legal_masks, mover_views, next_hands, try_actions
 from euchre_env.engine.cards import NUM_ACTIONS
-from euchre_env.engine.chance import mix
-from euchre_env.engine.suits import relative_tables, renamed_actions
-from euchre_env.engine.table import GAME_OVER, HAND_OVER, TABLE, Ints, Tables
+from euchre_env.engine.table import GAME_OVER, HAND_OVER, Ints, Tables
 from euchre_env.game import FinishedHand
 from euchre_env.position import copied
 from euchre_env.rules import Rules
 
-DECISION = np.dtype(
-    [
-        ("views", TABLE),  # a tenth of the size of the observation that is made from it
-        ("probabilities", np.float32, (NUM_ACTIONS,)),
-        ("actions", np.int64),
-        ("games", np.int32),
-        ("hands", np.int32),
-        ("seats", np.int8),
-        ("points", np.int8),
-        ("won", np.bool_),
-    ],
-    align=True,
-)
 
-_DATASET_STREAM = 0xDA7A  # keeps these deals apart from the arena's, which will test the learner
-
-
-def play_games(seated: Sequence[Bot], rules: Rules, seed: int, games: range) -> NDArray[Any]:
-    """A DECISION for every move of the games numbered `games`, game by game, in order."""
-    tables = np.zeros(len(games), TABLE)
-    tables["rules"] = rules.packed()
-    start_games(tables, np.array([mix(mix(seed, _DATASET_STREAM), game) for game in games]))
+def play_games(seated: Sequence[Bot], rules: Rules, seed: int, games: range) -> Decisions:
+    """A row for every move of the games numbered `games`, game by game, in order."""
+    tables = deal_games(rules, seed, games)
     players = {id(bot): Games(bot) for bot in seated}
     turns = []
     while (tables["phase"] != GAME_OVER).any():
@@ -66,21 +47,9 @@ def play_games(seated: Sequence[Bot], rules: Rules, seed: int, games: range) -> 
     return decisions
 
 
-def in_relative_suits(decisions: NDArray[Any]) -> NDArray[Any]:
-    """The same decisions, with suits counted from trump."""
-    views, renamed = decisions["views"].copy(), decisions.copy()
-    names = np.column_stack(
-        [renamed_actions(views, np.full(len(views), action)) for action in range(NUM_ACTIONS)]
-    )
-    renamed["views"] = relative_tables(views)
-    renamed["actions"] = renamed_actions(views, decisions["actions"].copy())
-    renamed["probabilities"] = np.take_along_axis(decisions["probabilities"], names, axis=1)
-    return renamed
-
-
-def _take_turn(player: Games, tables: Tables, rows: Ints, first_game: int) -> NDArray[Any]:
+def _take_turn(player: Games, tables: Tables, rows: Ints, first_game: int) -> Decisions:
     turn, views = np.zeros(len(rows), DECISION), mover_views(tables, rows)
-    turn["views"], turn["games"] = views, first_game + rows
+    turn["tables"], turn["games"] = tables[rows], first_game + rows
     turn["hands"], turn["seats"] = views["hands_played"], views["viewer"]
     actions = np.ascontiguousarray(player.act_batch(views, turn["games"].tolist()), np.int64)
     turn["actions"], turn["probabilities"] = actions, _probabilities(player.bot, views, actions)
@@ -90,7 +59,8 @@ def _take_turn(player: Games, tables: Tables, rows: Ints, first_game: int) -> ND
 
 
 def _probabilities(bot: Bot, views: Tables, actions: Ints) -> NDArray[Any]:
-    if isinstance(bot, PolicyBot):
+    """Those that the moves were drawn by, as far as we can know them."""
+    if isinstance(bot, PolicyBot) and bot.temperature:
         return bot.probabilities(views)
     if isinstance(bot, RandomBot):
         legal = legal_masks(views)[:, None] >> np.arange(NUM_ACTIONS) & 1

@@ -9,17 +9,16 @@ outputs.deliver({"--report": lambda: page(review)}, show=lambda: print(review))
 import errno
 import os
 import re
-import stat
 import sys
-import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
+from functools import partial
 from pathlib import Path
-from typing import Any, TextIO, TypeAlias, cast
+from typing import Any, TextIO, TypeAlias
 
 from euchre_agents.support.signals import uninterrupted
 from euchre_env.errors import EuchreError
-from euchre_env.files import replacing
+from euchre_env.files import check_writable, replacing
 
 Name: TypeAlias = str | os.PathLike[str]
 Content: TypeAlias = str | bytes | Iterable[str]
@@ -30,7 +29,6 @@ _OPENINGS = {
     ".egn": rb'\{\s*"fileType":\s*"Euchre Game',
     ".emn": rb'\{\s*"fileType":\s*"Euchre Match',
 }
-_RUN_RECORD = "run.json"
 _RUN_FILES = re.compile(r"run\.json|config\.yaml|metrics\.csv|.*\.safetensors|.*tfevents.*")
 # Control characters, line breaks, marks that reorder text, and what UTF-8 or XML cannot hold.
 _UNPRINTABLE = re.compile(
@@ -46,23 +44,25 @@ class Outputs:
     """The files and folders that one command will write. `inputs` are the names that it reads."""
 
     def __init__(self, inputs: Iterable[Name | None] = ()) -> None:
-        self._inputs = {_identity(os.path.expanduser(name)) for name in inputs if name}
-        self._taken: dict[object, str] = {}
+        self._inputs = [os.path.expanduser(name) for name in inputs if name]
+        self._taken: dict[str, str] = {}  # the option that named each real path
         self._files: dict[str, Path] = {}
 
     def file(self, option: str, name: Name | None, *suffixes: str) -> Path | None:
         """Check the file that `option` names, if any. `suffixes` are those of its kind."""
         if name is None:
             return None
-        path = Path(os.path.expanduser(name))
+        path = self._files[option] = Path(os.path.expanduser(name))
         remedy = f"Name a {suffixes[0]} file in a folder that exists and can be written to."
-        try:
+        with writing(path, f"{option}: cannot write", remedy):
+            if path.exists() and not path.is_file() and not path.is_dir():
+                return path  # a pipe or a device holds nothing to lose
             if objection := self._objection(path, suffixes):
-                raise OutputError(printable(f"{option} {objection}. {remedy}"))
-        except OSError as error:
-            raise OutputError(f"{option}: cannot write {_why(path, error)}. {remedy}") from None
+                raise OutputError(
+                    printable(f"{option} would overwrite {path}, which {objection}. {remedy}")
+                )
+            check_writable(Path(os.path.realpath(path)).parent)
         self._take(option, path)
-        self._files[option] = path
         return path
 
     def folder(self, option: str, name: Name | None) -> Path | None:
@@ -70,15 +70,11 @@ class Outputs:
         if name is None:
             return None
         path = Path(os.path.expanduser(name))
-        try:
-            missing = [each for each in (path, *path.parents) if _mode(each) is None]
-            tempfile.TemporaryFile(dir=missing[-1].parent if missing else path).close()
-        except OSError as error:
-            raise OutputError(
-                f"{option}: Cannot make the folder {_why(path, error)}. Name another."
-            ) from None
-        for each in missing or [path]:
-            self._take(option, each)
+        with writing(path, f"{option}: Cannot make the folder"):
+            missing = [each for each in (path, *path.parents) if not each.exists()]
+            check_writable(missing[-1].parent if missing else path)
+            for each in missing or [path]:
+                self._take(option, each)
         return path
 
     def deliver(
@@ -92,20 +88,17 @@ class Outputs:
         are the failures raised.
         """
         failures: list[Exception] = []
-        with uninterrupted():
-            for option, make in contents.items():
+        with uninterrupted(), outliving_pipes():
+            for option in filter(self._files.__contains__, contents):
                 try:
-                    if path := self._files.get(option):
-                        write(path, make())
-                        say(f"Wrote {path}")
+                    write(self._files[option], contents[option]())
+                    say(f"Wrote {self._files[option]}")
                 except Exception as error:
                     failures.append(error)
             try:
-                with outliving_pipes():
-                    show()
-                    sys.stdout.flush()
+                show()
+                sys.stdout.flush()
             except OSError as error:
-                _discard(sys.stdout)
                 failures.append(OutputError(f"Cannot print the results: {error.strerror}."))
         for failure in failures:
             if not isinstance(failure, EuchreError):
@@ -114,131 +107,99 @@ class Outputs:
             raise OutputError("\n".join(map(str, failures)))
 
     def _objection(self, path: Path, suffixes: tuple[str, ...]) -> str | None:
-        mode, real = _mode(path), Path(os.path.realpath(path))
-        if mode is not None and stat.S_ISDIR(mode):
-            return f"{path} is a folder"
-        if _RUN_FILES.fullmatch(real.name) and os.path.exists(real.parent / _RUN_RECORD):
-            return f"would overwrite {path}, which belongs to a training run"
-        if mode is not None:
-            if not os.access(path, os.W_OK):
-                raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
-            if not stat.S_ISREG(mode):
-                return None  # a pipe or a device holds nothing to lose
-            if _identity(path) in self._inputs:
-                return f"would overwrite {path}, which this command reads"
-            if _identity(path) in _redirections():
-                return f"would overwrite {path}, which this command prints to"
-            if not _is_of_kind(real, suffixes):
-                return f"would overwrite {path}, which is another kind of file"
-        tempfile.TemporaryFile(dir=real.parent).close()
-        return None
+        real = Path(os.path.realpath(path))
+        if _RUN_FILES.fullmatch(real.name) and (real.parent / "run.json").exists():
+            return "belongs to a training run"
+        if not path.exists():
+            return None
+        if path.is_dir():
+            return "is a folder"
+        if not os.access(path, os.W_OK):
+            return "is read-only"
+        uses: dict[Any, str] = dict.fromkeys(self._inputs, "reads") | dict.fromkeys(
+            (1, 2), "prints to"
+        )
+        for other, use in uses.items():  # a name, or the descriptor of an output stream
+            with suppress(OSError, ValueError):
+                if os.path.samefile(path, other):
+                    return f"this command {use}"
+        with path.open("rb") as file:
+            opening = file.read(100)
+        is_ours = any(re.match(_OPENINGS[each], opening) for each in suffixes if each in _OPENINGS)
+        is_safe = real.suffix.lower() in suffixes or is_ours or not opening
+        return None if is_safe else "is another kind of file"
 
     def _take(self, option: str, path: Path) -> None:
-        if os.fspath(path) == os.devnull:
-            return
-        if (other := self._taken.setdefault(_identity(path), option)) != option:
+        real = os.path.realpath(path)
+        key = real.casefold() if sys.platform in ("darwin", "win32") else real
+        if (other := self._taken.setdefault(key, option)) != option:
             raise OutputError(
                 printable(f"{other} and {option} name the same file, {path}. Give each its own.")
             )
 
 
+@contextmanager
+def writing(
+    path: Path, failure: str = "Cannot write", remedy: str = "Choose another place."
+) -> Iterator[None]:
+    """Turn the system's refusal into an `OutputError` that names `path`."""
+    try:
+        if "\0" in os.fspath(path):
+            raise OSError(errno.EINVAL, "a name cannot hold a null character")
+        yield
+    except OSError as error:
+        raise OutputError(
+            printable(f"{failure} {path}: {error.strerror or error}. {remedy}")
+        ) from None
+
+
 def write(path: Path, content: Content) -> None:
     """Write `path` atomically: bytes, text, or text in pieces."""
-    try:
-        with replacing(path) as file:
-            for piece in [content] if isinstance(content, str | bytes) else content:
-                file.write(piece.encode(errors="replace") if isinstance(piece, str) else piece)
-    except OSError as error:
-        raise OutputError(f"Cannot write {_why(path, error)}. Choose another place.") from None
+    with writing(path), replacing(path) as file:
+        for piece in [content] if isinstance(content, str | bytes) else content:
+            file.write(piece.encode(errors="replace") if isinstance(piece, str) else piece)
 
 
 def say(message: str) -> None:
     """Tell the user something on standard error, if anyone is still there to read it."""
-    try:
+    with suppress(OSError):
         print(*map(printable, message.split("\n")), sep="\n", file=sys.stderr, flush=True)
-    except OSError:
-        _discard(sys.stderr)
 
 
 def printable(text: object) -> str:
     """`text` on one line, with whatever could steer a terminal or spoil a file spelt out."""
-
-    def spelt(match: re.Match[str]) -> str:
-        # Python holds a byte of a file's name that it cannot decode as U+DC00 plus the byte.
-        return ascii(match[0])[1:-1].replace("\\udc", "\\x")
-
-    return _UNPRINTABLE.sub(spelt, str(text))
+    # Python holds a byte of a file's name that it cannot decode as U+DC00 plus the byte.
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1].replace("\\udc", "\\x"), str(text))
 
 
 @contextmanager
 def outliving_pipes() -> Iterator[None]:
     """Once the reader has gone, as under `| head`, printing does nothing and the work goes on."""
-    out, err = (cast(TextIO, _Outliving(stream)) for stream in (sys.stdout, sys.stderr))
-    with redirect_stdout(out), redirect_stderr(err):
-        yield
+    streams: list[Any] = [_Outliving(sys.stdout, True), _Outliving(sys.stderr, False)]
+    with redirect_stdout(streams[0]), redirect_stderr(streams[1]):
+        try:
+            yield
+        finally:
+            with suppress(OSError):
+                sys.stdout.flush()
 
 
 class _Outliving:
-    def __init__(self, stream: TextIO) -> None:
-        self._stream = stream
+    def __init__(self, stream: TextIO, has_results: bool) -> None:
+        self._stream, self._has_results = stream, has_results
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self._stream, name)
+        found = getattr(self._stream, name)
+        return partial(self._try, found) if name in ("write", "flush") else found
 
-    def write(self, text: str) -> int:
-        self._try(self._stream.write, text)
-        return len(text)
-
-    def flush(self) -> None:
-        self._try(self._stream.flush)
-
-    def _try(self, method: Callable[..., object], *arguments: str) -> None:
+    def _try(self, method: Callable[..., object], *arguments: str) -> object:
         try:
-            method(*arguments)
-        except BrokenPipeError:
-            _discard(self._stream)
-
-
-def _discard(stream: TextIO) -> None:
-    """Send what is left for `stream` nowhere, or Python would fail again to flush it at exit."""
-    with suppress(OSError, ValueError), open(os.devnull, "wb") as nowhere:
-        os.dup2(nowhere.fileno(), stream.fileno())
-
-
-def _mode(path: Path) -> int | None:
-    try:
-        return path.stat().st_mode
-    except FileNotFoundError:
-        return None
-    except ValueError as error:  # a name that the system cannot hold
-        raise OSError(errno.EINVAL, str(error)) from None
-
-
-def _identity(path: Name) -> object:
-    """Equal for two names of one file, even one that is yet to be made."""
-    with suppress(OSError, ValueError):
-        found = os.stat(path)
-        return found.st_dev, found.st_ino
-    with suppress(ValueError):
-        real = os.path.realpath(path)
-        return real.casefold() if sys.platform in ("darwin", "win32") else real
-    return None
-
-
-def _redirections() -> Iterator[object]:
-    for stream in (sys.stdout, sys.stderr):
-        with suppress(OSError, ValueError, AttributeError):
-            found = os.fstat(stream.fileno())
-            yield found.st_dev, found.st_ino
-
-
-def _is_of_kind(path: Path, suffixes: tuple[str, ...]) -> bool:
-    if path.suffix.lower() in suffixes:
-        return True
-    with path.open("rb") as file:
-        opening = file.read(100)
-    return not opening or any(re.match(_OPENINGS[s], opening) for s in suffixes if s in _OPENINGS)
-
-
-def _why(path: Path, error: OSError) -> str:
-    return printable(f"{path}: {error.strerror or error}")
+            return method(*arguments)
+        except OSError as error:
+            # Send the rest nowhere, or Python would fail again to flush it at exit.
+            with suppress(OSError, ValueError), open(os.devnull, "wb") as nowhere:
+                os.dup2(nowhere.fileno(), self._stream.fileno())
+            # On Windows a closed pipe gives EINVAL. Results lost in any other way are an error.
+            if self._has_results and error.errno not in (errno.EPIPE, errno.EINVAL):
+                raise
+            return 0
