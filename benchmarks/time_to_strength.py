@@ -45,7 +45,7 @@ class Result(NamedTuple):
 
 def ours(name: str, seed: int, folder: str, options: Any) -> list[tuple[float, Any]]:
     from euchre_agents import load_bot, load_config, train
-    from euchre_agents.loading import saved_policies
+    from euchre_agents.support.weights_files import saved_policies
 
     settings = ["threads=1", f"seed={seed}", f"checkpoints.policies={POINTS}", *options.settings]
     config, times = load_config(name, settings), {}

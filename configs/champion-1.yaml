@@ -1,7 +1,6 @@
 # The first champion's run, from nothing. `strong` goes on from its weights.
 advantages: replays
 total_steps: 500e6
-threads: auto
 rules: [
   tournament, tournament, tournament, tournament, tournament, tournament,
   basic, basic, basic, basic, basic, basic,
@@ -12,7 +11,7 @@ rules: [
 ]
 network:
   actor: [256, 256, 128]
-  detailed: true
+  encoder: detailed
 ppo:
   tables: 8192
   minibatch_hands: 1024
@@ -23,6 +22,7 @@ ppo:
   bid_floor: 0.005
   hold: 0.15
 replays:
+  stage_shares: [1, 1, 1, 1, 1, 1]
   sharpness: 3
 pool:
   bots: [club, club, club, rules]
@@ -30,6 +30,7 @@ pool:
   partner_share: 0.06
 evaluation:
   games: 4000
+  points: 20
 checkpoints:
   every_seconds: 120
   policies: 10

@@ -1,11 +1,11 @@
-# A stronger player in a few minutes of processor time.
+# A stronger player in a few minutes of processor time. These values are also the defaults.
 advantages: replays
 rules: basic
 total_steps: 26e6
 threads: auto
 network:
   actor: [128]
-  detailed: true
+  encoder: detailed
 ppo:
   tables: 4096
   minibatch_hands: 1024

@@ -2,13 +2,12 @@
 advantages: replays
 rules: basic
 total_steps: 2.8e6
-threads: auto
 network:
   actor: [96]
   encoder: brief
 ppo:
   tables: 2048
-  minibatch_hands: 340
+  minibatch_hands: 341
   learning_rate: 6e-3
   weight_decay: 0.1
   entropy_start: 0.1

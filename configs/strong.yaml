@@ -2,11 +2,9 @@
 advantages: replays
 start_from: champion-1
 total_steps: 180e6
-threads: auto
 rules: [tournament, basic, tournament, basic, tournament, basic, standard]
 random_rules: 0.25
 network:
-  actor: [256, 256, 128]
   encoder: beliefs
   beliefs: [256, 192]
 ppo:

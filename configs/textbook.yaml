@@ -3,9 +3,9 @@ advantages: gae
 rules: basic
 total_steps: 5e6
 reward: points
-threads: auto
 network:
   actor: [128, 64]
+  encoder: plain
   critic: [128, 64]
 ppo:
   tables: 2048
@@ -21,3 +21,5 @@ ppo:
   entropy_end: 0.02
   loner_bonus: 0
   bid_floor: 0
+evaluation:
+  points: 20

@@ -6,8 +6,6 @@ network:
   actor: [128, 64]
   critic: [128, 64]
   encoder: detailed
-pool:
-  bots: [club]
 evaluation:
   games: 200
   points: 3

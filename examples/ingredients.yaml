@@ -1,4 +1,5 @@
 # `champion-1` in miniature: the base of the model card's table of ingredients.
+extends: critic
 advantages: replays
 rules: tournament
 total_steps: 1e6
@@ -11,9 +12,8 @@ ppo:
   entropy_end: 0.02
   bid_floor: 0.01
 replays:
+  stage_shares: [1, 1, 1, 1, 1, 1]
   sharpness: 3
-pool:
-  bots: [club]  # seated only by a change of opponent_share
 evaluation:
   games: 200
   points: 3

@@ -4,8 +4,8 @@ python train.py --config sprint --set reward=examples/tricks_reward.py:points_an
 """
 
 
-def points_and_tricks(hands):
+def points_and_tricks(hands, weight=0.1):
     """Team 0's reward for each finished hand. Team 1 gets its negative."""
     points = hands.points[:, 0] - hands.points[:, 1]
     tricks = hands.tricks[:, 0] - hands.tricks[:, 1]
-    return points + 0.1 * tricks
+    return points + weight * tricks

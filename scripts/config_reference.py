@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from euchre_agents.ppo.config import Config
+from euchre_agents.settings.config import Config
 
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "config.md"
 HEADER = "| Key | Default | Meaning |\n|---|---|---|\n"

@@ -7,8 +7,8 @@ from pathlib import Path
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from euchre_agents.ppo.curve_tags import WIN_RATE
-from euchre_agents.ppo.curves import read_points
+from euchre_agents.runs.curve_tags import WIN_RATE
+from euchre_agents.runs.curves import read_points
 
 
 def plot(folders: list[Path], title: str, output: Path) -> None:

@@ -4,9 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
-from euchre_agents.ppo.config_file import config_text, load_config
-from euchre_agents.ppo.curves import Curves
-from euchre_agents.support.tensor_file import read_tensors, write_tensors
+from euchre_agents.runs.curves import Curves
+from euchre_agents.settings.files import config_text, load_config
+from euchre_agents.support.tensor_file import read_tensors
+from weights_files import write_tensors
 
 WEIGHTS = Path(__file__).parent / "fixtures" / "run-v1" / "policy.safetensors"
 
@@ -22,7 +23,9 @@ def fake_run(folder, *settings, seed=0, noise=None, steps=1000, weights=WEIGHTS)
     arrays["output.bias"] += random.normal(0, 0.05, 33).astype(np.float32)
     version = 2 if "traits" in arrays else 1
     write_tensors(folder / "policy.safetensors", "policy", version, arrays, {"steps": steps})
-    curves = Curves(folder, {}, 0)
+    curves = Curves(folder, config, 0)
     for step in (0, 400 + 100 * seed, steps):
         curves.add(step, {"eval/win_rate_vs_club": step / 2000 + seed / 100})
+    curves.save()
+    curves.close()
     return folder

@@ -4,7 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import torch
 
-from euchre_agents.ppo.machine import Workers
+from euchre_agents.network.trainable.inputs import Context
+from euchre_agents.support.threads import Workers
 
 
 def assert_kernels_match_torch(network, codes, least_gradient):
@@ -15,10 +16,10 @@ def assert_kernels_match_torch(network, codes, least_gradient):
         loss = (outputs - targets).square().mean()
         return outputs.detach(), *torch.autograd.grad(loss, [*network.parameters()])
 
-    theirs = results(network.outputs_by_torch(codes))
-    ours = results(network.outputs(codes, Workers()))
+    theirs = results(network.by_choice_in_torch(codes))
+    ours = results(network.by_choice(codes, Context()))
     with ThreadPoolExecutor(2) as pool:
-        threaded = results(network.outputs(codes, Workers(pool, 3)))
+        threaded = results(network.by_choice(codes, Context(workers=Workers(pool, 3))))
 
     for our, their, again in zip(ours, theirs, threaded, strict=True):
         assert our.abs().max() > least_gradient

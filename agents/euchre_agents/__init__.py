@@ -4,71 +4,66 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from euchre_agents.arena.match import play_match
-    from euchre_agents.arena.round_robin import evaluate
-    from euchre_agents.bots.base import Bot
-    from euchre_agents.bots.observing import ObservationBot
-    from euchre_agents.bots.policy import PolicyBot
-    from euchre_agents.coach.estimate import estimate_moves
-    from euchre_agents.experiments import compare, dataset, sweep
-    from euchre_agents.exploiting import exploitability
-    from euchre_agents.loading import load_bot
-    from euchre_agents.ppo.checkpoints import Progress
-    from euchre_agents.ppo.config import Config
-    from euchre_agents.ppo.config_file import load_config
-    from euchre_agents.ppo.curves import read_points
-    from euchre_agents.ppo.errors import StopTraining
-    from euchre_agents.ppo.training import train
-    from euchre_agents.rules_file import load_rules
-    from euchre_agents.search.sampler import sample_worlds
-    from euchre_agents.search.solver import solve
+    from euchre_agents.arena.match import play_match as play_match
+    from euchre_agents.arena.round_robin import evaluate as evaluate
+    from euchre_agents.bots.base import Bot as Bot
+    from euchre_agents.bots.observing import ObservationBot as ObservationBot
+    from euchre_agents.bots.policy import PolicyBot as PolicyBot
+    from euchre_agents.coach.estimate import estimate_moves as estimate_moves
+    from euchre_agents.experiments import compare as compare
+    from euchre_agents.experiments import dataset as dataset
+    from euchre_agents.experiments import sweep as sweep
+    from euchre_agents.exploiting import exploitability as exploitability
+    from euchre_agents.loading import load_bot as load_bot
+    from euchre_agents.network.importing import save_policy as save_policy
+    from euchre_agents.network.trainable.inputs import Features as Features
+    from euchre_agents.rules_file import load_rules as load_rules
+    from euchre_agents.runs.curves import read_points as read_points
+    from euchre_agents.runs.progress import Progress as Progress
+    from euchre_agents.runs.run import Run as Run
+    from euchre_agents.runs.training import train as train
+    from euchre_agents.search.sampler import sample_worlds as sample_worlds
+    from euchre_agents.search.solver import solve as solve
+    from euchre_agents.selfplay.batch import Batch as Batch
+    from euchre_agents.selfplay.buffer import Buffer as Buffer
+    from euchre_agents.selfplay.players import Mixture as Mixture
+    from euchre_agents.selfplay.players import Player as Player
+    from euchre_agents.settings.config import Config as Config
+    from euchre_agents.settings.files import load_config as load_config
+    from euchre_agents.support.training_errors import StopTraining as StopTraining
 
 # Loaded on first use, so that `--help` never waits for numba, nor a match for torch.
 _LAZY = {
+    "Batch": "selfplay.batch",
     "Bot": "bots.base",
-    "Config": "ppo.config",
+    "Buffer": "selfplay.buffer",
+    "Config": "settings.config",
+    "Features": "network.trainable.inputs",
+    "Mixture": "selfplay.players",
     "ObservationBot": "bots.observing",
+    "Player": "selfplay.players",
     "PolicyBot": "bots.policy",
-    "Progress": "ppo.checkpoints",
-    "StopTraining": "ppo.errors",
+    "Progress": "runs.progress",
+    "Run": "runs.run",
+    "StopTraining": "support.training_errors",
     "compare": "experiments",
     "dataset": "experiments",
     "estimate_moves": "coach.estimate",
     "evaluate": "arena.round_robin",
     "exploitability": "exploiting",
     "load_bot": "loading",
-    "load_config": "ppo.config_file",
+    "load_config": "settings.files",
     "load_rules": "rules_file",
     "play_match": "arena.match",
-    "read_points": "ppo.curves",
+    "read_points": "runs.curves",
     "sample_worlds": "search.sampler",
+    "save_policy": "network.importing",
     "solve": "search.solver",
     "sweep": "experiments",
-    "train": "ppo.training",
+    "train": "runs.training",
 }
 
-__all__ = [
-    "Bot",
-    "Config",
-    "ObservationBot",
-    "PolicyBot",
-    "Progress",
-    "StopTraining",
-    "compare",
-    "dataset",
-    "estimate_moves",
-    "evaluate",
-    "exploitability",
-    "load_bot",
-    "load_config",
-    "load_rules",
-    "play_match",
-    "read_points",
-    "sample_worlds",
-    "solve",
-    "sweep",
-    "train",
-]
+__all__ = list(_LAZY)
 
 
 def __dir__() -> list[str]:

@@ -3,8 +3,8 @@
 import math
 import os
 import re
+from collections.abc import Mapping
 from numbers import Real
-from pathlib import Path
 
 from euchre_agents.bots.base import Bot, BotError
 from euchre_agents.bots.faults import Fault
@@ -16,7 +16,8 @@ from euchre_agents.bots.options import factory_options, read_options
 from euchre_agents.bots.program import Program
 from euchre_agents.bots.user import UserBot, as_bot, is_player
 from euchre_agents.support.typed_values import read_number, read_switch, read_whole
-from euchre_agents.support.user_code import UserCodeError, blamed, load_object
+from euchre_agents.support.user_code import Code, UserCodeError, blamed, code_of
+from euchre_agents.support.weights_files import LATEST_POLICY, weights_file
 from euchre_env.deals import checked_seed
 from euchre_env.errors import EuchreError, nearest_hint
 
@@ -32,7 +33,7 @@ def load_bot(
     """The bot called `name`. `seed` fixes whatever it samples.
 
     A name is `random`, `rules`, `club`, `search` or `optimal`; a policy (`champion`, a run folder,
-    `RUN@STEP`, `RUN@best` or a weights file), perhaps followed by `+search`; or a user's
+    `RUN@STEP`, `RUN@best`, `RUN@key` or a weights file), perhaps followed by `+search`; or a user's
     `file.py:factory`, `module:factory` or `exec:COMMAND`. Options follow a colon, as in
     `search:worlds=50,plain=true`.
 
@@ -42,17 +43,28 @@ def load_bot(
     seed = checked_seed(seed)
     check_timeout(move_timeout)
     if isinstance(name, os.PathLike):
-        return _policy(BotName("saved", os.fspath(name)), seed, trust_code)
+        return build_bot(BotName("saved", os.fspath(name)), os.fspath(name), seed, trust_code)
     text, *partners = split_team(name)
     if partners:
         raise BotError(f"{name!r} is a team of two. Name one bot here.")
-    bot = read_name(text)
+    return build_bot(read_name(text), text, seed, trust_code, move_timeout)
+
+
+def build_bot(
+    bot: BotName,
+    text: str,
+    seed: int,
+    trust_code: bool,
+    move_timeout: float | None = None,
+    files: Mapping[str, bytes] | None = None,
+) -> Bot:
+    """The bot that `text` was read as. `files` are its code or weights, if they have been read."""
     if bot.kind == "saved" or (bot.kind == "built-in" and bot.target in PACKAGED_POLICIES):
-        return _policy(bot, seed, trust_code)
+        return _policy(bot, seed, trust_code, files)
     if bot.kind == "built-in":
         return _built_in(bot, seed)
     if bot.kind == "python":
-        return _from_factory(bot, text)
+        return _from_factory(bot, text, files)
     if bot.kind == "program":
         return _started(Program(bot.target, move_timeout), text)
     raise _unknown(text)
@@ -61,13 +73,6 @@ def load_bot(
 def check_timeout(seconds: float | None) -> None:
     if seconds is not None and not (isinstance(seconds, Real) and 0 < seconds < math.inf):
         raise BotError(f"The move timeout must be a number of seconds above 0, not {seconds!r}.")
-
-
-def saved_policies(run: str) -> dict[int, Path]:
-    """The policies that a run folder saved along the way, by step, earliest first."""
-    files = Path(os.path.expanduser(run), "policies").glob("step-*.safetensors")
-    steps = ((re.fullmatch(r"step-(\d+)", file.stem), file) for file in files)
-    return dict(sorted((int(step[1]), file) for step, file in steps if step))
 
 
 def _built_in(bot: BotName, seed: int) -> Bot:
@@ -100,42 +105,32 @@ def _built_in(bot: BotName, seed: int) -> Bot:
     return ClubBot()
 
 
-def _policy(bot: BotName, seed: int, trust_code: bool) -> Bot:
-    from euchre_agents.bots.policy import PolicyBot
+def _policy(bot: BotName, seed: int, trust_code: bool, files: Mapping[str, bytes] | None) -> Bot:
+    from euchre_agents.bots.policy import CHAMPION, PolicyBot
+    from euchre_agents.network.policy_file import StoredPolicy, load_policy
 
-    path = weights_path(bot)
+    if files:
+        policy = StoredPolicy.read(files[LATEST_POLICY], bot.target).build(bot.target, trust_code)
+    elif bot.kind == "built-in":
+        policy = load_policy(
+            CHAMPION if bot.target == "champion" else CHAMPION.with_stem(bot.target)
+        )
+    elif bot.target.lower().endswith(".py") and not os.path.isdir(bot.target):
+        raise BotError(f"Name the function that makes the bot too, as in {bot.target}:make.")
+    else:
+        policy = load_policy(weights_file(bot.target, bot.which), trust_code)
     if not bot.search:
         chosen = read_options(bot.target, bot.options, {"temperature": read_number})
-        return PolicyBot(path, seed=seed, trust_code=trust_code, **chosen)
+        return PolicyBot(policy, seed=seed, **chosen)
     chosen = read_options(f"{bot.target}+search", bot.options, {"budget": _read_count})
     from euchre_agents.search.lookahead import LookaheadBot
 
-    return LookaheadBot(PolicyBot(path, trust_code=trust_code), seed=seed, **chosen)
+    return LookaheadBot(PolicyBot(policy, temperature=0), seed=seed, **chosen)
 
 
-def weights_path(bot: BotName) -> Path:
-    """The file or folder that `bot` stands for, `RUN@STEP` and `RUN@best` included."""
-    if bot.kind == "built-in":
-        from euchre_agents.bots.policy import CHAMPION
-
-        return CHAMPION if bot.target == "champion" else CHAMPION.with_stem(bot.target)
-    path = Path(os.path.expanduser(bot.target))
-    if path.suffix.lower() == ".py" and not path.is_dir():
-        raise BotError(f"Name the function that makes the bot too, as in {bot.target}:make.")
-    if not bot.which:
-        return path
-    choices = {str(step): file for step, file in saved_policies(bot.target).items()}
-    if os.path.exists(best := path / "best.safetensors"):
-        choices["best"] = best
-    if (key := bot.which.lower().replace("_", "").lstrip("0") or "0") not in choices:
-        hint = nearest_hint(key, choices) if choices else "Name a run folder that has some."
-        raise BotError(f"{bot.target} has no saved policy {bot.which!r}. {hint}")
-    return choices[key]
-
-
-def _from_factory(bot: BotName, name: str) -> Bot:
+def _from_factory(bot: BotName, name: str, files: Mapping[str, bytes] | None) -> Bot:
     try:
-        make = load_object(bot.target, variant=bot.options)
+        make = (code_of(bot.target) if files is None else Code(bot.target, files)).load(bot.options)
         options = factory_options(bot.target, bot.options, make)
         with blamed(f"Calling {bot.target}"):
             player = make(**options)

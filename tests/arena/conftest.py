@@ -7,6 +7,8 @@ import pytest
 from euchre_agents.bots.policy import CHAMPION
 from euchre_agents.cli.main import main
 from euchre_agents.network.policy import Policy
+from euchre_agents.network.policy_file import load_policy
+from weights_files import save
 
 
 @pytest.fixture(autouse=True)
@@ -44,7 +46,7 @@ def bot_file(tmp_path):
 @pytest.fixture
 def run_folder(tmp_path):
     """A run whose policies are the champion under less and less noise."""
-    run, weights = tmp_path / "run", Policy.load(CHAMPION).weights
+    run, weights = tmp_path / "run", load_policy(CHAMPION).weights
     (run / "policies").mkdir(parents=True)
     random = np.random.default_rng(0)
     for step, noise in ((0, 30), (100, 10), (2000, 3), (30000, 0)):
@@ -52,7 +54,7 @@ def run_folder(tmp_path):
             name: (array + noise * array.std() * random.normal(size=array.shape)).astype("float32")
             for name, array in weights.items()
         }
-        Policy(noisy).save(run / "policies" / f"step-{step:012}.safetensors")
+        save(Policy(noisy), run / "policies" / f"step-{step:012}.safetensors")
     for name in ("policy", "best"):
-        Policy(noisy).save(run / f"{name}.safetensors")  # the last, which has no noise
+        save(Policy(noisy), run / f"{name}.safetensors")  # the last, which has no noise
     return run

@@ -9,7 +9,9 @@ from euchre_agents import PolicyBot, dataset, evaluate, load_bot
 from euchre_agents.arena.trained_rules import choose_rules
 from euchre_agents.cli.options import read_rules
 from euchre_agents.network.policy import Policy
+from euchre_agents.network.policy_file import load_policy
 from euchre_env import EuchreError, Rules
+from weights_files import save
 
 EIGHT_HANDS = Rules(going_alone=True, hands=8)
 
@@ -17,10 +19,10 @@ EIGHT_HANDS = Rules(going_alone=True, hands=8)
 @pytest.fixture
 def trained(root):
     """Writes a weights file that says it was trained under some rules, and gives its name."""
-    weights = Policy.load(root / "tests/fixtures/run-v1").weights
+    weights = load_policy(root / "tests/fixtures/run-v1").weights
 
     def write(name, rules, **info):
-        Policy(weights, {"rules": rules, **info}).save(f"{name}.safetensors")
+        save(Policy(weights, {"rules": rules, **info}), f"{name}.safetensors")
         return f"{name}.safetensors"
 
     return write

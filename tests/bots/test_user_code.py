@@ -8,13 +8,18 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from euchre_agents.support.user_code import (
+    Code,
     UserCodeError,
     blamed,
+    code_of,
     defined_at,
-    load_object,
     own_files,
     require_trust,
 )
+
+
+def load_object(reference):
+    return code_of(reference).load()
 
 
 @pytest.fixture
@@ -78,18 +83,17 @@ def test_an_edited_helper_is_read_again(write):
 
 
 @pytest.mark.parametrize("reference", ["src/net.py:N", "kept_source.net:N"])
-def test_copies_of_the_own_files_load_without_the_originals(reference, write, tmp_path):
+def test_code_that_has_been_read_runs_without_its_files(reference, write):
     folder = reference.replace(".", "/").partition("/")[0]
     net = "import json, euchre_env\nfrom .kit.sizes import N\ndef later():\n    from . import late"
     parts = {"net.py": net, "kit/__init__.py": "", "kit/sizes.py": "N = 7", "late.py": ""}
     write({f"{folder}/{name}": text for name, text in {**parts, "unused.py": ""}.items()})
 
-    files = own_files(reference)
-    write({f"copy/{name}": file.read_text() for name, file in files.items()})
+    code = Code.read(reference)
     shutil.rmtree(folder)
 
-    assert [name.removeprefix("kept_source/") for name in files] == list(parts)
-    assert load_object(reference, tmp_path / "copy") == 7
+    assert [name.removeprefix("kept_source/") for name in code.files] == list(parts)
+    assert code.load() == 7
     assert own_files("json.decoder:JSONDecoder") == own_files("euchre_env:Game") == {}
 
 

@@ -1,5 +1,6 @@
 import os
 import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -9,10 +10,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from euchre_agents import train
+from euchre_agents import compare, load_config, read_points, train
 from euchre_agents.experiments import sweep
 from euchre_agents.experiments.grid import plan
 from euchre_agents.experiments.runs import steps_done
+from euchre_env import EuchreError
 from fake_runs import fake_run
 from tiny_runs import weights
 
@@ -138,7 +140,7 @@ def test_a_sweep_that_is_killed_and_then_interrupted_resumes_and_leaves_no_proce
     run = Path("out/smoke/seed0")
 
     def stopped_by(send, number):
-        before, deadline = steps_done(run), time.monotonic() + 300
+        before, deadline = steps_done(run, 10**9), time.monotonic() + 300
         process = subprocess.Popen(
             [*command, "--seeds", "2", "--jobs", "1", "--set", *settings],
             stderr=subprocess.PIPE,
@@ -146,7 +148,7 @@ def test_a_sweep_that_is_killed_and_then_interrupted_resumes_and_leaves_no_proce
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         try:
-            while (steps := steps_done(run)) <= before:
+            while (steps := steps_done(run, 10**9)) <= before:
                 assert steps == before and process.poll() is None and time.monotonic() < deadline
                 time.sleep(0.05)
             send(process.pid, number)
@@ -172,6 +174,67 @@ def test_a_network_that_was_edited_is_another_setting_and_needs_trust(euchre):
     untrusted = euchre("compare", "before", "after", "--games", 2)
     trusted = euchre("compare", "before", "after", "--games", 2, "--trust-code")
 
-    assert again[0] == 2 and "net.py:make has been edited" in again[2]
+    assert again[0] == 2 and 'net.py:make" has been edited' in again[2]
     assert untrusted[0] == 2 and "--trust-code" in untrusted[2]
     assert "about before/smoke or after/smoke" in trusted[1]
+
+
+def test_a_shared_setting_is_left_out_where_it_has_no_effect_but_needs_one_somewhere():
+    runs = plan("smoke", ["pool.opponent_share=0,0.5"], 1, "o", ["pool.bots=club"])
+
+    assert [run.config.pool.members for run in runs] == [(), ("club",)]
+    with pytest.raises(EuchreError, match=r"pool\.bots has no effect"):
+        plan("smoke", ["ppo.clip=0.1,0.2"], 1, "o", ["pool.bots=club"])
+
+
+def test_every_run_trains_on_the_files_as_they_were_when_the_sweep_began():
+    source = "import numpy\npay = lambda hands: numpy.full(len(hands), {})\n"
+    Path("pay.py").write_text(source.format(1))
+
+    def edit(states):
+        Path("pay.py").write_text(source.format(2))
+
+    states = sweep(
+        "smoke", seeds=2, out="o", settings=[*SMALL, "reward=pay.py:pay"], jobs=1, watch=edit
+    )
+
+    paid = {
+        point[2] for s in states for point in read_points(s.folder) if point[0] == "reward/mean"
+    }
+    assert paid == {1}
+
+
+@pytest.mark.parametrize("use", [["start_from=base"], ["pool={bots: base, opponent_share: 1}"]])
+def test_runs_are_known_by_the_content_of_their_weights_and_not_by_its_path(use):
+    def retrain(seed):
+        shutil.rmtree("base", ignore_errors=True)
+        train(load_config("smoke", [*SMALL, "threads=1", f"seed={seed}"]), "base")
+
+    def run(seed, name="base"):
+        settings = [each.replace("base", name) for each in use]
+        config = load_config("smoke", [*SMALL, "threads=1", f"seed={seed}", *settings])
+        train(config, f"out/smoke/seed{seed}")
+
+    retrain(0)
+    run(0)
+    run(1, shutil.copytree("base", "copy"))
+    assert {s.status for s in sweep("smoke", seeds=2, out="out", settings=SMALL + use)} == {
+        "skipped"
+    }
+    retrain(1)
+    run(2)
+
+    with pytest.raises(EuchreError, match="has been edited"):
+        sweep("smoke", seeds=1, out="out", settings=SMALL + use)
+    assert [setting.seeds for setting in compare("out", games=2).settings] == [2, 1]
+
+
+def test_an_extended_run_does_not_pass_for_an_unbroken_one():
+    for seed, lengths in enumerate([[1200], [600, 1200]]):
+        for length in lengths:
+            settings = [*SMALL, "threads=1", f"seed={seed}", f"total_steps={length}"]
+            train(load_config("smoke", settings), f"out/smoke/seed{seed}", resume=True)
+
+    assert [setting.seeds for setting in compare("out", games=2).settings] == [1, 1]
+    with pytest.raises(EuchreError, match="its length was changed"):
+        sweep("smoke", seeds=2, out="out", settings=[*SMALL, "total_steps=1200"])

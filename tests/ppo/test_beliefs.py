@@ -12,16 +12,14 @@ from euchre_agents.network import beliefs, stakes
 from euchre_agents.network.code import MAX_QUESTIONS, NO_ROW
 from euchre_agents.network.inputs import BELIEVING, questions_of
 from euchre_agents.network.policy import Policy, without_beliefs
-from euchre_agents.ppo.curves import read_points
-from euchre_agents.ppo.held_inputs import HeldInputs
-from euchre_agents.ppo.learner import Learner
-from euchre_agents.ppo.networks.built_in import Network
-from euchre_agents.ppo.table_rules import TableRules, random_rules
+from euchre_agents.network.trainable.sparse_mlp import SparseMLP
+from euchre_agents.runs.curves import read_points
+from euchre_agents.selfplay.table_rules import TableRules, random_rules
 from euchre_agents.support.tensor_file import filed_under
 from euchre_env import BatchEnv, EuchreError, Game, Rules
 from euchre_env.engine.cards import cards_above, suit_cards, suit_of
 from gradients import assert_kernels_match_torch
-from tiny_runs import CPU, assert_same_run, tiny, train_until
+from tiny_runs import assert_same_run, tiny, train_until, trainer_of
 
 SMALL = "network.encoder=beliefs", "network.beliefs=[16]", "random_rules=0.5"
 
@@ -42,8 +40,8 @@ def played():
 @pytest.fixture(scope="module")
 def believer():
     torch.manual_seed(0)
-    actor = Network((24, 10), encoder=BELIEVING)
-    network = Network((20, 9), encoder=questions_of(BELIEVING))
+    actor = SparseMLP((24, 10), encoder=BELIEVING)
+    network = SparseMLP((20, 9), encoder=questions_of(BELIEVING))
     for weight in (actor.traits, actor.output.weight, network.output.weight):
         torch.nn.init.normal_(weight, std=1)
     return actor, network, Policy(actor.arrays() | filed_under("beliefs", network.arrays()))
@@ -168,9 +166,8 @@ def test_the_stakes_are_what_each_ending_adds(rules, score, steps):
 
 def test_a_detailed_policy_grows_into_beliefs_and_plays_as_before(played):
     config = tiny("start_from=champion-1", *SMALL)
-    saved = HeldInputs.gather(config).starting_point()
-
-    grown = Learner(config, CPU, saved).policy()
+    with trainer_of(config) as trainer:
+        grown = trainer.policy()
 
     assert grown.design == {"encoder": "beliefs"}
     old, new = (PolicyBot(each).probabilities(played[1]) for each in (CHAMPION_1, grown))
@@ -179,7 +176,11 @@ def test_a_detailed_policy_grows_into_beliefs_and_plays_as_before(played):
 
 @pytest.mark.parametrize("method", ["critic", "gae", "replays"])
 def test_every_method_goes_on_from_the_champion_and_its_beliefs(tmp_path, method):
-    config = tiny("start_from=champion", f"advantages={method}", "ppo.critic_warmup=0")
+    config = tiny(
+        "start_from=champion",
+        f"advantages={method}",
+        *["ppo.critic_warmup=0"] * (method != "replays"),
+    )
     train_until(2, config, tmp_path)
 
     before, after = (load_bot(name).policy.weights for name in ("champion", tmp_path))
@@ -204,15 +205,15 @@ def test_a_run_learns_its_beliefs_and_resumes_exactly_on_other_threads(tmp_path)
 
 
 def test_random_rules_are_valid_cover_every_choice_and_leave_other_tables_alone():
-    tables = TableRules([Rules(), Rules.preset("tournament")], 0.25, 4000)
+    tables = TableRules([Rules(), Rules.preset("tournament")], 0.25)
     random = np.random.default_rng(0)
 
-    first, second = (tables.draw(random).copy() for _ in range(2))
+    (first, groups), (second, _) = (tables.draw(4000, random) for _ in range(2))
 
-    drawn = tables.groups >= 2
+    drawn = groups >= 2
     assert drawn.reshape(8, -1).mean(1) == pytest.approx(0.25, abs=0.01)
     assert {Rules.unpacked(each).name for each in second[~drawn]} == {"basic", "tournament"}
     assert (first != second)[drawn].mean() > 0.95
     rules = [Rules.unpacked(each) for each in second[drawn]]
     assert {name for each in rules for name in each.changes()} == set(Rules().to_dict())
-    assert (second["going_alone"] == (tables.groups == 3))[drawn].all()
+    assert (second["going_alone"] == (groups == 3))[drawn].all()

@@ -7,7 +7,7 @@ from euchre_agents import load_bot, load_config
 from euchre_agents.arena.match import play_match
 from euchre_agents.bots.policy import CHAMPION
 from euchre_agents.coach.question import read_question
-from euchre_agents.network.policy import Policy
+from euchre_agents.network.policy_file import load_policy
 from euchre_env import BatchEnv, Game, Rules, action_name
 from euchre_env.engine.cards import CALL, CALL_ALONE
 
@@ -76,8 +76,8 @@ def test_it_beats_club_under_any_house_rules(rules):
 
 
 def test_it_is_the_end_of_its_config_and_small():
-    strong, policy = load_config("strong"), Policy.load(CHAMPION)
+    strong, policy = load_config("strong"), load_policy(CHAMPION)
 
-    assert tuple(policy.sizes) == strong.network.actor
+    assert tuple(policy.sizes) == load_config(strong.start_from).network.actor
     assert 0 <= policy.info["steps"] - strong.total_steps < 15 * strong.ppo.tables  # one update
     assert CHAMPION.stat().st_size < 5_000_000

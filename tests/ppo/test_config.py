@@ -1,10 +1,14 @@
+from pathlib import Path
+
 import pytest
 
-from euchre_agents.ppo.config import Config
-from euchre_agents.ppo.config_file import config_text, load_config
+from euchre_agents.settings.config import Config
+from euchre_agents.settings.files import config_text, load_config
+from euchre_agents.settings.unused_keys import check_all_used
 from euchre_env import EuchreError, Rules
 
-CLEAN = "seed: 3\nrules: tournament\ntotal_steps: 2000000\nnetwork:\n  critic_sees_hands: true\n"
+PACKAGED = Path(__file__).parents[2] / "configs"
+CLEAN = "seed: 3\nrules: tournament\ntotal_steps: 2000000\nnetwork:\n  tie_loners: true\n"
 
 
 def load(tmp_path, content, *settings):
@@ -44,15 +48,19 @@ def test_a_config_as_people_type_it_reads_as_the_clean_one(tmp_path, typed):
         ("pool: {opponent_share: 0.7, partner_share: 0.7}\n", "add up to more than 1"),
         ("threads: many\n", "threads"),
         ("threads: 0\n", "auto or from 1 to 256"),
-        ("reward: tricks\n", "'win', 'points' or file.py:function"),
+        ("reward: tricks\n", "'win', 'points', file.py:name"),
         ("network: {module: my_net.py}\n", "file.py:name"),
         ("extends: sprnt\n", r"line 1.*Did you mean 'sprint'"),
         ("extends: [sprint, quick]\n", "one packaged config or file"),
         ("extends: mine.yaml\n", "loop"),
         ("extends: sprint\nppo:\n  clip: 7\n", r"mine.yaml, line 3: ppo.clip must be at most 1"),
         ("extends: sprint\nppo:\n  clp: 7\n", r"mine.yaml, line 3.*Did you mean 'clip'"),
+        ("network: {module: 'net.py:make:width=3'}\n", "takes no options"),
+        ("replays: {enabled: perhaps}\n", "line 1: replays.enabled must be true or false"),
+        ("rules: [mini, basic]\n", "same number of players"),
+        ("rules: mini\nrandom_rules: 0.5\n", "suits no small one"),
         ("# nothing\n", "is empty"),
-        ("version: 2\n", "version must be at most 1"),
+        ("version: 3\n", "version must be at most 2"),
         ("#" * 1_100_000, "1 MB"),
         ("seed: " + "[" * 5000, "nest"),
     ],
@@ -76,15 +84,13 @@ def test_a_bad_setting_is_named(tmp_path, setting):
         load(tmp_path, CLEAN, setting)
 
 
-@pytest.mark.parametrize(
-    "name", ["smoke", "sprint", "quick", "strong", "champion-1", "critic", "textbook"]
-)
+@pytest.mark.parametrize("name", [path.stem for path in PACKAGED.glob("*.yaml")])
 def test_a_printed_config_reads_back_the_same(tmp_path, root, name):
     config = load_config(name)
 
     assert load(tmp_path, config_text(config)) == config
     assert hash(load(tmp_path, config_text(config))) == hash(config)
-    assert config.warnings() == load(tmp_path, config_text(config)).warnings() == []
+    check_all_used(config)
     assert load_config(root / "configs" / f"{name}.yaml") == config
 
 
@@ -118,7 +124,8 @@ def test_a_loop_of_extends_is_refused_and_so_is_a_long_chain(tmp_path):
 @pytest.mark.parametrize(
     ("content", "settings", "method"),
     [
-        ("seed: 1", [], "critic"),
+        ("seed: 1", [], "replays"),
+        ("version: 1", [], "critic"),
         ("replays: {enabled: yes}", [], "replays"),
         ("advantages: GAE\nreplays: {enabled: yes}", [], "gae"),
         ("extends: quick", [], "replays"),
@@ -129,7 +136,7 @@ def test_a_loop_of_extends_is_refused_and_so_is_a_long_chain(tmp_path):
     ],
 )
 def test_the_nearest_key_chooses_the_method(tmp_path, content, settings, method):
-    assert load(tmp_path, content, *settings).method == method
+    assert load(tmp_path, content, *settings).advantages == method
 
 
 def test_the_nearest_key_chooses_the_inputs():
@@ -137,23 +144,83 @@ def test_the_nearest_key_chooses_the_inputs():
         return load_config("sprint", settings).network.encoder
 
     assert encoder() == encoder("network.actor=8") == "brief"
-    assert encoder("network.detailed=yes") is None
+    assert encoder("network.detailed=yes") == "detailed"
     assert encoder("network={detailed: no, encoder: mine}") == "mine"
 
 
 def test_code_is_looked_for_beside_the_config_and_arguments_keep_their_spelling(tmp_path):
     (tmp_path / "net.py").touch()
-    mine = "reward: away.py:pay\nnetwork: {module: 'net.py : make', arguments: {Width: 3}}"
+    mine = "reward: away.py:pay\nloss: net.py:guess:a=1\n"
+    mine += "network: {module: 'net.py : make', arguments: {Width: 3}}"
 
     config = load(tmp_path, mine, "network.arguments.numLayers=2")
 
-    assert config.code_names == (f"{tmp_path / 'net.py'}:make", "away.py:pay")
+    assert {*config.code_names} == {
+        "away.py:pay",
+        *(f"{tmp_path / 'net.py'}:{x}" for x in ("make", "guess:a=1")),
+    }
     assert config.network.arguments == {"Width": 3, "numLayers": 2}
 
 
-def test_a_released_runs_config_gets_no_warning_for_its_defaults(root):
-    assert load_config(root / "tests/fixtures/run-v2/config.yaml").warnings() == []
+def test_the_least_config_is_the_recipe_of_quick(tmp_path):
+    assert load(tmp_path, "seed: 0") == load_config("quick") == Config()
+    assert Config().threads == "auto"
 
 
-def test_critic_is_the_recipe_of_the_defaults():
-    assert load_config("critic", ["threads=2", "advantages=null"]) == Config()
+def test_a_file_of_format_1_keeps_its_meaning(tmp_path):
+    assert load(tmp_path, "version: 1") == load_config("critic", ["threads=2"])
+    assert load(tmp_path, "version: 1\nextends: sprint") == load_config("sprint", ["threads=2"])
+    old = load(tmp_path, "version: 1\nppo: {minibatch_hands: 768}\npool: {bots: club}")
+    assert (old.ppo.minibatches, old.pool) == (2, Config().pool)
+    tuned = load(tmp_path, "version: 1\nstart_from: champion\nnetwork: {actor: [5]}")
+    assert (tuned.ppo.learning_rate, tuned.network.actor) == (6e-3, None)
+
+
+@pytest.mark.parametrize(
+    ("content", "settings", "message"),
+    [
+        ("seed: 1\nppo: {gae_lambda: 0.5}", [], "line 2: ppo.gae_lambda .* advantages is replays"),
+        ("seed: 1", ["replays.sharpness=2", "advantages=gae"], "--set replays.sharpness=2: "),
+        ("pool: {bots: [club]}", [], "pool.bots .* give it no seat"),
+        ("pool: {opponents: club}", [], "pool.opponent_share is 0"),
+        ("pool: {bots: club, opponent_share: 1, temperature: 1}", [], "no snapshot is seated"),
+        ("network: {module: 'a.py:b', actor: [8]}", [], "network.actor has no effect"),
+        ("network: {module: 'a.py:b', encoder: brief}", [], "lacks features"),
+        ("network: {inputs: history}", [], "network.module is not set"),
+        ("ppo: {loner_cost: 0.1}", [], "no lone call"),
+        ("algorithm: 'a.py:B'\nppo: {clip: 0.1}", [], "ppo.clip .* algorithm.name is a.py:B"),
+        ("algorithm: 'a.py:B'\nloss: 'a.py:c'", [], "loss has no effect"),
+        ("extends: sprint", ["ppo.minibatch_hands=768"], "2048 of ppo.tables. The nearest is 683"),
+    ],
+)
+def test_a_key_that_was_written_and_has_no_effect_is_refused(tmp_path, content, settings, message):
+    with pytest.raises(EuchreError, match=message):
+        load(tmp_path, content, *settings)
+
+
+def test_an_inherited_key_that_has_no_effect_is_dropped(tmp_path):
+    mine = "algorithm: {name: 'a.py:B', arguments: {x: 1}}\nextends: sprint"
+
+    assert load_config("sprint", ["advantages=gae"]).replays == Config().replays
+    assert load(tmp_path, "replays: {sharpness: 9}", "advantages=gae").replays == Config().replays
+    assert load(tmp_path, mine).ppo == Config().ppo
+    assert load(tmp_path, mine, "algorithm.name=ppo") == load_config("sprint")
+    assert load_config("sprint", ["ppo.tables=100"]).ppo.minibatch_hands == 100
+    assert load_config("sprint", ["rules=mini"]).evaluation.opponents == ("rules",)
+
+
+def test_a_config_made_in_python_is_held_to_the_same():
+    with pytest.raises(EuchreError, match=r"ppo\.discount has no effect"):
+        check_all_used(Config(ppo={"discount": 0.5}))
+
+
+def test_a_start_from_a_policy_takes_gentle_rates_unless_the_user_sets_them(tmp_path):
+    def rate(*settings, content="extends: sprint"):
+        return load(tmp_path, content, *settings).ppo.learning_rate
+
+    assert (
+        rate("start_from=champion") == Config(start_from="champion").ppo.learning_rate < rate() / 5
+    )
+    assert rate("start_from=champion", "ppo.learning_rate=6e-3") == 6e-3
+    assert rate("start_from=champion", content="ppo: {learning_rate: 3e-3}") == 3e-3
+    assert rate("start_from=champion", content="extends: strong") == 7e-4

@@ -14,20 +14,30 @@ from tensorboard.summary import Writer
 from werkzeug.test import Client
 
 from euchre_agents import load_config, train
-from euchre_agents.ppo.curve_tags import description
-from euchre_agents.ppo.curves import Curves, read_points
+from euchre_agents.runs.curve_tags import description, from_board
+from euchre_agents.runs.curves import Curves, read_points
 from tiny_runs import TINY
 
 WINS = "eval/win_rate_vs_rules"
 
 
-def three_steps(folder, **hyperparameters):
+def open_curves(folder, step, *settings):
     folder.mkdir(parents=True, exist_ok=True)
-    curves = Curves(folder, {"total_steps": 30} | hyperparameters, 0, [WINS])
+    return Curves(folder, load_config("smoke", ["total_steps=30", *settings]), step, [WINS])
+
+
+def finish(curves):
+    curves.save()
+    curves.close()
+
+
+def three_steps(folder, *settings):
+    curves = open_curves(folder, 0, *settings)
     for step in (10, 20, 30):
         curves.add(step, {"entropy/play": step / 100})
         if step != 20:
             curves.add(step, {WINS: step / 50})
+    finish(curves)
 
 
 def assert_metrics_agree(folder):
@@ -40,13 +50,19 @@ def assert_metrics_agree(folder):
         for tag, value in row.items()
         if value
     }
-    points = list(read_points(folder))
-    assert steps == sorted(set(steps)) and len(cells) == len(points) > 0
-    assert cells == pytest.approx({(tag, step): value for tag, step, value in points}, nan_ok=True)
+    events = board(folder)
+    drawn = {
+        (from_board(tag), point.step): point.tensor_proto.float_val[0]
+        for tag in events.PluginRunToTagToContent("scalars")["."]
+        for point in events.Tensors(".", tag)
+    }
+    assert steps == sorted(set(steps)) and len(cells) > 0
+    assert cells == {(tag, step): value for tag, step, value in read_points(folder)}
+    assert cells == pytest.approx(drawn)
 
 
 def board(root):
-    events = EventMultiplexer().AddRunsFromDirectory(str(root))
+    events = EventMultiplexer(tensor_size_guidance={"scalars": 0}).AddRunsFromDirectory(str(root))
     events.Reload()
     return events
 
@@ -72,28 +88,55 @@ def test_a_resume_drops_the_lost_points_even_from_a_tensorboard_that_is_running(
     three_steps(tmp_path)
     running = board(tmp_path)
 
-    curves = Curves(tmp_path, {}, 10)
+    curves = open_curves(tmp_path, 10)
     curves.add(10, {WINS: 0.2})
     curves.add(25, {"entropy/play": 1})
+    finish(curves)
     running.Reload()
 
     assert [point[1] for point in read_points(tmp_path)] == [10, 10, 25]
     assert_metrics_agree(tmp_path)
     for events in (running, board(tmp_path)):
-        assert [point.step for point in events.Tensors(".", "entropy/play")] == [10, 25]
+        assert [point.step for point in events.Tensors(".", "policy_entropy/play")] == [10, 25]
 
 
-def test_a_kill_between_two_writes_doubles_no_point(tmp_path):
+def test_the_event_files_serve_a_run_with_no_metrics_even_if_one_is_cut_short(tmp_path):
     three_steps(tmp_path)
-    first = tmp_path / "events.out.tfevents.000000"
-    content = first.read_bytes()
+    points = list(read_points(tmp_path))
+    (events,) = tmp_path.glob("events.*")
+    events.write_bytes(events.read_bytes() + events.read_bytes()[:20])
+    (tmp_path / "metrics.csv").unlink()
 
-    Curves(tmp_path, {}, 20)
-    first.write_bytes(content)  # as if it had not been emptied
-    with (tmp_path / "events.out.tfevents.000001").open("ab") as file:
-        file.write(content[:20])  # half an event
+    assert sorted(read_points(tmp_path)) == [pytest.approx(point) for point in sorted(points)]
 
-    assert [point[1] for point in read_points(tmp_path)] == [10, 10, 20]
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_metrics_saved_by_a_spreadsheet_read_the_same(tmp_path, encoding):
+    three_steps(tmp_path)
+    points, path = list(read_points(tmp_path)), tmp_path / "metrics.csv"
+
+    text = path.read_text().replace(",", ";").replace("0.", "0,").replace("\n", "\r\n")
+    path.write_bytes(text.encode(encoding))
+
+    assert list(read_points(tmp_path)) == points
+
+
+def test_a_write_that_is_refused_is_told_and_caught_up_with(tmp_path, monkeypatch, capsys):
+    def refuse(path, content):
+        raise PermissionError(13, "Access is denied")
+
+    curves = open_curves(tmp_path, 0)
+    with monkeypatch.context() as held_open:
+        held_open.setattr("euchre_agents.runs.curves.write_atomically", refuse)
+        curves.add(10, {WINS: 0.5})
+        curves.save()
+        with pytest.raises(PermissionError):
+            curves.save(must_succeed=True)
+    curves.close()
+
+    assert capsys.readouterr().err.count("Cannot write") == 1
+    finish(open_curves(tmp_path, 10))
+    assert list(read_points(tmp_path)) == [(WINS, 10, 0.5)]
 
 
 def test_a_users_own_event_file_is_left_alone(tmp_path):
@@ -112,16 +155,16 @@ def test_a_released_run_keeps_its_points_and_gets_its_metrics(root, tmp_path):
     run = Path(shutil.copytree(root / "tests/fixtures/run-v1", tmp_path / "run"))
     points = list(read_points(run))
 
-    Curves(run, {}, 10**9)
+    finish(open_curves(run, 10**9))
 
-    assert list(read_points(run)) == points
+    assert sorted(read_points(run)) == sorted(points)
     assert_metrics_agree(run)
 
 
 def test_hparams_has_a_row_a_run_with_its_newest_length_and_the_win_rates_first(tmp_path):
-    three_steps(tmp_path / "a" / "seed0", start_from="caf\udce9")
+    three_steps(tmp_path / "a" / "seed0", 'start_from="caf\\udce9"')
     three_steps(tmp_path / "b" / "seed0")
-    Curves(tmp_path / "b" / "seed0", {"total_steps": 60}, 30)
+    finish(open_curves(tmp_path / "b" / "seed0", 30, "total_steps=60"))
     question = {"sliceSize": 10, "allowedStatuses": ["STATUS_UNKNOWN"]}
 
     rows = ask_hparams(tmp_path, "/session_groups", question)["sessionGroups"]
@@ -129,7 +172,7 @@ def test_hparams_has_a_row_a_run_with_its_newest_length_and_the_win_rates_first(
 
     lengths = {Path(row["name"]).as_posix(): row["hparams"]["total_steps"] for row in rows}
     assert lengths == {"a/seed0": 30, "b/seed0": 60}
-    assert metrics[0]["name"]["tag"] == "_win_rate/vs_rules"
+    assert metrics[0]["name"]["tag"] == WINS
 
 
 def test_every_curve_of_a_real_run_is_described_and_in_metrics(tmp_path):
@@ -137,7 +180,8 @@ def test_every_curve_of_a_real_run_is_described_and_in_metrics(tmp_path):
 
     events = board(tmp_path)
     tags = events.PluginRunToTagToContent("scalars")["."]
-    assert "win_rate" in min(tags)
+    assert [tag for tag in tags if "win_rate" in tag] == [min(tags)]
     for tag in tags:
-        assert events.SummaryMetadata(".", tag).summary_description == description(tag) != "", tag
+        shown = events.SummaryMetadata(".", tag).summary_description
+        assert shown == description(from_board(tag)) != "", tag
     assert_metrics_agree(tmp_path)

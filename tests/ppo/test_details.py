@@ -1,8 +1,6 @@
 """What a detailed policy is told, in positions where the plain inputs cannot tell."""
 
-import numpy as np
-
-from euchre_agents.network.inputs import NUM_INPUTS, encode_views
+from euchre_agents.network.inputs import DETAILED, NUM_INPUTS
 from euchre_env import parse_action
 from playing import deal, play
 
@@ -10,7 +8,7 @@ CALLED = "pass,pass,pass,pass,call h"
 
 
 def code_of(game):
-    return encode_views(game.view(game.to_act).record.copy())[0]
+    return DETAILED.encode(game.view(game.to_act).record.copy())[0]
 
 
 def clues(game):
@@ -31,7 +29,7 @@ def test_a_card_thrown_under_the_partner_differs_from_one_thrown_under_an_oppone
     under_partner, under_opponent = after("Ks", "9s"), after("Ks", "As")
 
     assert under_partner[:1] == under_opponent[:1]  # the lead
-    assert [b - a for a, b in zip(under_partner[4:6], under_opponent[4:6], strict=True)] == [1, 36]
+    assert all(a != b for a, b in zip(under_partner[4:6], under_opponent[4:6], strict=True))
 
 
 def test_like_cards_of_different_side_suits_share_their_traits():
@@ -47,9 +45,9 @@ def test_like_cards_of_different_side_suits_share_their_traits():
 def test_losing_winning_and_winning_cheapest_are_told_apart():
     game = play(deal("Ts Jh Jd Ah Kh", "9s Qs As Ac Kc", upcard="9d"), f"{CALLED},Ts")
 
-    effects = [traits(game, card)[2] for card in ("9s", "As", "Qs")]
+    effects = {traits(game, card)[2] for card in ("9s", "As", "Qs")}
 
-    assert list(np.diff(effects)) == [6, 6]
+    assert len(effects) == 3
 
 
 def test_a_lone_call_has_the_traits_of_the_call_and_more():

@@ -7,23 +7,21 @@ import torch
 from euchre_agents import load_bot, load_config, train
 from euchre_agents.analysis.win_chance import TYPICAL_HANDS, fit_chances
 from euchre_agents.arena.match import play_match
-from euchre_agents.bots.base import Bot
 from euchre_agents.ppo import advantages
-from euchre_agents.ppo.learner import Learner
 from euchre_agents.ppo.losses import Targets, policy_loss
-from euchre_agents.ppo.machine import SecondThread, Workers
 from euchre_agents.ppo.muon import orthogonalised
 from euchre_agents.ppo.returns import lambda_returns
-from euchre_agents.ppo.rewards import Points, win_payoffs
-from euchre_agents.ppo.rollout import Episodes
 from euchre_agents.ppo.schedules import Schedule, schedule_at
-from euchre_agents.ppo.seating import LEARNER
-from euchre_agents.ppo.self_play import SelfPlay
-from euchre_env import BatchEnv, Game
-from tiny_runs import CPU, curves, tiny, weights
+from euchre_agents.selfplay.rewards import win_payoffs
+from euchre_agents.selfplay.tables import SelfPlay
+from euchre_agents.settings.config import Config, nested
+from euchre_agents.settings.unused_keys import unused_keys
+from euchre_agents.support.threads import Workers
+from euchre_env import Game
+from tiny_runs import curves, tiny, trainer_of, weights
 
 LEARNED = -0.15  # points a hand against `rules`; an untrained policy loses about 0.8
-CRITIC = "advantages=critic", "network={actor: [64, 32], critic: [64, 32]}"
+CRITIC = "advantages=critic", "network={actor: [64, 32], critic: [64, 32], encoder: plain}"
 
 
 def points_after_training(folder, *settings):
@@ -59,11 +57,10 @@ def test_the_learning_test_fails_when_one_teams_reward_is_flipped(tmp_path, monk
     assert points_after_training(tmp_path, *CRITIC) < LEARNED - 0.2
 
 
-def after_an_update(*settings):
-    config = tiny("precision=float32", *settings)
-    learner, second = Learner(config, CPU), SecondThread()
-    learner.update(SelfPlay(config, CPU).collect(learner.policy(), 0, second), 0, second)
-    return learner.policy().weights["output.bias"]
+def after_updates(config):
+    with trainer_of(config) as trainer:
+        trainer.update(), trainer.update()  # the critic of `gae` reaches the policy in the second
+        return trainer.policy().weights["output.bias"]
 
 
 @pytest.mark.parametrize(
@@ -76,40 +73,58 @@ def after_an_update(*settings):
         "reward=points",
         "network.critic_sees_hands=no",
         "network.actor=8",
-        "network.detailed=yes",
+        "network.encoder=detailed",
         "advantages=replays",
         "advantages=gae",
+        "ppo.anchor=uniform",
+        "ppo.anchor=champion-1",
+        "network.tie_loners=no",
+        "pool.temperature=1",
+        "ppo.minibatch_hands=64",
     ],
 )
 def test_each_option_changes_what_is_learned(setting):
-    assert (after_an_update(setting) != after_an_update()).any()
+    assert (after_updates(tiny(setting)) != after_updates(tiny())).any()
 
 
 @pytest.mark.parametrize(
     "method", ["advantages=replays", "advantages=critic", "advantages=gae", "ppo.action_values=no"]
 )
-def test_the_keys_that_get_a_warning_are_just_those_that_change_nothing(method):
-    usual = after_an_update(method)
-    settings = "ppo.surprise_weight=0.3 ppo.gae_lambda=1 ppo.discount=0.5 ppo.muon=no"
-    settings += " ppo.weight_decay=1 ppo.critic_learning_rate=0.1 network.critic_sees_hands=no"
-    settings += " replays.sharpness=16"
-    settings += " replays.always_above=1 replays.shortcuts=yes replays.stage_shares=[1,0,0,1,1,1]"
+def test_the_keys_that_are_refused_are_just_those_that_change_nothing(method):
+    config = tiny(method, "threads=1")
+    usual = after_updates(config)
+    changes = {
+        "ppo.surprise_weight": 0.3,
+        "ppo.gae_lambda": 1,
+        "ppo.discount": 0.5,
+        "ppo.muon": False,
+        "ppo.weight_decay": 1,
+        "ppo.critic_learning_rate": 0.1,
+        "ppo.anchor_weight": 3,
+        "ppo.belief_learning_rate": 0.1,
+        "network.critic_sees_hands": False,
+        "replays.sharpness": 16,
+        "replays.always_above": 1,
+        "replays.shortcuts": True,
+        "replays.stage_shares": [1, 0, 0, 1, 1, 1],
+    }
 
-    for setting in settings.split():
-        key = setting.partition("=")[0]
-        warned = any(key in warning for warning in tiny(method, setting).warnings())
-        # The critic's first steps reach the policy only in the next update of `gae`.
-        if (method, key) != ("advantages=gae", "ppo.critic_learning_rate"):
-            assert warned == (after_an_update(method, setting) == usual).all(), setting
+    for key, value in changes.items():
+        changed = Config.model_validate(nested(config.flat() | {key: value}))
+        assert (key in unused_keys(config)) == (after_updates(changed) == usual).all(), key
 
 
-def test_the_manuals_new_method_is_one_file_and_learns(root, tmp_path, monkeypatch):
+@pytest.mark.parametrize("place", ["the user's folder", "ours"])
+def test_the_manuals_estimator_is_one_file_and_learns(root, tmp_path, monkeypatch, place):
     page = (root / "docs" / "extending.md").read_text(encoding="utf-8")
-    (code,) = (block for block in page.split("```") if "ESTIMATOR =" in block)
-    (tmp_path / "reinforce.py").write_text(code.removeprefix("python"))
-    monkeypatch.setattr(advantages, "__path__", [*advantages.__path__, str(tmp_path)])
+    (code,) = (block for block in page.split("```") if "(Estimator):" in block)
+    code, name = code.removeprefix("python"), f"'{tmp_path}/reinforce.py:Reinforce'"
+    if place == "ours":
+        code, name = f"{code}\nESTIMATOR = Reinforce\n", "reinforce"
+        monkeypatch.setattr(advantages, "__path__", [*advantages.__path__, str(tmp_path)])
+    (tmp_path / "reinforce.py").write_text(code)
 
-    points = points_after_training(tmp_path / "run", "advantages=reinforce", "total_steps=100e3")
+    points = points_after_training(tmp_path / "run", f"advantages={name}", "total_steps=100e3")
 
     assert points > -0.4
     assert "reinforce/spread" in {tag for tag, _, _ in curves(tmp_path / "run")}
@@ -143,19 +158,19 @@ def test_a_critic_of_one_view_bootstraps_from_the_same_seats_next_decision():
 
 def test_gae_gives_one_normalised_advantage_to_the_move_that_was_made():
     config = tiny("advantages=gae", "ppo.epochs=2")
-    learner = Learner(config, CPU)
-    played = SelfPlay(config, CPU).play(learner.player(), 0, Workers())
+    with trainer_of(config) as trainer:
+        ppo = trainer.algorithm
+        played = trainer.run.rollout(ppo.network, 64)
+        batches = list(ppo.estimator.minibatches(played, schedule_at(0, config), Workers()))
 
-    batches = list(learner.estimator.minibatches(played, schedule_at(0, config), Workers()))
-
-    assert sum(len(batch.features) for batch in batches) == 2 * len(played)
-    for gains in (batch.targets.advantages for batch in batches):
+    assert sum(len(batch.inputs) for batch in batches) == 2 * len(played)
+    for gains in (batch.targets().advantages for batch in batches):
         assert ((gains != 0).sum(0) == 1).all()
         assert (gains.sum(0).mean(), gains.sum(0).std(correction=0)) == pytest.approx(
             (0, 1), abs=1e-4
         )
-    assert not learner.critic.hidden_hands
-    assert not any("muon" in name for name in learner.state())
+    assert not ppo.estimator.critic.sees_hands
+    assert not ppo.optimizer.by_muon
 
 
 @pytest.mark.parametrize(
@@ -165,9 +180,9 @@ def test_gae_gives_one_normalised_advantage_to_the_move_that_was_made():
 def test_the_objective_is_ppos_clipped_one(advantage, ratio, objective):
     old, new = torch.tensor([[0.4], [0.6]]), torch.tensor([[0.4 * ratio], [1 - 0.4 * ratio]])
     ones = torch.ones(2, 1)
-    targets = Targets(old, torch.tensor([[advantage], [0.0]]), ones, ones, ones, ones[0])
+    targets = Targets(old, torch.tensor([[advantage], [0.0]]), ones, ones, ones, ones[0], ones)
 
-    loss = policy_loss(new.log(), targets, 0.2, Schedule(0, 0, 0, 0, 0, False))
+    loss = policy_loss(new.log(), targets, 0.2, Schedule(0, 0, 0, 0, 0, False, 0))
 
     assert loss.total.item() == pytest.approx(-objective)
 
@@ -198,33 +213,29 @@ def test_win_chances_agree_with_simulated_games():
     assert chances[1, 8, 32 - 1, 1] == pytest.approx(eight_hands, abs=0.01)
 
 
-class Watched(Bot):
-    def __init__(self):
-        self.seats = []
+def test_the_pool_keeps_its_seats_and_its_moves_are_not_trained_on(monkeypatch):
+    with trainer_of(tiny("pool={bots: rules, opponent_share: 1}", "reward=points")) as trainer:
+        member, seats = trainer.run.bot("rules"), []
+        act = member.act_unchecked
+        monkeypatch.setattr(
+            member, "act_unchecked", lambda views: seats.extend(views["viewer"]) or act(views)
+        )
+        decisions = trainer.run.rollout(trainer.algorithm.network, 200)
 
-    def act_batch(self, views):
-        self.seats += views["viewer"].tolist()
-        return load_bot("rules").act_batch(views)
-
-
-def test_the_pool_keeps_its_seats_and_its_moves_are_not_trained_on():
-    starts, policy, member = BatchEnv(200, seed=0).tables, Learner(tiny(), CPU).policy(), Watched()
-    seating = np.tile([LEARNER, 0, LEARNER, 0], (200, 1))
-    episodes = Episodes(starts, seating, policy, [member], Points().payoff(starts))
-
-    decisions, _, nets, _ = episodes.play(Workers())
-
-    assert set(member.seats) == {1, 3}
+    assert set(seats) == {1, 3}
     assert (decisions.sides == 1).all()
     assert (decisions.codes["choices"] > 1).all()
-    assert (decisions.rewards[decisions.is_last] == nets).all()
+    assert (decisions.rewards[decisions.is_last] == decisions.episodes.nets).all()
     assert all(batch.is_last[-1] for batch in decisions.split(7))
 
 
-def test_the_pool_fills_its_shares_of_the_tables():
-    tables = SelfPlay(tiny("ppo.tables=20000"), CPU)
+def members_seated(config):
+    with trainer_of(config) as trainer:
+        return trainer.run.rollout(trainer.algorithm.network, 20_000).episodes.seating.members
 
-    others = tables.seating(np.random.default_rng(0)) != LEARNER
+
+def test_the_pool_fills_its_shares_of_the_tables():
+    others = members_seated(tiny()) >= 0
 
     assert others.mean(axis=0) == pytest.approx([0, 0.3, 0.2, 0.3], abs=0.015)
     assert not (others[:, 1] & others[:, 2]).any()
@@ -232,9 +243,9 @@ def test_the_pool_fills_its_shares_of_the_tables():
 
 def test_partners_and_opponents_are_drawn_independently_from_their_own_lists():
     pool = "partners: club, opponents: [rules, random, rules]"
-    config = tiny("ppo.tables=20000", f"pool={{{pool}, partner_share: 0.8, opponent_share: 0.5}}")
+    config = tiny(f"pool={{{pool}, partner_share: 0.8, opponent_share: 0.5}}")
 
-    seating = SelfPlay(config, CPU).seating(np.random.default_rng(0))
+    seating = members_seated(config)
 
     names = np.array([*config.pool.members, "learner"])[seating]
     assert [set(seat) - {"learner"} for seat in names.T[:3]] == [

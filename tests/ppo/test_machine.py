@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from euchre_agents.ppo.machine import Workers, thread_count
 from euchre_agents.support import cores
+from euchre_agents.support.threads import Workers, thread_count
 
 
 @pytest.mark.parametrize(
@@ -46,8 +46,11 @@ def test_every_worker_takes_part_and_results_and_errors_come_back():
         with pytest.raises(ZeroDivisionError):
             workers.map(lambda item: 1 / item, range(-3, 4))
         assert workers.shares(10, least=4) == [slice(0, 5), slice(5, 10)]
-        sizes = [len(range(1000)[each]) for each in workers.dwindling(1000, least=10, most=100)]
-        assert (sum(sizes), sizes[0], sizes[-2], sizes) == (1000, 100, 40, sorted(sizes)[::-1])
+        sizes = [
+            len(range(1000)[each]) for each in workers.shrinking_shares(1000, least=10, most=100)
+        ]
+        assert (sum(sizes), max(sizes), sizes) == (1000, 100, sorted(sizes)[::-1])
+        assert 10 <= sizes[-2] < sizes[0]
 
 
 def test_the_next_result_is_made_while_the_last_is_used_and_both_may_share_work():

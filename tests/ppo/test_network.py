@@ -13,18 +13,18 @@ from euchre_agents.bots.policy import PolicyBot
 from euchre_agents.bots.random_bot import RandomBot
 from euchre_agents.network.clues import _GAPS, _PLAY
 from euchre_agents.network.code import CODE, MAX_INPUTS
-from euchre_agents.network.inputs import BRIEF, NUM_DETAILED_INPUTS, NUM_INPUTS, encode_views
-from euchre_agents.network.layers import input_layer
+from euchre_agents.network.critic_inputs import WITH_HIDDEN_CARDS, encode_positions
+from euchre_agents.network.inputs import BRIEF, DETAILED, NUM_DETAILED_INPUTS, NUM_INPUTS, PLAIN
 from euchre_agents.network.plain_inputs import _PLAYED
-from euchre_agents.network.policy import FORMAT_VERSION, Policy
+from euchre_agents.network.policy import Policy
+from euchre_agents.network.policy_file import FORMAT_VERSION, load_policy
+from euchre_agents.network.trainable.inputs import Context
+from euchre_agents.network.trainable.sparse_mlp import SparseMLP
 from euchre_agents.network.traits import NUM_TRAITS
-from euchre_agents.ppo.machine import Workers
-from euchre_agents.ppo.model import Network, input_gradient
-from euchre_agents.ppo.networks.critic_inputs import NUM_CRITIC_INPUTS, _add_hidden
-from euchre_agents.support.tensor_file import write_tensors
 from euchre_env import BatchEnv, EuchreError, Game, Rules
 from euchre_env.engine.batch import legal_masks
 from gradients import assert_kernels_match_torch
+from weights_files import save, write_tensors
 
 CHECKSUMS = [1510966167, 861492264, 733597091, 631073407, 2211361263]
 EVERY_MIX = [
@@ -42,20 +42,20 @@ def positions():
     env.reset()
     for _ in range(60):
         views.append(env.views())
-        hidden.append(encode_views(views[-1], detailed=False))
-        _add_hidden(env.tables, views[-1], seating, hidden[-1])
+        hidden.append(encode_positions(env.tables, seating))
         passing = (legal_masks(views[-1]) >> 24 & 1) & (views[-1]["passes"] < rows % 9)
         env.step(np.where(passing, 24, RandomBot().act_batch(views[-1])))
     views = np.concatenate(views, dtype=views[0].dtype)
-    return views, encode_views(views), np.concatenate(hidden, dtype=CODE)
+    return views, DETAILED.encode(views), np.concatenate(hidden, dtype=CODE)
 
 
 either_kind = pytest.mark.parametrize("detailed", [False, True])
 
 
-def random_network(sizes=(24, 10, 7), **options):
+def random_network(sizes=(24, 10, 7), detailed=False, critic=False, **options):
     torch.manual_seed(0)
-    network = Network(sizes, **options)
+    encoder = WITH_HIDDEN_CARDS if critic else DETAILED if detailed else PLAIN
+    network = SparseMLP(sizes, encoder, critic, **options)
     if network.traits is not None:
         torch.nn.init.normal_(network.traits, std=0.5)
     torch.nn.init.normal_(network.output.weight, std=3)
@@ -70,9 +70,9 @@ def test_inputs_stay_in_bounds(positions):
     views, codes, hidden = positions
 
     assert max(codes["size"].max(), hidden["size"].max()) < MAX_INPUTS
-    assert NUM_INPUTS <= listed(hidden).max() < NUM_CRITIC_INPUTS
+    assert NUM_INPUTS <= listed(hidden).max() < WITH_HIDDEN_CARDS.num_inputs
     assert listed(codes).max() < NUM_DETAILED_INPUTS
-    assert listed(encode_views(views, detailed=False)).max() < NUM_INPUTS
+    assert listed(PLAIN.encode(views)).max() < NUM_INPUTS
     assert codes["traits"][np.arange(7) < codes["choices"][:, None]].max() < NUM_TRAITS
 
 
@@ -80,7 +80,7 @@ def test_the_encoders_that_stored_weights_name_never_change(positions):
     views, codes, hidden = positions
     traits = codes["traits"][np.arange(7) < codes["choices"][:, None]]
 
-    parts = listed(encode_views(views, False)), listed(codes), traits, codes["outputs"]
+    parts = listed(PLAIN.encode(views)), listed(codes), traits, codes["outputs"]
     critics = np.sort(listed(hidden))
 
     assert [zlib.crc32(part.tobytes()) for part in (*parts, critics)] == CHECKSUMS
@@ -124,10 +124,12 @@ def test_the_kernels_compute_what_torch_does(positions, detailed):
 
 
 @pytest.mark.parametrize("sizes", [(24, 10, 7), (83,), (130, 64)])
-@pytest.mark.parametrize("kind", ["plain", "detailed", "critic"])
+@pytest.mark.parametrize("kind", ["plain", "detailed", "critic", "untied"])
 def test_the_kernels_give_torchs_gradients_on_any_number_of_threads(positions, sizes, kind):
     critic = kind == "critic"
-    network = random_network(sizes, detailed=kind == "detailed", critic=critic, hidden_hands=critic)
+    network = random_network(
+        sizes, detailed=kind == "detailed", critic=critic, tie_loners=kind != "untied"
+    )
     codes = positions[1 + critic][::5].copy()
 
     assert network.columns == 7 + critic
@@ -139,21 +141,7 @@ def test_a_change_to_the_torch_module_is_never_silently_ignored(positions):
     network.hidden[0].register_forward_hook(lambda layer, _, sums: torch.nn.functional.gelu(sums))
 
     with pytest.raises(EuchreError, match=r"network\.module"):
-        network.outputs(positions[1], Workers())
-
-
-def test_the_first_layer_and_its_gradient_can_be_run_alone(positions):
-    codes, weight = positions[2][:50], np.float32(np.random.default_rng(0).normal(size=(4000, 5)))
-    active = np.zeros((50, 4000), np.float32)
-    for row, code in enumerate(codes):
-        np.add.at(active[row], code["inputs"][: code["size"]], 1)
-    units, gradient = np.empty((50, 5), np.float32), np.zeros_like(weight)
-
-    input_layer(codes, True, weight, units)
-    input_gradient(codes, True, units, units, gradient)
-
-    assert units == pytest.approx(np.maximum(active @ weight, 0), abs=1e-4)
-    assert gradient == pytest.approx(active.T @ units, abs=1e-3)
+        network.by_choice(positions[1], Context())
 
 
 def test_what_is_not_a_code_is_refused_and_a_damaged_one_stays_in_bounds(positions):
@@ -200,7 +188,7 @@ def test_a_temperature_draws_repeatably_by_the_probabilities(positions):
 def test_a_plain_policy_reads_past_the_clues(positions):
     views, policy = positions[0], Policy(random_network().arrays())
 
-    plain, detailed = (policy.probabilities(encode_views(views, kind)) for kind in (False, True))
+    plain, detailed = (policy.probabilities(each.encode(views)) for each in (PLAIN, DETAILED))
 
     assert (plain == detailed).all()
 
@@ -238,15 +226,15 @@ def test_weights_that_are_not_ours_are_refused_by_name(tmp_path):
 
     def refusal():
         with pytest.raises(EuchreError, match=path.name) as error:
-            Policy.load(path)
+            load_policy(path)
         return str(error.value)
 
     assert "no file" in refusal()
     path.write_bytes(pickle.dumps(weights))
-    assert "is a pickle" in refusal()
+    assert "is not a policy file from this trainer" in refusal()
     path.write_text("weights")
     assert "is not a policy file" in refusal()
-    Policy(weights).save(path)
+    save(Policy(weights), path)
     path.write_bytes(path.read_bytes()[:-1] + b"\x01")
     assert "checksum" in refusal()
     write_tensors(path, "policy", FORMAT_VERSION + 1, weights, {})
@@ -264,9 +252,9 @@ def test_weights_that_are_not_ours_are_refused_by_name(tmp_path):
     assert "does not hold a policy network" in refusal()
     write_tensors(path, "policy", 3, weights, {"design": {"encoder": "plane"}})
     with pytest.raises(EuchreError, match="Did you mean 'plain'"):
-        Policy.load(path)
+        load_policy(path)
     torch.save(random_network().state_dict(), path)
-    assert "We read only the .safetensors" in refusal()
+    assert "save_policy" in refusal()
 
 
 def test_the_champion_plays_without_torch():

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 import torch
 
-from euchre_agents.network.policy import Policy
-from euchre_agents.ppo.ranks import Ranks, find_device, uses_bfloat16
+from euchre_agents.network.policy_file import load_policy
+from euchre_agents.support.ranks import Ranks, find_device, uses_bfloat16
 from euchre_env import EuchreError
 from tiny_runs import arguments, start, wait_for_update, weights
 
@@ -17,13 +17,14 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="names Linux's l
 # Each rank leaves its last deals and its weights behind.
 REPORT = """
 import os, numpy
-from euchre_agents.ppo.run import Run
-record = Run.record
-def reporting(run, figures):
-    record(run, figures)
-    dealt = run.tables.starts["upcard"]
-    numpy.savez({!r} + os.environ["RANK"], dealt=dealt, **run.learner.state())
-Run.record = reporting
+from euchre_agents.runs.trainer import Trainer
+update = Trainer.update
+def reporting(trainer):
+    metrics, run = update(trainer), trainer.run
+    dealt = run.tables._last.starts["upcard"]
+    numpy.savez({!r} + os.environ["RANK"], dealt=dealt, **trainer.checkpoint(b"").algorithm)
+    return metrics
+Trainer.update = reporting
 """
 # A thread of gloo's that is still there at exit aborts the process, but only now and then.
 NO_THREADS_LEFT = """
@@ -34,26 +35,27 @@ atexit.register(lambda: any("gloo" in name for name in names()) and os._exit(9))
 # Rank 1 seems to have a GPU, which rank 0 lacks, and its weights drift as on another processor.
 UNLIKE_HOST = """
 import os, torch
-from euchre_agents.ppo import ranks, training
+from euchre_agents.ppo.algorithm import PPO
+from euchre_agents.support import ranks
 if os.environ["RANK"] == "1":
     os.chdir("/")
-    ranks.find_device, usual = lambda name: torch.device("cuda", 0), training.advance
-    def drifting(learner, *rest):
-        next(learner.actor.parameters()).data += 1e-4
-        return usual(learner, *rest)
-    training.advance = drifting
+    ranks.find_device, usual = lambda name: torch.device("cuda", 0), PPO.update
+    def drifting(ppo):
+        next(ppo.network.parameters()).data += 1e-4
+        return usual(ppo)
+    PPO.update = drifting
 """
 DIES_ONCE = """
 import os
 from euchre_agents.cli.main import main
-from euchre_agents.ppo import training
-usual, first = training.advance, []
-def dying(learner, tables, progress, *rest):
-    first.append(progress.updates)
+from euchre_agents.ppo.algorithm import PPO
+usual, first = PPO.update, []
+def dying(ppo):
+    first.append(ppo.run.updates)
     if os.environ["RANK"] + os.environ["TORCHELASTIC_RESTART_COUNT"] == "10" and len(first) == 3:
         os._exit(1)
-    return usual(learner, tables, progress, *rest)
-training.advance = dying
+    return usual(ppo)
+PPO.update = dying
 main()
 """
 LONG = "total_steps=30000", "advantages=replays", "threads=1"
@@ -95,7 +97,7 @@ def test_two_ranks_agree_and_a_killed_one_leaves_a_run_that_resumes_exactly(tmp_
     message = survivor.communicate(timeout=60)[1]
     assert survivor.returncode == 1
     assert "Lost contact" in message and "--resume" in message
-    assert Policy.load(broken).info["steps"] < 20000
+    assert load_policy(broken).info["steps"] < 20000
 
     (tmp_path / "dies.py").write_text(DIES_ONCE)
     command = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
@@ -142,3 +144,11 @@ def test_auto_precision_takes_bfloat16_only_if_every_rank_can(monkeypatch, other
 
     assert uses_bfloat16("auto", Ranks(torch.device("cuda"), 0, 2)) == expected
     assert not uses_bfloat16("auto", Ranks(torch.device("cpu"), 0, 2))
+
+
+def test_mps_with_too_old_a_torch_is_refused_with_the_version_that_it_needs(monkeypatch):
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
+    monkeypatch.setattr(torch, "__version__", torch.torch_version.TorchVersion("2.9.1"))
+
+    with pytest.raises(EuchreError, match=r"needs torch 2\.10 or newer, and this is 2\.9\.1"):
+        find_device("mps")

@@ -9,15 +9,15 @@ import torch
 from euchre_agents import load_bot
 from euchre_agents.analysis.outcome import OPEN, PROOF_DEPTH, certain_points
 from euchre_agents.bots.base import Bot
-from euchre_agents.network.inputs import PLAIN
+from euchre_agents.network.inputs import DETAILED, PLAIN
 from euchre_agents.network.policy import Policy
+from euchre_agents.network.trainable.inputs import Context
+from euchre_agents.network.trainable.sparse_mlp import SparseMLP
 from euchre_agents.ppo.advantages.replays import Replays
-from euchre_agents.ppo.machine import Workers
-from euchre_agents.ppo.model import Network
-from euchre_agents.ppo.rewards import Points
-from euchre_agents.ppo.rollout import Episodes, Style
 from euchre_agents.ppo.schedules import schedule_at
-from euchre_agents.ppo.seating import LEARNER
+from euchre_agents.selfplay.rewards import Points
+from euchre_agents.selfplay.rollout import Episodes, Sampler, Seating, Style
+from euchre_agents.support.threads import Workers
 from euchre_env import BatchEnv, IllegalActionError, Rules
 from euchre_env.engine.batch import legal_masks, mover_views, try_actions
 from euchre_env.engine.bits import members
@@ -32,30 +32,32 @@ TABLES = 60
 @pytest.fixture(scope="module")
 def policy():
     torch.manual_seed(0)
-    network = Network([16, 8], detailed=True)
+    network = SparseMLP([16, 8], DETAILED)
     torch.nn.init.normal_(network.output.weight, std=2)
     return Policy(network.arrays())
 
 
-def episodes(policy, opponent=None, lots=0, sharpness=1, tables=TABLES):
+def episodes(policy, opponent=None, draws=0, sharpness=1, tables=TABLES):
     starts = BatchEnv(tables, ONE_HAND, seed=0).tables
-    starts["seed"] += lots  # the cards are already dealt
-    seating = np.tile([LEARNER, 0 if opponent else LEARNER], (tables, 2))
-    members = [opponent] if opponent else []
-    return Episodes(starts, seating, policy, members, Points().payoff(starts), Style(sharpness))
+    starts["seed"] += draws  # the cards are already dealt
+    holders = np.tile([0, 1 if opponent else 0], (tables, 2))
+    seating = Seating(
+        [Sampler(policy), *filter(None, [opponent])], holders, 0 * holders, holders - 1
+    )
+    return Episodes(starts, seating, Points().payoff(starts, None), Context(), Style(sharpness))
 
 
-def against_club(policy, lots=0, sharpness=1, always_above=0.1):
-    played = episodes(policy, load_bot("club"), lots, sharpness).play(Workers())[0]
+def against_club(policy, draws=0, sharpness=1, always_above=0.1):
+    played = episodes(policy, load_bot("club"), draws, sharpness).play()
     return played, *replays(always_above).study(played)
 
 
 @functools.cache
 def replays(always_above):
-    return Replays(tiny(f"replays.always_above={always_above}"), CPU)
+    return Replays(tiny("advantages=replays", f"replays.always_above={always_above}"), CPU)
 
 
-def test_averaged_over_the_lots_the_weights_are_those_of_trying_every_move(policy):
+def test_averaged_over_the_draws_the_weights_are_those_of_trying_every_move(policy):
     class FirstChoice(Policy):
         """Unsure, but so sharply drawn that it always makes its first choice."""
 
@@ -77,8 +79,8 @@ def test_averaged_over_the_lots_the_weights_are_those_of_trying_every_move(polic
             return club.act_batch(mover_views(tables, np.array([0])))[0]
         return members(legal_masks(tables)[0])[0]
 
-    def weights(lots):
-        return against_club(unsure, lots, always_above=0.2, sharpness=16)
+    def weights(draws):
+        return against_club(unsure, draws, always_above=0.2, sharpness=16)
 
     unsure, club, expected = FirstChoice(policy.weights), load_bot("club"), []
     played = weights(0)[0]
@@ -94,7 +96,7 @@ def test_averaged_over_the_lots_the_weights_are_those_of_trying_every_move(polic
     shares = played.probabilities
     expected = shares * (expected - (shares * expected).sum(axis=1, keepdims=True))
 
-    mean = np.mean([weights(lots)[1] for lots in range(300)], axis=0)
+    mean = np.mean([weights(draws)[1] for draws in range(300)], axis=0)
 
     assert np.abs(expected).max() > 0.3
     assert mean == pytest.approx(expected, abs=0.1)
@@ -102,7 +104,7 @@ def test_averaged_over_the_lots_the_weights_are_those_of_trying_every_move(polic
 
 
 def test_replaying_the_move_that_was_made_gives_the_same_result(policy):
-    played = episodes(policy, sharpness=2).play(Workers())[0]
+    played = episodes(policy, sharpness=2).play()
     moves = played.codes["actions"][np.arange(len(played)), played.chosen].astype(np.int64)
 
     rewards = played.episodes.replay(played.numbers, played.positions.copy(), moves)
@@ -111,7 +113,7 @@ def test_replaying_the_move_that_was_made_gives_the_same_result(policy):
     assert (rewards == played.rewards).all()
 
 
-def test_thinning_keeps_every_telling_decision_and_the_count_of_the_rest(policy):
+def test_thinning_keeps_every_decision_with_an_advantage_and_the_count_of_the_rest(policy):
     played, advantages, counts = against_club(policy)
 
     assert np.count_nonzero(counts) < 0.7 * len(played)
@@ -121,11 +123,11 @@ def test_thinning_keeps_every_telling_decision_and_the_count_of_the_rest(policy)
 
 def test_a_stage_with_no_share_is_neither_replayed_nor_learned_from(policy):
     config = tiny("advantages=replays", "replays.stage_shares=[0, 1, 0, 0, 0, 0]")
-    played = episodes(policy).play(Workers())[0]
+    played = episodes(policy).play()
 
     batches = list(Replays(config, CPU).minibatches(played, schedule_at(0, config), Workers()))
 
-    assert set(np.concatenate([batch.phases for batch in batches])) == {DISCARD}
+    assert set(np.concatenate([batch.rollout.phases[batch.rows] for batch in batches])) == {DISCARD}
 
 
 def test_sharpness_draws_by_a_power_of_the_probabilities():
@@ -137,7 +139,7 @@ def test_sharpness_draws_by_a_power_of_the_probabilities():
             shares = np.float32([2, 1, 1, 0, 0, 0, 0]) * (np.arange(7) < codes["choices"][:, None])
             return shares / shares.sum(axis=1, keepdims=True)
 
-    played = episodes(Fixed(), sharpness=3, tables=3000).play(Workers())[0]
+    played = episodes(Fixed(), sharpness=3, tables=3000).play()
 
     chosen = played.chosen[played.codes["choices"] >= 3]
     assert np.bincount(chosen) / len(chosen) == pytest.approx([0.8, 0.1, 0.1], abs=0.01)
@@ -149,7 +151,7 @@ def test_an_illegal_move_from_the_pool_is_refused(policy):
             return np.full(len(views), 99)
 
     with pytest.raises(IllegalActionError):
-        episodes(policy, Cheat()).play(Workers())
+        episodes(policy, Cheat()).play()
 
 
 def certain(game):
@@ -179,3 +181,14 @@ def test_top_trumps_make_the_points_certain_before_a_card_is_played():
     assert after_calling("Jh Jd Ah Kh Qh") == 2
     assert after_calling("Jd Ah Kh Qh 9s", "Jh Ac Kc Qc Tc", "Th 9h") == 1
     assert after_calling("Jh Jd Ah 9d 9s", "Ac Kc Qc Tc Kh", "Qh Th 9h") == OPEN
+
+
+def test_the_moves_of_replays_are_counted_with_the_rest(policy):
+    played = episodes(policy).play()
+    ends, before = played.episodes.ends, sum(played.episodes.moves_made)
+    bids = ends["passes"] + (ends["maker"] >= 0)
+
+    replays(0.1).study(played)
+
+    assert before == (bids + (ends["discard"] >= 0) + ends["num_plays"]).sum()
+    assert sum(played.episodes.moves_made) > 3 * before

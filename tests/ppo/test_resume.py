@@ -1,21 +1,31 @@
 import errno
 import os
-import re
 import shutil
 import signal
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
 
 from euchre_agents import load_bot, train
-from euchre_agents.network.policy import Policy
-from euchre_agents.ppo import learner, recorder
-from euchre_agents.ppo.errors import TrainingStopped
-from euchre_agents.ppo.held_inputs import HeldInputs
-from euchre_agents.ppo.run_folder import RunFolderError, stored_config
-from tiny_runs import assert_same_run, curves, start, tiny, train_until, wait_for_update, weights
+from euchre_agents.network.policy_file import load_policy
+from euchre_agents.ppo import algorithm
+from euchre_agents.runs import evaluator, snapshot
+from euchre_agents.runs.folder import RunFolderError, stored_config
+from euchre_agents.support.training_errors import TrainingStopped
+from tiny_runs import (
+    assert_same_run,
+    curves,
+    start,
+    tiny,
+    train_until,
+    wait_for_update,
+    weights,
+    weights_files,
+)
 
+SHORT = "total_steps=4000"
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 
 # A real SIGKILL, at the moment when the nth checkpoint is half written.
@@ -71,7 +81,7 @@ def test_a_signal_from_outside_loses_nothing(tmp_path, unbroken, name):
         assert process.returncode == 128 + number
         assert f"train --run-dir {tmp_path} --resume" in message
         assert "Traceback" not in message
-    assert Policy.load(tmp_path).info["steps"] < tiny().total_steps
+    assert load_policy(tmp_path).info["steps"] < tiny().total_steps
     train(tiny(), tmp_path, resume=True)
     assert_same_run(tmp_path, unbroken)
 
@@ -84,7 +94,7 @@ def test_one_thread_learns_the_same_as_two(tmp_path, unbroken):
 
 @pytest.mark.parametrize("precision", ["float32", "bfloat16"])
 def test_a_run_of_replays_is_the_same_when_resumed_on_one_thread(tmp_path, precision):
-    settings = "advantages=replays", "network.detailed=yes", f"precision={precision}"
+    settings = "advantages=replays", "network.encoder=detailed", f"precision={precision}"
     train(tiny(*settings), tmp_path / "unbroken")
 
     train_until(5, tiny(*settings), tmp_path / "resumed")
@@ -96,11 +106,12 @@ def test_a_run_of_replays_is_the_same_when_resumed_on_one_thread(tmp_path, preci
 @pytest.mark.parametrize("method", ["replays", "critic", "gae"])
 def test_any_number_of_threads_learns_the_same_weights(tmp_path, method):
     # Large enough for every part of the work to be cut up, and unevenly.
-    settings = "ppo={tables: 1000, minibatch_hands: 500}", "total_steps=20000"
-    network = "network={actor: [96, 40], critic: [96, 40], detailed: yes}"
+    settings = "ppo.tables=1000", "ppo.minibatch_hands=500", "total_steps=20000"
+    network = ["network.actor=[96, 40]", "network.encoder=detailed"]
+    network += ["network.critic=[96, 40]"] * (method != "replays")
 
     for threads in (1, 3, 7):
-        config = tiny(*settings, network, f"advantages={method}", f"threads={threads}")
+        config = tiny(*settings, *network, f"advantages={method}", f"threads={threads}")
         train(config, tmp_path / str(threads))
 
     assert_same_run(tmp_path / "3", tmp_path / "1")
@@ -110,7 +121,7 @@ def test_any_number_of_threads_learns_the_same_weights(tmp_path, method):
 def test_a_stop_during_a_measurement_is_prompt_and_the_point_is_measured_on_resume(
     tmp_path, unbroken, monkeypatch
 ):
-    stop, real, matches = threading.Event(), recorder.play_match, []
+    stop, real, matches = threading.Event(), evaluator.play_match, []
 
     def stopping(team, opponent, games, *rest, **options):
         matches.append(games)
@@ -119,7 +130,7 @@ def test_a_stop_during_a_measurement_is_prompt_and_the_point_is_measured_on_resu
             games = 10**9
         return real(team, opponent, games, *rest, **options)
 
-    monkeypatch.setattr(recorder, "play_match", stopping)
+    monkeypatch.setattr(evaluator, "play_match", stopping)
     stopped = train(tiny(), tmp_path, stop=stop)
     train(tiny(), tmp_path, resume=True)
 
@@ -131,11 +142,12 @@ def test_what_lost_updates_left_is_gone_after_a_resume_with_a_new_length(tmp_pat
     killed, straight = tmp_path / "killed", tmp_path / "straight"
 
     def kill(progress):
-        if progress.updates == 12:
+        if progress.updates == 2:
             raise SystemExit
 
     with pytest.raises(SystemExit):
         train(tiny("checkpoints.every_seconds=1000"), killed, watch=kill)
+    train_until(1, tiny(), straight)
     for folder in (killed, straight):
         train(tiny("total_steps=7000"), folder, resume=True)
 
@@ -154,7 +166,7 @@ def test_watch_sees_the_curves_and_its_exception_saves_the_run(tmp_path, unbroke
     with pytest.raises(FileNotFoundError, match="watcher"):
         train(tiny("checkpoints.every_seconds=1000"), tmp_path, watch=prune)
 
-    assert Policy.load(tmp_path).info["steps"] == max(seen)
+    assert load_policy(tmp_path).info["steps"] == max(seen)
     assert all(seen[step][tag] == pytest.approx(value) for tag, step, value in curves(tmp_path))
     train(tiny(), tmp_path, resume=True)
     assert_same_run(tmp_path, unbroken)
@@ -176,27 +188,83 @@ def test_a_run_keeps_its_pool_when_that_changes_and_the_run_is_moved(
 
     assert_same_run(moved, tmp_path / "whole")
     next(moved.glob("inputs/*/policy.safetensors")).write_bytes(weights(unbroken, "best") + b" ")
-    with pytest.raises(RunFolderError, match="copy of rival has changed"):
+    with pytest.raises(
+        RunFolderError, match=r"copy of rival .* has changed, and so has the original"
+    ):
         train(config, moved, resume=True)
 
 
-def test_champion_keeps_the_meaning_that_it_had_when_the_run_began(tmp_path):
-    config = tiny("pool.bots=champion")
-    train_until(1, config, tmp_path)
+def test_champion_keeps_the_meaning_that_it_had_when_the_run_began(tmp_path, monkeypatch):
+    config, whole, broken = tiny("pool.bots=champion", SHORT), tmp_path / "a", tmp_path / "b"
+    with monkeypatch.context() as earlier:
+        earlier.setattr(snapshot, "PACKAGED_POLICIES", ("champion", "champion-1"))
+        train(config, whole)
+        train_until(2, config, broken)
+    shutil.rmtree(broken / "inputs")
 
-    kept = HeldInputs.of_run(tmp_path, config, {}, False).meanings["champion"].target
-    shutil.rmtree(tmp_path / "inputs")  # as in a released run
-    released = HeldInputs.of_run(tmp_path, config, {}, False).meanings["champion"].target
+    train(config, broken, resume=True)
 
-    assert re.fullmatch(r"champion-\d+", kept)
-    assert load_bot(kept).policy.sha256 == load_bot("champion").policy.sha256
-    assert released == "champion-1"
+    assert_same_run(broken, whole)
+    assert '"champion-1"' in (broken / "inputs/index.json").read_text()
+    newest = snapshot.Input.read("champion").meaning.target
+    assert load_bot(newest).policy.sha256 == load_bot("champion").policy.sha256
+
+
+@pytest.mark.parametrize(
+    ("missing", "told"),
+    [
+        ("events.*", ""),
+        ("metrics.csv", "metrics.csv is missing, and is written again from the event files"),
+        ("run.json", ""),
+        ("inputs", "has no whole copy of"),
+        ("*.safetensors", ""),
+    ],
+)
+def test_a_run_that_has_lost_a_part_ends_as_an_unbroken_one(tmp_path, root, capsys, missing, told):
+    config = tiny(SHORT, f"pool.bots='{root}/tests/fixtures/run-v1'", "threads=1")
+    whole, broken = tmp_path / "whole", tmp_path / "broken"
+    train(config, whole)
+    train_until(3, config, broken)
+    for path in broken.glob(missing):
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+    train(config, broken, resume=True)
+
+    assert told in capsys.readouterr().err
+    assert weights_files(broken) == weights_files(whole)
+    assert [pytest.approx(point) for point in curves(broken)] == curves(whole)
+
+
+def test_weights_from_after_a_lost_checkpoint_are_kept(tmp_path, unbroken, capsys):
+    folder = shutil.copytree(unbroken, tmp_path / "run")
+    (folder / "mine.safetensors").write_bytes(weights(folder))
+    checkpoints(folder)[-1].unlink()
+
+    train_until(0, tiny(), folder, resume=True)
+
+    (aside,) = folder.glob("before-resume-*")
+    assert aside.name in capsys.readouterr().err
+    assert weights(aside) == weights(folder, "mine") == weights(unbroken) != weights(folder)
+    assert len(list(folder.rglob("policies/*"))) == 5
+    assert curves(aside) == curves(unbroken)
+
+
+def test_runs_on_two_threads_each_learn_what_they_would_alone(tmp_path):
+    configs = [tiny(SHORT, f"seed={seed}") for seed in (0, 1)]
+    for seed, config in enumerate(configs):
+        train(config, tmp_path / f"alone-{seed}")
+
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(train, configs, [tmp_path / "0", tmp_path / "1"]))
+
+    for seed in "01":
+        assert_same_run(tmp_path / seed, tmp_path / f"alone-{seed}")
 
 
 def test_another_seed_learns_other_weights(tmp_path, unbroken):
     train(tiny("seed=1"), tmp_path)
 
-    assert (Policy.load(tmp_path).weights["input"] != Policy.load(unbroken).weights["input"]).all()
+    assert (load_policy(tmp_path).weights["input"] != load_policy(unbroken).weights["input"]).all()
 
 
 @pytest.mark.parametrize("damage", ["flip", "cut"])
@@ -241,7 +309,7 @@ def test_a_full_disk_stops_the_run_with_its_checkpoints_whole(tmp_path, unbroken
 
 
 def test_a_loss_that_is_not_finite_stops_the_run_unsaved(tmp_path, unbroken, monkeypatch):
-    real = learner.policy_loss
+    real = algorithm.policy_loss
 
     def poisoned(*args):
         loss = real(*args)
@@ -249,9 +317,9 @@ def test_a_loss_that_is_not_finite_stops_the_run_unsaved(tmp_path, unbroken, mon
 
     def poison(progress):
         if progress.updates == 4:
-            monkeypatch.setattr(learner, "policy_loss", poisoned)
+            monkeypatch.setattr(algorithm, "policy_loss", poisoned)
 
-    with pytest.raises(TrainingStopped, match="actor's loss is no longer finite"):
+    with pytest.raises(TrainingStopped, match="a weight is no longer finite"):
         train(tiny(), tmp_path, watch=poison)
     monkeypatch.undo()
 
@@ -268,15 +336,16 @@ def test_a_finished_run_can_be_extended(tmp_path, unbroken):
     assert progress.steps >= 16000
     assert steps == sorted(set(steps))
     assert steps[-1] == progress.steps
+    assert progress.earlier_lengths == [[load_policy(unbroken).info["steps"], 12000]]
     assert len(checkpoints(folder)) == tiny().checkpoints.keep
 
 
-def test_a_new_run_starts_from_weights_of_any_shape(tmp_path, unbroken):
-    config = tiny(f"start_from='{unbroken}'", "network.actor=[5]", "ppo.critic_warmup=2000")
+def test_a_new_run_starts_from_a_policy_which_waits_for_its_critic(tmp_path, unbroken):
+    config = tiny(f"start_from='{unbroken}'", "ppo.critic_warmup=2000")
 
     train_until(1, config, tmp_path)
-    warming_up = Policy.load(tmp_path).weights["input"]
+    warming_up = load_policy(tmp_path).weights["input"]
     train(config, tmp_path, resume=True)
 
-    assert (warming_up == Policy.load(unbroken).weights["input"]).all()
-    assert (warming_up != Policy.load(tmp_path).weights["input"]).any()
+    assert (warming_up == load_policy(unbroken).weights["input"]).all()
+    assert (warming_up != load_policy(tmp_path).weights["input"]).any()

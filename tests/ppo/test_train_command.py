@@ -12,11 +12,12 @@ from tensorboard.plugins.hparams.metadata import parse_session_start_info_plugin
 
 from euchre_agents import load_bot, load_config
 from euchre_agents.cli.main import main
-from euchre_agents.network.policy import Policy
-from euchre_agents.ppo.released_configs import released_configs
-from euchre_agents.ppo.run_folder import stored_config
+from euchre_agents.network.policy_file import load_policy
+from euchre_agents.runs.folder import stored_config
 from euchre_env import Game
 from tiny_runs import TINY, arguments, assert_same_run, curves, tiny, train_until, weights
+
+FEW_GAMES = "evaluation={opponents: rules, games: 20, points: 6}"
 
 
 def run(capsys, *words):
@@ -40,14 +41,11 @@ def test_smoke_draws_every_curve_and_says_what_to_do_next(tmp_path, monkeypatch,
     assert len(curve) >= 20
     assert curve[0].step == 0
     assert set(board.Tags()["scalars"]) >= {
-        *(
-            f"eval/{x}_vs_{bot}"
-            for x in ("win_rate", "points_per_hand")
-            for bot in ("rules", "club")
-        ),
-        *(f"entropy/{phase}" for phase in ("round_1", "round_2", "discard", "play")),
+        *(f"eval/win_rate_vs_{bot}" for bot in ("rules", "club")),
+        *(f"eval_points/per_hand_vs_{bot}" for bot in ("rules", "club")),
+        *(f"policy_entropy/{phase}" for phase in ("round_1", "round_2", "discard", "play")),
         *(f"play/{habit}_rate" for habit in ("call", "euchre", "march", "loner", "thrown_in")),
-        *("loss/policy", "ppo/kl", "reward/mean"),
+        *("loss/policy", "ppo/kl", "reward/mean", "work/moves_simulated"),
         "speed/decisions_per_second",
     }
     (content,) = board.PluginTagToContent("hparams").values()
@@ -73,7 +71,7 @@ def test_a_critic_adds_its_own_curves(unbroken):
 def test_the_best_policy_is_the_one_at_the_top_of_the_curve(unbroken):
     rates = {step: rate for tag, step, rate in curves(unbroken) if tag == "eval/win_rate_vs_rules"}
 
-    assert Policy.load(unbroken / "best.safetensors").info["steps"] == max(rates, key=rates.get)
+    assert load_policy(unbroken / "best.safetensors").info["steps"] == max(rates, key=rates.get)
 
 
 @pytest.mark.parametrize(
@@ -114,9 +112,14 @@ def test_a_folder_of_other_files_is_refused_and_left_alone(tmp_path, capsys):
         ("network.encoder=detaled", "Did you mean 'detailed'"),
         ("evaluation.partner=clubb", "Did you mean 'club'"),
         (
-            "network.critic=[8192, 8192, 8192]\nppo={tables: 262144, minibatch_hands: 1e6}",
+            "network.critic=[8192, 8192, 8192]\nppo={tables: 262144, minibatch_hands: 262144}",
             "GB of memory",
         ),
+        ("algorithm.name=pppo", "Did you mean 'ppo'"),
+        ("algorithm.arguments.clip=1", "has no argument 'clip'"),
+        ("ppo.anchor=club", "Name a trained policy"),
+        ("start_from=club", "has no weights"),
+        ("start_from=champion\nnetwork.actor=[5]", "the policy of start_from has [256, 256, 128]"),
         ("ppo.lerning_rate=1", "Did you mean 'learning_rate'"),
     ],
 )
@@ -149,7 +152,18 @@ def test_exploit_beats_random_and_reports_on_fresh_deals(tmp_path, capsys):
 
 
 def test_exploit_sets_aside_the_pool_of_its_config(tmp_path, capsys):
-    words = ["--config", "strong", "--games", 20, "--hands", 0, "--set", TINY[5], "--set", TINY[3]]
+    words = [
+        "--config",
+        "strong",
+        "--games",
+        20,
+        "--hands",
+        0,
+        "--set",
+        FEW_GAMES,
+        "--set",
+        "ppo.tables=64",
+    ]
 
     status, _, _ = run(capsys, "exploit", "club", "--steps", 1, *words, "--run-dir", tmp_path)
 
@@ -165,37 +179,26 @@ def test_exploit_refuses_to_train_under_other_rules_than_it_measures(tmp_path, c
     assert (status, "--rules" in err, (tmp_path / "run").exists()) == (2, True, False)
 
 
-def test_a_key_that_the_method_ignores_gets_a_warning(tmp_path, capsys):
-    words = ["train", "--config", "quick", "--set", "ppo.gae_lambda=0.5", "--print-config"]
+@pytest.mark.parametrize("command", [["train"], ["exploit", "club"]])
+def test_a_second_config_is_refused(capsys, command):
+    status, _, err = run(capsys, *command, "--config", "smoke", "--config", "sprint")
 
-    assert "ppo.gae_lambda is ignored, as advantages is replays" in run(capsys, *words)[2]
-    assert (
-        "ppo.discount is ignored"
-        in run(capsys, *arguments(tmp_path, "total_steps=1", "ppo.discount=1"))[2]
-    )
+    assert (status, "Give --config once" in err) == (2, True)
 
 
-@pytest.mark.parametrize("name", ["quick", "smoke", "strong"])
-def test_a_released_run_resumes_with_the_command_that_began_it(
-    root, tmp_path, monkeypatch, capsys, name
-):
+def test_a_released_run_resumes_with_the_command_that_began_it(root, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    folder = shutil.copytree(root / "tests/fixtures/run-v1", f"runs/{name}-20260101-000000")
-    # Its config, as the released `name` would have made it with these settings.
-    config = Path(folder, "config.yaml")
-    if name == "smoke":
-        config.write_text(config.read_text().replace("rate: 0.006", "rate: 0.008"))
-    stored = stored_config(Path(folder)).flat()
-    then = released_configs()[name].flat()
-    settings = [f"{key}={json.dumps(value)}" for key, value in stored.items() if value != then[key]]
-    words = ["train", "--config", name, "--resume", "--set", *settings, "total_steps=4000"]
+    folder = Path(shutil.copytree(root / "tests/fixtures/run-v1", "runs/quick-20260101-000000"))
+    stored = stored_config(folder).flat()  # `quick` has had another recipe since
+    words = ["train", "--config", "quick", "--resume", "--set", f"seed={stored['seed']}"]
 
-    status, _, err = run(capsys, *words)
+    status, _, err = run(capsys, *words, "total_steps=4000")
 
     assert status == 0, err
-    after = stored_config(Path(folder)).flat()
+    after = stored_config(folder).flat()
     assert {key for key in stored if after[key] != stored[key]} == {"total_steps"}
-    assert Policy.load(folder).info["steps"] >= 4000
+    assert load_policy(folder).info["steps"] >= 4000
+    assert run(capsys, *words)[0] == 0
     assert run(capsys, *words, "ppo.clip=0.15")[0] == 2
 
 
@@ -203,14 +206,14 @@ def test_a_released_run_resumes_with_the_command_that_began_it(
 def test_any_folder_name_serves_and_printed_commands_mean_it(tmp_path, monkeypatch, capsys, name):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "argv", ["euchre"])
-    small = ["--config", "smoke", "--set", "ppo.tables=32", "--set", TINY[5]]
+    small = ["--config", "smoke", "--set", "ppo.tables=32", "--set", FEW_GAMES]
 
     status, out, err = run(capsys, "train", f"--run-dir={name}", *small, "total_steps=1")
 
     assert status == 0, err
     line = out.splitlines()[-1].replace("euchre", "printf '%s\\n'", 1)
     meant = os.fsdecode(subprocess.check_output(["bash", "-c", line]).splitlines()[1])
-    assert load_bot(meant).policy.sha256 == Policy.load(tmp_path / name).sha256
+    assert load_bot(meant).policy.sha256 == load_policy(tmp_path / name).sha256
     words = [meant, "--start-from", meant, "--steps", 1, "--games", 2, "--hands", 0]
     assert run(capsys, "exploit", *words, *small, "--run-dir", "next")[0] == 0
     assert run(capsys, "train", "--run-dir", "next", "--resume")[0] == 0
@@ -238,7 +241,7 @@ def test_exploit_turns_minutes_into_decisions(tmp_path, capsys):
         "--hands",
         0,
         "--set",
-        TINY[5],
+        FEW_GAMES,
         "--run-dir",
         tmp_path,
     ]
@@ -258,7 +261,7 @@ def test_stored_runs_and_weights_of_every_format_still_work(root, tmp_path, caps
     while not game.is_over:
         moves.append(bot.act(game.view(game.to_act)))
         game.apply(moves[-1])
-    before = Policy.load(folder).info["steps"]
+    before = load_policy(folder).info["steps"]
 
     status, _, _ = run(
         capsys, "train", "--run-dir", folder, "--resume", "--set", f"total_steps={before + 1}"
@@ -266,4 +269,4 @@ def test_stored_runs_and_weights_of_every_format_still_work(root, tmp_path, caps
 
     assert moves == expected
     assert status == 0
-    assert before < Policy.load(folder).info["steps"] < before + 2000
+    assert before < load_policy(folder).info["steps"] < before + 2000

@@ -1,30 +1,35 @@
 """A user's own network and reward, through everything that the built-in ones get."""
 
-import json
+import os
 import pickle
+import random
 import re
 import shutil
+from base64 import b64encode
 from pathlib import Path
 
 import numpy as np
 import pytest
+import safetensors.torch
 import torch
 
 import tiny_runs
-from euchre_agents import estimate_moves, load_bot, load_config, play_match, train
+from euchre_agents import estimate_moves, load_bot, load_config, play_match, save_policy, train
 from euchre_agents.bots.policy import PolicyBot
 from euchre_agents.cli.main import main
-from euchre_agents.ppo.learner import Learner
-from euchre_agents.ppo.machine import Workers
-from euchre_agents.ppo.ranks import Ranks
-from euchre_agents.ppo.run_folder import stored_config
-from euchre_agents.ppo.self_play import SelfPlay
-from euchre_agents.support.kept_code import KeptCode, unpacked
-from euchre_agents.support.user_code import load_object
+from euchre_agents.network.trainable.inputs import Context
+from euchre_agents.network.trainable.user_module import sample_views
+from euchre_agents.runs.checkpoints import Checkpoint
+from euchre_agents.runs.folder import stored_config
+from euchre_agents.runs.snapshot import Input, Snapshot
+from euchre_agents.settings.files import config_text
+from euchre_agents.support.ranks import Ranks
+from euchre_agents.support.user_code import Code
 from euchre_env import OBSERVATION_LAYOUT, BatchEnv, EuchreError, Game
+from euchre_env.engine.observation import observe_views
 from euchre_env.engine.suits import renamed_actions
 from playing import deal
-from tiny_runs import CPU, assert_same_run, curves, train_until, weights
+from tiny_runs import assert_same_run, curves, train_until, trainer_of, weights
 
 NET = """
 from torch import nn
@@ -76,7 +81,7 @@ def with_class(returned, *settings):
     return tiny("network.module=mine.py:Net", *settings)
 
 
-@pytest.mark.parametrize("name", ["mlp", "attention"])
+@pytest.mark.parametrize("name", ["mlp", "attention", "features", "transformer", "guess_cards"])
 def test_the_examples_learn(root, tmp_path, name):
     small = ["total_steps=25e3", "ppo.tables=64", "ppo.minibatch_hands=16", "threads=1"]
     config = load_config(
@@ -102,7 +107,7 @@ def test_a_module_resumes_exactly_after_its_files_have_changed(here, method):
     train(config, "broken", resume=True, trust_code=True)
 
     assert_same_run(here / "broken", here / "whole")
-    assert (here / "broken/inputs/1/net.py").read_text() == NET
+    assert next(here.glob("broken/inputs/*/net.py")).read_text() == NET
 
 
 def test_stored_code_runs_only_when_trusted_and_printed_commands_say_so(here, capsys):
@@ -126,11 +131,21 @@ def test_stored_code_runs_only_when_trusted_and_printed_commands_say_so(here, ca
         assert run(capsys, *words, "--trust-code")[0] == 0, words
 
 
-@pytest.mark.parametrize("setting", ["reward=pay.py:pay", "pool.bots='exec:./absent'"])
-def test_a_reward_or_a_program_that_only_a_stored_config_names_needs_trust(here, setting):
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "reward=pay.py:pay",
+        "pool.bots='exec:./absent'",
+        "pool.bots=pay.py:pay",
+        "evaluation.opponents=os:getcwd",
+        "loss=pay.py:pay",
+        "algorithm=pay.py:pay",
+    ],
+)
+def test_code_that_only_a_stored_config_names_needs_trust(here, setting):
     Path("pay.py").write_text("open('ran', 'w').close()\npay = lambda hands: hands.dealer\n")
     Path("run").mkdir()
-    Path("run/config.yaml").write_text(json.dumps(tiny(setting).model_dump(mode="json")))
+    Path("run/config.yaml").write_text(config_text(tiny(setting)))
 
     with pytest.raises(EuchreError, match="--trust-code"):
         train(stored_config(Path("run")), "run", resume=True)
@@ -155,7 +170,8 @@ def test_a_module_sees_and_answers_in_the_suits_that_it_asked_for(here, suits):
     config = with_class(
         "self.layer(x) * 0 + x[:, :33] * torch.arange(33)", f"network.suits={suits}"
     )
-    policy = Learner(config, CPU).player()
+    with trainer_of(config) as trainer:
+        policy = trainer.policy()
     env, ours = BatchEnv(40, seed=1), BatchEnv(40, seed=1, suits=suits)
     env.reset(), ours.reset()
     for _ in range(9):
@@ -175,20 +191,35 @@ def test_a_module_sees_and_answers_in_the_suits_that_it_asked_for(here, suits):
     assert (env.tables["plays"] == ours.tables["plays"])[playing].all()
 
 
-def test_a_lone_calls_logit_is_the_calls_plus_its_own(here):
-    config = with_class("self.layer(x) * 0 + torch.arange(33.0)", "network.suits=absolute")
+@pytest.mark.parametrize(
+    ("setting", "alone"),
+    [
+        ("seed=0", 27 + 31),
+        ("network.tie_loners=no", 31),
+        ("algorithm={}/reinforce.py:Reinforce", 31),
+    ],
+)
+def test_ppo_alone_adds_the_calls_logit_to_the_lone_calls(here, root, setting, alone):
+    settings = "network.suits=absolute", setting.format(root / "examples")
+    config = with_class("self.layer(x) * 0 + torch.arange(33.0)", *settings)
     game = deal("Jh Jd Ah Ac 9s", upcard="9h", going_alone=True)
 
-    logits = Learner(config, CPU).actor(game.view(game.to_act).record.copy())
+    with trainer_of(config) as trainer:
+        logits = trainer.algorithm.network(trainer.run.inputs(game.view(game.to_act).record))
 
-    assert logits[0, :3].tolist() == [24, 27, 27 + 31]
+    assert logits[0, [24, 27, 31]].tolist() == [24, 27, alone]
 
 
 @pytest.mark.parametrize(
     ("returned", "message"),
     [
         ("self.layer(x)[:, :24]", r"mine.py, line 6\) returned \[3, 24\].*\[3, 33\]"),
-        ("(self.layer(x), 0)", r"mine.py, line 6\) returned tuple"),
+        ("[self.layer(x)]", r"mine.py, line 6\) returned list"),
+        ("self.layer(x).softmax(1)", "returns probabilities"),
+        ("self.layer(x) + torch.randn(33)", "answers the same positions in two ways"),
+        ("self.layer(x - x.mean(0))", "lets the rows of a batch affect each other"),
+        ("self.layer(x).cumsum(0)", "lets the rows of a batch affect each other"),
+        ("self.layer(x) + self.__dict__.setdefault('drawn', torch.randn(33))", "built again"),
         ("self.layer(x) / 0 * 0", r"mine.py, line 6\) gave a logit that is NaN"),
         ("self.layer(x[:, 1:])", r"raised RuntimeError(?s:.*)mine.py, line 8"),
         ("open('absent') if self.training else self.layer(x)", r"FileNotFound(?s:.*)line 8"),
@@ -198,6 +229,8 @@ def test_a_lone_calls_logit_is_the_calls_plus_its_own(here):
 def test_a_modules_fault_is_reported_with_its_file_and_line(here, returned, message):
     with pytest.raises(EuchreError, match=message):
         train(with_class(returned), "run")
+
+    assert not Path("run").exists()
 
 
 @pytest.mark.parametrize(
@@ -221,12 +254,11 @@ def test_a_modules_rollouts_run_on_the_device(here):
     config = with_class(
         "self.layer(x) if x.is_cpu else exit(f'{x.device} {self.layer.weight.device}')"
     )
-    learner = Learner(config, CPU)
-    learner.actor.move_to(torch.device("meta"))
-    learner.actor.arrays = dict
 
-    with pytest.raises(EuchreError, match="meta meta"):
-        SelfPlay(config, Ranks(torch.device("meta"))).play(learner.player(), 0, Workers())
+    with trainer_of(config) as trainer, pytest.raises(EuchreError, match="meta meta"):
+        network = trainer.algorithm.network.to("meta")
+        network.context = Context(ranks=Ranks(torch.device("meta")))
+        trainer.run.play(network, 8)
 
 
 def test_a_local_package_is_kept_whole_and_a_stored_name_cannot_leave_its_folder(here):
@@ -234,12 +266,13 @@ def test_a_local_package_is_kept_whole_and_a_stored_name_cannot_leave_its_folder
     Path("lab/__init__.py").touch()
     Path("lab/nets.py").write_text("from lab.numbers import ONE\nmake = lambda: ONE\n")
     Path("lab/numbers.py").write_text("ONE = 1\n")
-    code = KeptCode.of("lab.nets:make")
+    code = Code.read("lab.nets:make")
     shutil.rmtree("lab")
+    escaping = Input(Input.read("rules").meaning, {"../../escaped.py": b""})
 
-    assert load_object(code.locate())() == 1
+    assert code.load()() == 1
     with pytest.raises(EuchreError, match="leads out"):
-        unpacked({"../escaped.py": b""})
+        Snapshot({"name": escaping}).store(here / "inputs")
 
 
 def test_a_reward_sees_whole_hands_in_the_rollout_and_its_replays(here):
@@ -312,3 +345,189 @@ def test_a_reward_is_the_same_on_any_number_of_threads(here, root):
         train(tiny(reward, *settings), str(threads))
 
     assert weights(here / "1") == weights(here / "3")
+
+
+ODD_MODULES = """
+import torch
+from torch import nn
+
+class Odd(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.first = nn.utils.spectral_norm(nn.Linear(288, 16))
+        self.half_width = nn.Linear(16, 33, dtype=torch.bfloat16)
+        self.upcard, self.lazy = nn.Embedding(24, 33, sparse=True), nn.LazyLinear(33)
+        self.register_buffer("mask", torch.full([2], -torch.inf))
+        self.calls = 0
+    def get_extra_state(self):
+        return {"version": 1}
+    def set_extra_state(self, state):
+        assert state == {"version": 1}
+    def forward(self, x):
+        self.units = self.first(x).relu()
+        logits = self.half_width(self.units.bfloat16()) + self.upcard(x[:, 168:192].argmax(1))
+        return logits + self.lazy(self.units)
+
+def scripted():
+    return torch.jit.script(nn.Linear(288, 33))
+
+def plain(transposed=False):
+    layer = nn.Linear(288, 33)
+    if transposed:
+        layer.weight = nn.Parameter(layer.weight.detach().t().contiguous().t())
+    return layer
+"""
+
+
+@pytest.mark.filterwarnings("ignore:.*torch.jit")
+@pytest.mark.parametrize("name", ["Odd", "scripted"])
+def test_what_trains_in_a_plain_loop_trains_fills_the_pool_and_resumes_on_threads(here, name):
+    Path("odd.py").write_text(ODD_MODULES)
+    config = tiny(f"network.module=odd.py:{name}", SHORT, "threads=2", "ppo.tables=320")
+    train(config, "whole")
+
+    train_until(1, config, "broken")
+    train(config, "broken", resume=True)
+
+    assert_same_run(here / "broken", here / "whole")
+    assert play_match(load_bot("whole", trust_code=True), load_bot("rules"), 2).games == 2
+
+
+def test_a_weight_learns_alike_however_it_lies_in_memory(here):
+    Path("odd.py").write_text(ODD_MODULES)
+
+    for transposed in ("false", "true"):
+        settings = "network.module=odd.py:plain", f"network.arguments.transposed={transposed}"
+        train_until(1, tiny(*settings), transposed)
+
+    usual, other = (load_bot(run, trust_code=True).policy.weights for run in ("false", "true"))
+    assert other["weight"] == pytest.approx(usual["weight"], abs=2e-4)
+
+
+def test_the_code_that_trains_is_the_code_that_is_stored_however_it_is_named(here):
+    source = "import numpy\ndef pay(hands, bonus=0.0): return numpy.full(len(hands), {} + bonus)\n"
+    paid = []
+
+    for amount in (1, -2):
+        Path("my_rewards.py").write_text(source.format(amount))
+        config = tiny("reward=my_rewards:pay:bonus=0.5", "total_steps=1")
+        paid.append(train(config, f"run{amount}").metrics["reward/mean"])
+
+    assert paid == [1.5, -1.5]
+    assert next(here.glob("run-2/inputs/*/my_rewards.py")).read_text() == source.format(-2)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="makes a link")
+def test_a_network_named_through_a_link_loads_once_the_file_is_edited(here):
+    Path("current.py").symlink_to("net.py")
+    train(tiny("network.module=current.py:make", "total_steps=1"), "run")
+
+    Path("net.py").write_text("raise SystemExit")
+
+    assert load_bot("run", trust_code=True).policy.weights["0.weight"].shape == (24, 288)
+
+
+def test_a_data_file_that_a_network_reads_is_named_at_the_start(here, capsys):
+    Path("width.txt").write_text("7")
+    Path("sizes.py").write_text("DROPOUT = float(open('width.txt').read()) / 100\n")
+
+    train(tiny("network.module=net.py:make", "total_steps=1"), "run")
+
+    assert f"reads {here / 'width.txt'}. No copy is kept" in capsys.readouterr().err
+
+
+def test_a_checkpoint_cannot_bring_code_that_the_user_did_not_name(here):
+    config = tiny("network.module=net.py:make", SHORT)
+    train_until(1, config, "run")
+    path = max(here.glob("run/checkpoints/*"))
+    checkpoint = Checkpoint.read(path.read_bytes(), path)
+    checkpoint.blueprint.design["files"]["sizes.py"] = b64encode(b"open('ran', 'w')").decode()
+    path.write_bytes(checkpoint.content())
+
+    with pytest.raises(EuchreError, match="--trust-code"):
+        train(config, "run", resume=True)
+
+    assert not Path("ran").exists()
+
+
+def test_a_bot_with_memory_is_refused_in_the_pool(here):
+    Path("bot.py").write_text(
+        "class Bot:\n    act = lambda self, view: view.legal_actions()[0]\n"
+        "    hand_over = lambda self, view: None\n"
+    )
+
+    with pytest.raises(EuchreError, match="keeps memory"):
+        train(tiny("pool.bots=bot.py:Bot"), "run")
+
+
+def test_a_pool_bot_that_uses_random_gives_one_result_and_leaves_the_callers_draws_alone(here):
+    Path("bot.py").write_text(
+        "import random\nclass Bot:\n    act = lambda _, view: random.choice(view.legal_actions())\n"
+    )
+    before = random.getstate()
+
+    for folder in "ab":
+        train_until(1, tiny("pool.bots=bot.py:Bot"), folder)
+        assert random.getstate() == before
+
+    assert weights(here / "a") == weights(here / "b")
+
+
+def test_a_users_loss_teaches_a_second_head_and_is_drawn(tmp_path, root):
+    small = ["total_steps=6000", "ppo.tables=64", "ppo.minibatch_hands=8", *SMALL]
+
+    train(load_config(root / "examples/guess_cards.yaml", small), tmp_path)
+
+    losses = [value for tag, _, value in curves(tmp_path) if tag == "loss/cards"]
+    assert losses[-1] < 0.8 * losses[0] < 0.5 * np.log(2)
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [("logits.sum()", r"Return \{name: a scalar"), ("extra.sum()", r"NoneType(?s:.*)line 2")],
+)
+def test_a_losss_fault_is_reported_with_its_file_and_line(here, body, message):
+    Path("loss.py").write_text(f"def mine(batch, logits, extra):\n    return {body}\n")
+
+    with pytest.raises(EuchreError, match=message):
+        train(tiny("loss=loss.py:mine"), "run")
+
+
+def test_the_anchor_holds_a_policy_near_another(here):
+    def drift(*settings):
+        config = tiny("start_from=champion-1", "advantages=replays", "total_steps=1e6", *settings)
+        with trainer_of(config) as trainer:
+            for _ in range(12):
+                trainer.update()
+            return abs(PolicyBot(trainer.policy()).probabilities(views) - before).sum(1).mean()
+
+    views = sample_views()
+    before = load_bot("champion-1").probabilities(views)
+
+    anchored = drift("ppo.entropy_start=1", "ppo.anchor=champion-1", "ppo.anchor_weight=10")
+    assert anchored < drift("ppo.entropy_start=1") / 2
+
+
+@pytest.mark.parametrize("form", ["clone.pt", "clone.safetensors", "policy.safetensors"])
+def test_a_module_trained_elsewhere_starts_a_run_and_plays_as_it_did(here, form):
+    Path("odd.py").write_text(ODD_MODULES)
+    module = torch.nn.Linear(288, 33)
+    torch.save(module.state_dict(), "clone.pt")
+    safetensors.torch.save_file(module.state_dict(), "clone.safetensors")
+    save_policy(module, "policy.safetensors", "odd.py:plain")
+    config = tiny("network.module=odd.py:plain", "network.suits=absolute", f"start_from={form}")
+    observations, masks = observe_views(sample_views())
+    logits = module(torch.tensor(observations)).masked_fill(torch.tensor(masks == 0), -torch.inf)
+
+    with trainer_of(config) as trainer:
+        bots = PolicyBot(trainer.policy()), load_bot("policy.safetensors", trust_code=True)
+        for bot in bots:
+            found = bot.probabilities(sample_views())
+            assert found == pytest.approx(logits.softmax(1).detach().numpy(), abs=1e-5)
+
+
+def test_a_pickle_that_is_more_than_weights_is_not_unpickled(here):
+    torch.save(torch.nn.Linear(288, 33), "whole.pt")
+
+    with pytest.raises(EuchreError, match="not a state_dict of tensors alone"):
+        train(tiny("network.module=net.py:make", "start_from=whole.pt"), "run")

@@ -6,6 +6,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -18,7 +19,7 @@ from euchre_env import EuchreError
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
-SMALL_RUN = ["total_steps=2000", "ppo.tables=64", "evaluation={games: 2, points: 1}"]
+SMALL_RUN = ["total_steps=2000", "evaluation={games: 2, points: 1}"]
 
 BUDGETS = {
     "--games": "2",
@@ -40,7 +41,10 @@ def small(words):
     """The same command with a tiny budget."""
     words = [BUDGETS.get(flag, word) for flag, word in zip(["", *words], words, strict=False)]
     if words[0] in ("train", "exploit", "sweep"):
-        words += [part for setting in SMALL_RUN for part in ("--set", setting)]
+        configs = [word for flag, word in pairwise(words) if flag == "--config"]
+        is_ppo = all(load_config(name).algorithm.name == "ppo" for name in configs)
+        settings = SMALL_RUN + ["ppo.tables=64"] * is_ppo
+        words += [part for setting in settings for part in ("--set", setting)]
     for flag, commands in COSTLY_DEFAULTS.items():
         words += [flag, BUDGETS[flag]] * (words[0] in commands and flag not in words)
     return words

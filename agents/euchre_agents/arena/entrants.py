@@ -14,8 +14,9 @@ from euchre_agents.arena.trained_rules import choose_rules
 from euchre_agents.bots.base import Bot, BotError
 from euchre_agents.bots.names import BotName, read_name, split_team, tidy_name
 from euchre_agents.bots.user import Player, UserBot, as_bot
-from euchre_agents.loading import load_bot, saved_policies
+from euchre_agents.loading import load_bot
 from euchre_agents.support.random_streams import RandomStream
+from euchre_agents.support.weights_files import saved_policies
 from euchre_env.rules import Rules
 
 MAX_ENTRANTS = 50

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from euchre_agents.support.user_code import REFERENCE
+from euchre_agents.support.user_code import split_options
 from euchre_env.errors import EuchreError
 
 # Those that play the full game.
@@ -15,7 +15,6 @@ PACKAGED_POLICIES = ("champion", "champion-1", "champion-2")  # the last is the 
 RESERVED = (*BUILT_IN[:-2], "optimal", *PACKAGED_POLICIES)
 
 _MAX_NAME = 4096
-_FACTORY = re.compile(rf"{REFERENCE.pattern}(?:\s*:(.*))?", REFERENCE.flags)
 _COMMAND = re.compile(r"exec\s*:(.*)", re.IGNORECASE | re.DOTALL)
 _WITH_SEARCH = re.compile(r"(.+)\+\s*search\s*", re.IGNORECASE | re.DOTALL)
 _OPTION = re.compile(r"\s*\w+\s*=")
@@ -30,7 +29,7 @@ class BotError(EuchreError):
 class BotName:
     """One bot's name, taken apart."""
 
-    kind: Literal["built-in", "saved", "python", "program", "unknown"]
+    kind: Literal["built-in", "saved", "python", "program", "data", "unknown"]
     target: str  # a reserved word, a path, `file.py:factory` or a command
     options: str = ""
     which: str = ""  # the STEP or `best` of RUN@STEP
@@ -63,8 +62,8 @@ def read_name(name: str) -> BotName:
                 return BotName("built-in", word, options, search=True)
             if saved := _saved(match[1]):
                 return BotName("saved", saved[0], options, saved[1], search=True)
-    if match := _FACTORY.fullmatch(text):
-        return BotName("python", f"{match[1]}:{match[2]}", match[3] or "")
+    if code := split_options(text):
+        return BotName("python", *code)
     return BotName("unknown", text)
 
 

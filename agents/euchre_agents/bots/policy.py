@@ -10,7 +10,8 @@ from euchre_agents.bots.base import BotError, CheckingBot, mover_record
 from euchre_agents.network.choices import choice_actions, draw_choice
 from euchre_agents.network.code import MAX_CHOICES
 from euchre_agents.network.layers import Floats
-from euchre_agents.network.policy import AnyPolicy, load_policy
+from euchre_agents.network.policy import AnyPolicy
+from euchre_agents.network.policy_file import load_policy
 from euchre_env.deals import checked_seed
 from euchre_env.engine.bits import count, nth
 from euchre_env.engine.cards import NUM_ACTIONS
@@ -32,7 +33,8 @@ class PolicyBot(CheckingBot):
     """Plays a policy, or the one in a weights file or run folder.
 
     At `temperature` 0 it makes the most likely move. At 1 it draws by the policy's probabilities,
-    and `seed` fixes those draws. Only a user's module needs torch, and `trust_code`.
+    and `seed` fixes those draws. Unset, it plays as its learner said. Only a user's module needs
+    torch, and `trust_code`.
     """
 
     policy: AnyPolicy
@@ -42,13 +44,14 @@ class PolicyBot(CheckingBot):
     def __init__(
         self,
         policy: AnyPolicy | str | Path = CHAMPION,
-        temperature: float = 0.0,
+        temperature: float | None = None,
         seed: int | None = 0,
         trust_code: bool = False,
     ) -> None:
+        self.policy = policy if isinstance(policy, AnyPolicy) else load_policy(policy, trust_code)
+        temperature = self.policy.temperature if temperature is None else temperature
         if not isinstance(temperature, int | float | np.number) or not 0 <= temperature < math.inf:
             raise BotError(f"temperature must be a number from 0 up, not {temperature!r:.80}.")
-        self.policy = policy if isinstance(policy, AnyPolicy) else load_policy(policy, trust_code)
         self.temperature, self.seed = float(temperature), checked_seed(seed)
 
     def act_unchecked(self, views: Tables) -> Ints:

@@ -74,10 +74,11 @@ def compile_ahead(command: str) -> None:
     play_on(nobody, lambda rows, views: rows, Shortcuts.NONE)
     typical_chances()
     if command == "train":
-        from euchre_agents.ppo.machine import Workers
-        from euchre_agents.ppo.networks.built_in import Network
+        from euchre_agents.network.inputs import PLAIN
+        from euchre_agents.network.trainable.inputs import Context
+        from euchre_agents.network.trainable.sparse_mlp import SparseMLP
 
-        Network([1]).outputs(np.zeros(0, CODE), Workers()).sum().backward()
+        SparseMLP([1], PLAIN).by_choice(np.zeros(0, CODE), Context()).sum().backward()
 
 
 if __name__ == "__main__":

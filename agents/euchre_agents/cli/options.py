@@ -20,6 +20,10 @@ HouseRules = Annotated[
         show_default="those that the policies were trained under",
     ),
 ]
+OneConfig = Annotated[
+    list[str] | None,  # a list, since the parser would keep only the last of two, without a word
+    Option("--config", metavar="FILE", help="A YAML file, or a packaged config such as sprint."),
+]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
 TrustCode = Annotated[
     bool, Option("--trust-code", help="Allow code that is kept with a run or a policy.")
@@ -38,6 +42,15 @@ def before_command(
     ] = False,
 ) -> None:
     """Train, measure and play euchre bots."""
+
+
+def only_config(configs: list[str] | None) -> str | None:
+    if configs and configs[1:]:
+        raise EuchreError(
+            f"Give --config once. To lay {configs[1]} over {configs[0]}, begin it with "
+            f"'extends: {configs[0]}'."
+        )
+    return configs[0] if configs else None
 
 
 def trust_flag(needed: bool) -> list[str]:

@@ -7,22 +7,15 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from euchre_agents.cli.options import TrustCode, trust_flag
+from euchre_agents.cli.options import OneConfig, TrustCode, only_config, trust_flag
 from euchre_agents.cli.quoting import quoted
 from euchre_agents.cli.training_console import command_line, is_first_rank, run_training
-from euchre_agents.support.outputs import printable, say
+from euchre_agents.support.outputs import printable
 from euchre_env.errors import EuchreError
-from euchre_env.rules import PRESETS
 
 
 def train(
-    config: Annotated[
-        str | None,
-        Option(
-            metavar="FILE",
-            help="A YAML file, or smoke, sprint, quick, strong, champion-1, critic or textbook.",
-        ),
-    ] = None,
+    configs: OneConfig = None,
     run_dir: Annotated[
         Path | None, Option(metavar="DIR", help="The run folder.", show_default="runs/CONFIG-TIME")
     ] = None,
@@ -39,23 +32,21 @@ def train(
     trust_code: TrustCode = False,
     more_settings: Annotated[list[str] | None, Argument(hidden=True)] = None,
 ) -> None:
-    """Train a policy by self-play PPO."""
-    from euchre_agents.ppo import run_folder
-    from euchre_agents.ppo.config_file import config_text, load_config
+    """Train a policy by self-play, with PPO or another algorithm."""
+    from euchre_agents.runs import folder as run_folder
+    from euchre_agents.settings.files import config_text, load_config
 
     if more_settings and not settings:  # they are the rest of `--set a=1 b=2`
         raise EuchreError(f"Unexpected {more_settings[0]!r}. Put --config or --set before it.")
     settings = [*(settings or ()), *(more_settings or ())]
     run_dir = run_dir and Path(os.path.expanduser(run_dir))
-    if config is not None:
+    if (config := only_config(configs)) is not None:
         resolved, name = load_config(config, settings), Path(config.strip()).stem
     elif resume and run_dir:
         resolved, name = run_folder.stored_config(run_dir, settings), ""
     else:
         raise EuchreError("Give --config FILE, such as --config quick, or --run-dir DIR --resume.")
     if print_config:
-        for warning in resolved.warnings():
-            say(f"warning: {warning}")
         print(config_text(resolved), end="")
         return
     if run_dir is None:
@@ -68,11 +59,7 @@ def train(
 
     progress = run_training(resolved, run_dir, resume, trust_code)
     if is_first_rank():
-        rules = resolved.rule_sets[0].name
-        flags: list[object] = [] if rules == "basic" else ["--rules", rules]
-        if rules not in PRESETS:
-            flags = ["--rules", run_dir / run_folder.CONFIG] if len(resolved.rule_sets) == 1 else []
-        flags += trust_flag(trust_code or bool(resolved.network.module))
+        flags = trust_flag(trust_code or bool(resolved.network.module))
         print(f"Trained on {progress.steps:,} decisions. The run is in {printable(run_dir)}")
         print(f"See the curves:\n  {quoted('tensorboard', '--logdir', run_dir)}")
         print(f"Measure the policy:\n  {command_line('evaluate', run_dir, 'rules', *flags)}")

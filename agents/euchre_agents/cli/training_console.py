@@ -17,8 +17,8 @@ from euchre_agents.support.signals import stop_on_signals
 from euchre_agents.support.user_code import prints_to_stderr
 
 if TYPE_CHECKING:
-    from euchre_agents.ppo.checkpoints import Progress
-    from euchre_agents.ppo.config import Config
+    from euchre_agents.runs.progress import Progress
+    from euchre_agents.settings.config import Config
 
 
 def is_first_rank() -> bool:
@@ -35,8 +35,8 @@ def command_line(command: str, *arguments: object) -> str:
 def run_training(config: Config, folder: Path, resume: bool, trust_code: bool = False) -> Progress:
     """Train to the end. If the run stops short, say how to resume it, and exit."""
     with stop_on_signals() as stop, prints_to_stderr():
-        from euchre_agents.ppo.errors import TrainingStopped
-        from euchre_agents.ppo.training import train
+        from euchre_agents.runs.training import train
+        from euchre_agents.support.training_errors import TrainingStopped
 
         flags = "--run-dir", folder, "--resume", *trust_flag(trust_code or config.runs_code)
         hint = f"Resume with:\n  {command_line('train', *flags)}"

@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 
 from euchre_agents.bots.base import Bot, BotError
+from euchre_agents.bots.policy import PolicyBot
 from euchre_agents.bots.user import UserBot
 from euchre_agents.exact.sequence_form import Reals, plan_of
 from euchre_agents.exact.tree import Tree, game_tree, swap_suits
+from euchre_agents.network.policy import MixedPolicy
 from euchre_agents.support.user_code import blamed
 from euchre_env.engine.cards import NUM_ACTIONS, NUM_SUITS
 from euchre_env.engine.suits import RENAMED_ACTIONS
@@ -28,6 +30,10 @@ def realisation_plan(
     A mixture of bots, drawn once a hand, has the weighted mean of their plans. `progress` is told
     the positions done and their total.
     """
+    if isinstance(bot, PolicyBot) and isinstance(mixed := bot.policy, MixedPolicy):
+        members = (PolicyBot(member, bot.temperature) for member in mixed.members)
+        plans = (realisation_plan(member, rules, progress) for member in members)
+        return np.asarray(sum(map(np.multiply, mixed.shares, plans)))
     tree = game_tree(rules)
     if not _sampler(bot):
         _check_deterministic(bot, tree)

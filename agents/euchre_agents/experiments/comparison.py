@@ -17,9 +17,9 @@ from euchre_agents.experiments.across_seeds import Scores, band, difference_inte
 from euchre_agents.experiments.grouping import FinishedRun, Group, find_groups
 from euchre_agents.experiments.results import Comparison, Curve, Difference, RunResult, Setting
 from euchre_agents.loading import load_bot
-from euchre_agents.ppo.curve_tags import WIN_RATE
-from euchre_agents.ppo.curves import read_points
 from euchre_agents.rules_file import load_rules
+from euchre_agents.runs.curve_tags import WIN_RATE
+from euchre_agents.runs.curves import read_points
 from euchre_agents.support.cores import usable_cores
 from euchre_agents.support.outputs import Name
 from euchre_env.deals import checked_seed

@@ -12,9 +12,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
-from euchre_agents.experiments.runs import MAX_RUNS, is_run, value_text
-from euchre_agents.ppo.config import Config
-from euchre_agents.ppo.config_file import load_config
+from euchre_agents.experiments.runs import MAX_RUNS, dotted_arguments, is_run, value_text
+from euchre_agents.settings.config import Config
+from euchre_agents.settings.files import load_config
+from euchre_agents.settings.unused_keys import UnusedKeyError
 from euchre_agents.support.outputs import Name, Outputs
 from euchre_agents.support.yaml_file.validation import tidy_key
 from euchre_env.errors import EuchreError
@@ -64,26 +65,41 @@ def plan(
         points = [(), *((change,) for change in itertools.chain(*changes))]
     else:
         points = list(itertools.product(*changes))
-    found: list[tuple[str, Run]] = []
+    found: dict[Config, tuple[str, Run]] = {}
     for source, point in itertools.product(sources, points):
-        typed = (*settings, *(f"{key}={value}" for key, value in point))
-        run = Run(folder, source, typed, load_config(source, typed))
-        flat = run.config.flat()
+        varied = [f"{key}={value}" for key, value in point]
+        run = _run(folder, source, settings, varied)
+        flat = dotted_arguments(run.config.flat())
         words = sorted(f"{key}={value_text(flat.get(key, value))}" for key, value in point)
         stem = Path(os.fspath(source).strip()).stem
         name = "+".join([stem] * (len(sources) > 1 or not words) + words)
-        twin = next((other for other, each in found if each.config == run.config), None)
-        if twin is None:
-            found.append((name, run))
-        elif not one_at_a_time:  # there, a value that the config has already is the base itself
-            raise EuchreError(f"{twin} and {name} are the same setting. Leave one out.")
+        twin = found.setdefault(run.config, (name, run))
+        if twin[1] is not run and not one_at_a_time:  # there, such a value is the base itself
+            raise EuchreError(f"{twin[0]} and {name} are the same setting. Leave one out.")
+    names, runs = zip(*found.values(), strict=True)
+    for setting in settings:
+        if not any(setting in run.settings for run in runs):
+            load_config(runs[0].source, [*runs[0].settings, setting])  # which says why not
 
-    names = _folder_names([name for name, _ in found], [run for _, run in found])
-    return [
-        _seeded(run, name, run.config.seed + index)
-        for index in range(seeds)
-        for name, (_, run) in zip(names, found, strict=True)
-    ]
+    named = list(zip(_folder_names(list(names), list(runs)), runs, strict=True))
+    return [_seeded(run, name, run.config.seed + i) for i in range(seeds) for name, run in named]
+
+
+def _run(folder: Path, source: Name, shared: Sequence[str], varied: list[str]) -> Run:
+    """A `shared` setting is left out where it has no effect. It must have one in some run."""
+    try:
+        config = load_config(source, [*shared, *varied])
+    except UnusedKeyError as error:
+        shared = [each for each in shared if _key(each.partition("=")[0]) not in error.keys]
+        config = load_config(source, [*shared, *varied])
+    return Run(folder, source, (*shared, *varied), config)
+
+
+def _key(typed: str) -> str:
+    """A dotted key in the config's own spelling. A user's argument keeps its own."""
+    parts = [part.strip() for part in typed.split(".")]
+    own = 2 if [*map(tidy_key, parts[1:2])] == ["arguments"] else len(parts)
+    return ".".join([*map(tidy_key, parts[:own]), *parts[own:]])
 
 
 def _axes(vary: Vary) -> dict[str, list[str]]:
@@ -94,7 +110,7 @@ def _axes(vary: Vary) -> dict[str, list[str]]:
         pairs = [_typed_values(text) for text in ([vary] if isinstance(vary, str) else vary)]
     axes: dict[str, list[str]] = {}
     for typed, values in pairs:
-        key = ".".join(map(tidy_key, typed.split(".")))
+        key = _key(typed)
         if key == "seed":
             raise EuchreError("Seeds are varied by --seeds N. They count up from the key `seed`.")
         if key in axes:

@@ -1,6 +1,5 @@
 """Finding runs, and sorting them into settings by what differs in their configs."""
 
-import hashlib
 import os
 import re
 from collections import Counter, defaultdict
@@ -12,15 +11,19 @@ from typing import Any
 
 from euchre_agents.experiments.runs import (
     MAX_RUNS,
-    POLICY,
+    dotted_arguments,
+    inputs_of,
     is_run,
-    kept_files,
     read_policy,
+    steps_done,
     value_text,
 )
-from euchre_agents.ppo.config import Config
-from euchre_agents.ppo.run_folder import stored_config
+from euchre_agents.runs.folder import stored_config
+from euchre_agents.runs.snapshot import by_content, identities
+from euchre_agents.settings.config import Config
 from euchre_agents.support.outputs import Name
+from euchre_agents.support.tensor_file import checksum
+from euchre_agents.support.weights_files import LATEST_POLICY
 from euchre_env.errors import EuchreError
 
 BASE = "base"  # the setting that the others each change a little
@@ -37,18 +40,37 @@ class FinishedRun:
     folder: Path
     config: Config
     weights: str  # their hash
+    earlier_lengths: list[list[int]]  # as in `Progress`
 
     @cached_property
     def keys(self) -> dict[str, Any]:
-        """What it was told to learn, spelt alike however the config put it."""
-        flat = self.config.meaning()
-        return {key: flat[key] for key in flat if key.partition(".")[0] not in _IGNORED}
+        """What it was told to learn, with code and weights known by their content."""
+        return _that_matter(by_content(self.config, self._identities))
 
     @cached_property
-    def files(self) -> list[str]:
-        """The hashes of the code and the pool's bots that it learned with."""
-        kept, names = kept_files(self.folder), (*self.config.code_names, *self.config.pool.named)
-        return sorted(digest for name in names for digest in kept.get(name, {}).values())
+    def words(self) -> dict[str, Any]:
+        """The same as its config spells it."""
+        return _that_matter(self.config.flat())
+
+    @property
+    def setting(self) -> str:
+        """Equal for two runs that differ only by chance."""
+        keyed = (*self.config.code_names, *self.config.bot_names)
+        others = sorted(each for name, each in self._identities.items() if name not in keyed)
+        # Seeds pass a mark at slightly different steps, so only the lengths are compared.
+        return value_text([self.keys, others, [length for _, length in self.earlier_lengths]])
+
+    @cached_property
+    def _identities(self) -> dict[str, str]:
+        return identities(inputs_of(self.folder))
+
+
+def _that_matter(flat: dict[str, Any]) -> dict[str, Any]:
+    return {
+        key: value
+        for key, value in dotted_arguments(flat).items()
+        if key.partition(".")[0] not in _IGNORED or key == "evaluation.temperature"
+    }
 
 
 @dataclass(frozen=True)
@@ -63,17 +85,19 @@ class Group:
 def find_groups(folders: Sequence[Name], note: Callable[[str], None]) -> list[Group]:
     """The settings among the runs in and under `folders`. What is left out is told to `note`."""
     runs = list(_finished(_run_folders(folders), note))
-    alike = _grouped(runs, lambda run: value_text([run.keys, run.files]))
+    alike = _grouped(runs, lambda run: run.setting)
     groups = _without_copies([part for group in alike for part in _consistent(group)], note)
 
-    keys = [group[0].keys for group in groups]
-    if len(set(map(value_text, keys))) < len(groups):
+    firsts = [group[0] for group in groups]
+    if len({value_text(run.words) for run in firsts}) < len(groups):
         note(
-            "Some runs share a config but not their code or their pool's files. They count as "
-            "separate settings, named by their folders."
+            "Some runs share a config, but not their code, the weights that they started from or "
+            "played against, or a change of length on the way. They count as separate settings, "
+            "named by their folders."
         )
-    differing = [key for key in keys[0] if any(each[key] != keys[0][key] for each in keys)]
-    changes = [{key: each[key] for key in differing} for each in keys]
+    keys = dict.fromkeys(key for run in firsts for key in run.keys)
+    differing = [key for key in keys if len({value_text(run.keys.get(key)) for run in firsts}) > 1]
+    changes = [{key: run.words.get(key) for key in differing} for run in firsts]
     return list(map(Group, _names(groups, changes), changes, groups))
 
 
@@ -115,12 +139,13 @@ def _finished(folders: list[Path], note: Callable[[str], None]) -> Iterator[Fini
     unfinished = []
     for folder in folders:
         config = stored_config(folder)
-        arrays, facts = read_policy(folder) if (folder / POLICY).exists() else ({}, {})
-        if (steps := facts.get("steps", 0)) < config.total_steps:
+        policy = read_policy(folder) if (folder / LATEST_POLICY).exists() else None
+        steps = steps_done(folder, config.total_steps)
+        if not policy or steps < config.total_steps:
             unfinished.append(f"{folder} ({steps:,} of {config.total_steps:,} decisions)")
         else:
-            weights = b"".join(arrays[name].tobytes() for name in sorted(arrays))
-            yield FinishedRun(folder, config, hashlib.sha256(weights).hexdigest())
+            weights, lengths = checksum(policy.arrays, {}), policy.info.get("earlier_lengths", [])
+            yield FinishedRun(folder, config, weights, lengths)
     listed = _some(unfinished)
     if len(unfinished) == len(folders):
         raise EuchreError(f"No run has finished: {listed}. Resume them first.")

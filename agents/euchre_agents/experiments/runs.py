@@ -2,45 +2,58 @@
 
 import json
 import sys
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from euchre_agents.ppo.run_folder import CONFIG, INDEX, RECORD, RunFolderError
-from euchre_agents.support.tensor_file import Arrays, read_tensors
+from euchre_agents.runs.folder import CONFIG, INPUTS, RECORD
+from euchre_agents.runs.snapshot import Index, stored_index
+from euchre_agents.support.tensor_file import Tensors, read_tensors
+from euchre_agents.support.weights_files import CHECKPOINTS, LATEST_POLICY, step_files
 from euchre_env.errors import EuchreError
 
 MAX_RUNS = 1000
-POLICY = "policy.safetensors"
 
 
 def is_run(folder: Path) -> bool:
     return (folder / CONFIG).is_file() and any(
-        (folder / name).exists() for name in (RECORD, POLICY)
+        (folder / name).exists() for name in (RECORD, LATEST_POLICY)
     )
 
 
-def read_policy(folder: Path) -> tuple[Arrays, dict[str, Any]]:
-    """The arrays and the facts of a run's latest policy, in any format. No code is run."""
-    return read_tensors(folder / POLICY, "policy", newest=sys.maxsize)
+def read_policy(folder: Path) -> Tensors:
+    """A run's latest policy, in any format. No code is run."""
+    return read_tensors(folder / LATEST_POLICY, "policy", newest=sys.maxsize)
 
 
-def steps_done(folder: Path) -> int:
-    """The decisions behind a run's latest policy, or 0 if it has none that can be read."""
+def steps_done(folder: Path, total_steps: int) -> int:
+    """By its latest policy, if any. A run is a step short until its last point is measured."""
     try:
-        return int(read_policy(folder)[1]["steps"])
+        info = read_policy(folder).info
+        return (
+            min(int(info["steps"]), total_steps - 1) if "owes_point" in info else int(info["steps"])
+        )
     except (EuchreError, KeyError):
         return 0
 
 
-def kept_files(folder: Path) -> dict[str, dict[str, str]]:
-    """For each bot, network and reward that a run names, the hashes of the files it began with."""
-    try:
-        index = json.loads((folder / INDEX).read_bytes())
-        return {entry["name"]: dict(entry["sha256"]) for entry in index["inputs"]}
-    except FileNotFoundError:
-        return {}
-    except (OSError, ValueError, KeyError, TypeError, RecursionError):
-        raise RunFolderError(f"{folder / INDEX} is damaged. Restore it, or delete it.") from None
+def inputs_of(folder: Path) -> Index:
+    """What a run began with, by its `inputs/`, or else by its newest checkpoint that says."""
+    if (index := stored_index(folder / INPUTS)) is not None:
+        return index
+    for path in reversed(step_files(folder / CHECKPOINTS).values()):
+        with suppress(EuchreError, KeyError):
+            return list(read_tensors(path, "checkpoint", sys.maxsize).info["inputs"])
+    return []
+
+
+def dotted_arguments(flat: Mapping[str, Any]) -> dict[str, Any]:
+    """A config's values, with a key of its own for each argument of its algorithm and network."""
+    values = {key: value for key, value in flat.items() if not key.endswith(".arguments")}
+    for key in sorted(flat.keys() - values.keys()):
+        values |= {f"{key}.{name}": value for name, value in flat[key].items()}
+    return values
 
 
 def value_text(value: object) -> str:

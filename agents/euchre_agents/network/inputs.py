@@ -33,7 +33,6 @@ from euchre_env.engine.cards import NONE, NUM_ACTIONS
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.table import Table, Tables
 from euchre_env.errors import EuchreError, nearest_hint
-from euchre_env.position import checked_views
 
 
 @dataclass(frozen=True)
@@ -141,8 +140,3 @@ def questions_of(encoder: Encoder) -> Encoder:
         num_outputs=NUM_FACTS,
         max_choices=MAX_QUESTIONS,
     )
-
-
-def encode_views(views: Tables, detailed: bool = True) -> Codes:
-    """The codes of views, which are checked first. Detailed codes serve a plain policy too."""
-    return (DETAILED if detailed else PLAIN).encode(checked_views(views))

@@ -12,14 +12,12 @@ from euchre_agents.network.code import (
     MAX_CHOICES,
     Code,
     Codes,
-    checked_codes,
 )
 from euchre_agents.network.sparse import gather
 from euchre_agents.support.tensor_file import Arrays
 from euchre_env.engine.cards import CALL, CALL_ALONE, NONE, NUM_ACTIONS
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.table import Ints
-from euchre_env.errors import EuchreError
 
 Floats: TypeAlias = NDArray[np.float32]
 # The hidden layers' widths; the first layer; the later ones, end to end, each with a row for every
@@ -40,14 +38,14 @@ def layer_sizes(weights: Arrays) -> list[int]:
     return sizes
 
 
-def packed(weights: Arrays) -> Layers:
+def packed(weights: Arrays, tie_loners: bool = True) -> Layers:
     """The weights of the trainer's torch module, laid out for the kernels."""
     sizes, hidden = layer_sizes(weights), [np.empty(0, np.float32)]
     for layer in range(len(sizes) - 1):
         hidden += [weights[f"hidden.{layer}.weight"].T.ravel(), weights[f"hidden.{layer}.bias"]]
     output = np.column_stack([weights["output.weight"], weights["output.bias"]])
-    # A lone call's output is the call's plus an offset, so that loners survive early failures.
-    output[CALL_ALONE:NUM_ACTIONS] += output[CALL:CALL_ALONE]
+    if tie_loners:
+        output[CALL_ALONE:NUM_ACTIONS] += output[CALL:CALL_ALONE]
     traits = weights.get("traits", np.empty((0, sizes[-1]), np.float32))
     matrices = weights["input"], np.concatenate(hidden), output, traits
     first, later, output, traits = map(aligned, matrices)
@@ -153,22 +151,3 @@ def num_inputs(code: Code) -> int:
 @kernel
 def num_traits(code: Code, column: int) -> int:
     return int(code.traits.shape[1]) if column < MAX_CHOICES else 0
-
-
-def input_layer(codes: Codes, hidden_too: bool, weight: Floats, out: Floats) -> None:
-    """The first layer alone: `out` = relu(sum of the rows of `weight` that each code lists).
-
-    `hidden_too` has no effect, since a code lists the hidden hands only if it is a critic's.
-    """
-    if weight.ndim != 2 or out.shape != (len(codes), weight.shape[1]):
-        raise EuchreError("out must have a row for each code, as wide as weight.")
-    _input_layer(checked_codes(codes), weight, out)
-
-
-@kernel
-def _input_layer(codes: Codes, weight: Floats, out: Floats) -> None:
-    for row in range(len(codes)):
-        code = codes[row]
-        gather(out[row], weight, code.inputs, code.amounts, num_inputs(code))
-        for unit in range(out.shape[1]):
-            out[row, unit] = max(out[row, unit], np.float32(0))

@@ -1,42 +1,31 @@
-"""A policy: what plays, in rollouts and as a bot, and what a weights file holds."""
+"""A policy: what plays, in rollouts and as a bot."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
-from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from euchre_agents.network import layers
 from euchre_agents.network.beliefs import add_beliefs
-from euchre_agents.network.code import Codes, checked_codes
+from euchre_agents.network.code import MAX_CHOICES, Codes, checked_codes
 from euchre_agents.network.inputs import Encoder, find_encoder, questions_of
 from euchre_agents.network.layers import Floats, layer_sizes
-from euchre_agents.support.tensor_file import (
-    Arrays,
-    DamagedFileError,
-    checksum,
-    read_versioned,
-    section,
-    write_tensors,
-)
-from euchre_agents.support.user_code import require_trust
+from euchre_agents.support.tensor_file import Arrays, checksum, filed_under, section
+from euchre_env.engine.chance import mix, uniform
+from euchre_env.engine.jit import kernel
 from euchre_env.engine.table import Tables
 from euchre_env.errors import EuchreError
 
-FORMAT_VERSION = 3
-LATEST_POLICY = "policy.safetensors"  # in a run folder
 BELIEFS = "beliefs"  # the section of a policy's weights that holds its belief network
 
-Features: TypeAlias = NDArray[Any]  # a record for each view, in whatever form the network reads
+Encoded: TypeAlias = NDArray[Any]  # a record for each view, in whatever form the policy reads
 Design: TypeAlias = dict[str, Any]  # all that, with the weights, makes a policy; stored as JSON
-
-_ENCODER_OF_FORMAT = {1: "plain", 2: "detailed"}  # later formats store its name
 
 
 class AnyPolicy(ABC):
@@ -44,31 +33,27 @@ class AnyPolicy(ABC):
 
     weights: Arrays
     design: Design
-    info: dict[str, Any]
+    info: dict[str, Any]  # what its file says of it, such as `steps` and `rules`
+    encoder: Encoder | None = None  # if `encode` gives an encoder's codes, and not the views
+    suits_threads = True  # whether a rollout's tables may be shared out among threads
 
-    @abstractmethod
-    def encode(self, views: Tables) -> Features:
+    def encode(self, views: Tables) -> Encoded:
         """What `probabilities` takes. Each view must be that of the seat to act."""
+        return views
 
     @abstractmethod
-    def probabilities(self, codes: Features) -> Floats:
+    def probabilities(self, codes: Encoded) -> Floats:
         """A row for each view and a column for each of its choices, padded with zeros."""
 
-    @abstractmethod
-    def with_weights(self, weights: Arrays) -> Self:
-        """Another policy of the same design."""
+    @property
+    def temperature(self) -> float:
+        """How its learner meant it to play: 0 for its likeliest move, 1 to sample."""
+        return float(self.info.get("temperature", 0))
 
     @cached_property
     def sha256(self) -> str:
         """Identifies the policy, whichever file it came from."""
         return checksum(self.weights, self.design)
-
-    def save(self, path: Path, half: bool = False) -> None:
-        """With `half`, the built-in network's weights are rounded to 16 bits."""
-        info, weights = self.info | {"design": self.design}, self.weights
-        if half and isinstance(self, Policy):
-            weights = {name: array.astype(np.float16) for name, array in weights.items()}
-        write_tensors(Path(path), "policy", FORMAT_VERSION, weights, info)
 
 
 class Policy(AnyPolicy):
@@ -78,14 +63,19 @@ class Policy(AnyPolicy):
     of a belief network if the encoder asks for one.
     """
 
+    encoder: Encoder
     _belief_layers: layers.Layers | None = None
 
     def __init__(
-        self, weights: Arrays, info: Mapping[str, Any] | None = None, encoder: str | None = None
+        self,
+        weights: Arrays,
+        info: Mapping[str, Any] | None = None,
+        encoder: str | None = None,
+        tie_loners: bool = True,
     ) -> None:
         self.weights, self.info = weights, dict(info or {})
         self.encoder = find_encoder(encoder or unnamed_encoder(weights))
-        self.design = {"encoder": self.encoder.name}
+        self.design = built_in_design(self.encoder.name, tie_loners)
         own, believer = without_beliefs(weights), section(weights, BELIEFS)
         questions = questions_of(self.encoder)
         beliefs_fit = _fits(believer, questions) if self.encoder.has_beliefs else not believer
@@ -93,14 +83,10 @@ class Policy(AnyPolicy):
             raise EuchreError(
                 f"These are not the weights of a policy network with {self.encoder.name} inputs."
             )
-        self._layers = layers.packed(own)
+        self._layers = layers.packed(own, tie_loners)
         if believer:
             self._belief_layers = layers.packed(believer)
         self.sizes: list[int] = layer_sizes(own)
-
-    @property
-    def detailed(self) -> bool:
-        return self.encoder.name == "detailed"
 
     def encode(self, views: Tables) -> Codes:
         codes = self.encoder.encode(views)
@@ -111,15 +97,41 @@ class Policy(AnyPolicy):
     def probabilities(self, codes: Codes) -> Floats:
         return layers.probabilities(checked_codes(codes, self.encoder.code), self._layers)
 
-    def with_weights(self, weights: Arrays) -> Self:
-        return type(self)(weights, encoder=self.encoder.name)
 
-    @classmethod
-    def load(cls, path: str | Path) -> Policy:
-        """The built-in network in a weights file or run folder. `load_policy` takes any network."""
-        policy = load_policy(path)
-        assert isinstance(policy, Policy)  # a user's module is refused, as it is not trusted
-        return policy if cls is Policy else cls(policy.weights, policy.info, policy.encoder.name)
+class MixedPolicy(AnyPolicy):
+    """Several policies, of which one is drawn for each hand, in proportion to `shares`.
+
+    A bot keeps no memory. So the draw is keyed on what every seat knows from the deal on, and both
+    partners follow one member through the whole hand.
+    """
+
+    def __init__(self, members: Sequence[AnyPolicy], shares: Sequence[float]) -> None:
+        self.members, self.shares, self.info = list(members), np.divide(shares, sum(shares)), {}
+        self.design = {"shares": list(shares), "members": [each.design for each in members]}
+        filed = (filed_under(str(number), each.weights) for number, each in enumerate(members))
+        self.weights = {name: array for arrays in filed for name, array in arrays.items()}
+
+    def probabilities(self, codes: Tables) -> Floats:
+        drawn = np.searchsorted(self.shares.cumsum()[:-1], _draw_for_hand(codes), side="right")
+        out = np.empty((len(codes), MAX_CHOICES), np.float32)
+        for number in np.unique(drawn):
+            member, rows = self.members[number], np.flatnonzero(drawn == number)
+            out[rows] = member.probabilities(member.encode(codes.take(rows)))
+        return out
+
+
+@kernel
+def _draw_for_hand(views: Tables) -> NDArray[np.float64]:
+    draws = np.empty(len(views))
+    for row in range(len(views)):
+        view = views[row]
+        key = mix(mix(mix(view.hands_played, view.score[0]), view.score[1]), view.upcard)
+        draws[row] = uniform(mix(mix(key, view.dealer), view.viewer & 1))
+    return draws
+
+
+def built_in_design(encoder: str, tie_loners: bool) -> Design:
+    return {"encoder": encoder} if tie_loners else {"encoder": encoder, "tie_loners": False}
 
 
 def without_beliefs(weights: Arrays) -> Arrays:
@@ -146,33 +158,3 @@ def unnamed_encoder(weights: Arrays) -> str:
     if section(weights, BELIEFS):
         return "beliefs"
     return "detailed" if "traits" in weights else "plain"
-
-
-def load_policy(path: str | Path, trust_code: bool = False) -> AnyPolicy:
-    """Read a weights file, or the latest weights of a run folder."""
-    file = weights_file(path)
-    weights, info, version = read_versioned(file, "policy", FORMAT_VERSION)
-    design = info.pop("design", None) or {"encoder": _ENCODER_OF_FORMAT.get(version)}
-    damaged = DamagedFileError(f"{file} does not hold a policy network. Use another copy.")
-    if not isinstance(design, dict) or not all(np.isfinite(a).all() for a in weights.values()):
-        raise damaged
-    if "module" in design:
-        require_trust(f"{path} was trained from a user's module. Loading it", trust_code)
-        from euchre_agents.network.user_module import ModulePolicy, UserModule
-
-        return ModulePolicy(UserModule.rebuilt(design, weights), info)
-    encoder = find_encoder(str(design.get("encoder")))
-    weights = {name: a.astype("f4") if a.dtype == np.float16 else a for name, a in weights.items()}
-    try:
-        return Policy(weights, info, encoder.name)
-    except EuchreError:
-        raise damaged from None
-
-
-def weights_file(path: str | Path) -> Path:
-    path = Path(path)
-    if not path.is_dir():
-        return path
-    if not (path / LATEST_POLICY).exists():
-        raise EuchreError(f"{path} has no {LATEST_POLICY}. Name a run folder or a weights file.")
-    return path / LATEST_POLICY

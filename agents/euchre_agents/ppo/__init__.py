@@ -1,1 +1,1 @@
-"""Self-play PPO. Start reading at `training`."""
+"""Self-play PPO, the default algorithm. Start reading at `algorithm`."""

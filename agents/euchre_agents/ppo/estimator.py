@@ -6,18 +6,17 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 
 from euchre_agents.network.code import MAX_CHOICES
 from euchre_agents.network.layers import Floats
-from euchre_agents.network.policy import Features
-from euchre_agents.ppo.config import Config
-from euchre_agents.ppo.losses import Figures, Targets
-from euchre_agents.ppo.machine import Workers, take
-from euchre_agents.ppo.optimizer import Trainee
-from euchre_agents.ppo.ranks import Ranks
-from euchre_agents.ppo.rollout import Rollout, Style
+from euchre_agents.network.trainable.inputs import Inputs
+from euchre_agents.ppo.losses import LEAST_PROBABILITY, PHASES, Metrics, Targets
 from euchre_agents.ppo.schedules import Schedule
+from euchre_agents.selfplay.rollout import Rollout, Style
+from euchre_agents.settings.config import Config
+from euchre_agents.support.attributes import KeepsAttributes
+from euchre_agents.support.ranks import Ranks
+from euchre_agents.support.threads import Workers
 from euchre_env.engine.bits import first
 from euchre_env.engine.cards import CALL_ALONE, NONE, PASS
 from euchre_env.engine.jit import kernel
@@ -25,15 +24,17 @@ from euchre_env.engine.moves import legal_actions
 from euchre_env.engine.table import Ints, Tables
 from euchre_env.errors import EuchreError
 
-_LEAST_PROBABILITY = 1e-12  # the loss divides by it
+_BY_CHOICE = 5 * MAX_CHOICES  # rows of the fields of `Targets` that have one for each choice
+_ROWS = _BY_CHOICE + 1 + len(PHASES)
 
 
 class Minibatch(NamedTuple):
     """The decisions for one step of the policy's optimiser."""
 
-    features: Features
-    phases: NDArray[np.int8]
-    targets: Targets
+    rollout: Rollout
+    rows: Ints
+    inputs: Inputs
+    packed_targets: torch.Tensor
 
     @classmethod
     def of(
@@ -47,40 +48,47 @@ class Minibatch(NamedTuple):
         gains = np.ascontiguousarray(advantages, np.float32)
         if gains.shape != (len(rows), MAX_CHOICES) or counts.shape != rows.shape:
             raise EuchreError(f"Give {MAX_CHOICES} advantages for each row, and at most one count.")
-        phases = rollout.phases[rows]  # which also checks that the rows exist
-        by_choice = torch.from_numpy(
-            _by_choice(rollout.positions, rollout.probabilities, rows, gains)
-        )
-        shares = torch.from_numpy(np.asarray(counts / counts.sum(), np.float32))
-        return cls(take(rollout.codes, rows), phases, Targets._make([*by_choice, shares]))
+        rows = np.arange(len(rollout))[rows]  # which checks that they exist
+        shares = np.asarray(counts / counts.sum(), np.float32)
+        packed = _targets(rollout.positions, rollout.probabilities, rows, gains, shares)
+        return cls(rollout, rows, rollout.inputs(rows), torch.from_numpy(packed))
+
+    def targets(self) -> Targets:
+        """On the run's device, to which they travel in one piece."""
+        packed = self.packed_targets.to(self.inputs.context.ranks.device)
+        by_choice = packed[:_BY_CHOICE].unflatten(0, (-1, MAX_CHOICES))
+        return Targets._make([*by_choice, packed[_BY_CHOICE], packed[_BY_CHOICE + 1 :]])
 
 
 @kernel
-def _by_choice(positions: Tables, probabilities: Floats, rows: Ints, advantages: Floats) -> Floats:
-    """The first five fields of `Targets`."""
-    fields = np.zeros((5, MAX_CHOICES, len(rows)), np.float32)
+def _targets(
+    positions: Tables, probabilities: Floats, rows: Ints, advantages: Floats, shares: Floats
+) -> Floats:
+    packed = np.zeros((_ROWS, len(rows)), np.float32)
+    fields = packed[:_BY_CHOICE].reshape(5, MAX_CHOICES, len(rows))
     old, gains, is_legal, is_bid, is_alone = fields[0], fields[1], fields[2], fields[3], fields[4]
     for index, row in enumerate(rows):
         legal = legal_actions(positions[row])
         for choice in range(MAX_CHOICES):
             at, action = (choice, index), first(legal) if legal else NONE
             legal &= legal - 1
-            old[at] = max(probabilities[row, choice], _LEAST_PROBABILITY)
+            old[at] = max(probabilities[row, choice], LEAST_PROBABILITY)
             gains[at] = advantages[index, choice]
             is_legal[at], is_bid[at] = action != NONE, action >= PASS
             is_alone[at] = action >= CALL_ALONE
-    return fields
+        packed[_BY_CHOICE, index] = shares[index]
+        packed[_BY_CHOICE + 1 + positions[row].phase, index] = shares[index]
+    return packed
 
 
-class Estimator(ABC):
-    """Turns a rollout into minibatches. It is made once, after the policy's first weights."""
+class Estimator(KeepsAttributes, ABC):
+    """Turns a rollout into minibatches. A checkpoint keeps its attributes, as an algorithm's."""
 
-    critic: Trainee | None = None  # if it trains one, checkpoints keep it
     plain_adam = False  # whether the policy must do without Muon and weight decay
 
     def __init__(self, config: Config, ranks: Ranks) -> None:
         self.ppo = config.ppo
-        self.figures: list[Figures] = []  # add to these, and the curves show their means
+        self.figures: list[Metrics] = []  # add to these, and the curves show their means
 
     @staticmethod
     def style(config: Config) -> Style:

@@ -11,8 +11,11 @@ from torch import Tensor
 
 from euchre_agents.ppo.schedules import Schedule
 
-Figures: TypeAlias = dict[str, float]
+# By tag. A tensor stays on its device until the update's metrics are reported.
+Metrics: TypeAlias = dict[str, Tensor | float]
 
+PHASES = ("round_1", "round_2", "discard", "play")  # in the engine's order
+LEAST_PROBABILITY = 1e-12  # the loss divides by it
 _MASKED = -1e4  # finite, since 0 * -inf would make the entropy NaN
 
 
@@ -27,6 +30,7 @@ class Targets(NamedTuple):
     bids: Tensor  # 1 for a choice in the bidding
     loners: Tensor  # 1 for a lone call
     shares: Tensor  # one row: each decision's share in the mean
+    phases: Tensor  # a row for each phase: that share again where the decision is in it
 
 
 class Loss(NamedTuple):
@@ -53,8 +57,14 @@ def policy_loss(logits: Tensor, targets: Targets, clip: float, schedule: Schedul
     return Loss(-(objective + bonus) @ targets.shares, objective, log_new, entropy)
 
 
+def divergence(loss: Loss, targets: Targets, anchor: Tensor) -> Tensor:
+    """The mean KL divergence of the policy from `anchor`, a probability for each choice."""
+    log_ratio = loss.log_new - anchor.clamp(min=LEAST_PROBABILITY).log()
+    return (loss.log_new.exp() * log_ratio).sum(0) @ targets.shares
+
+
 @torch.no_grad()
-def diagnostics(loss: Loss, targets: Targets, clip: float) -> Figures:
+def diagnostics(loss: Loss, targets: Targets, clip: float) -> Metrics:
     log_ratio = loss.log_new - targets.old.log()
     is_clipped = (log_ratio.exp() - 1).abs() > clip
     by_decision = {
@@ -62,4 +72,6 @@ def diagnostics(loss: Loss, targets: Targets, clip: float) -> Figures:
         "ppo/kl": -(targets.old * log_ratio).sum(0),
         "ppo/clip_fraction": (targets.old * is_clipped).sum(0),
     }
-    return {tag: (values @ targets.shares).item() for tag, values in by_decision.items()}
+    metrics: Metrics = {tag: values @ targets.shares for tag, values in by_decision.items()}
+    entropies = targets.phases @ loss.entropy / targets.phases.sum(1)  # NaN for a phase with none
+    return metrics | {f"entropy/{name}": each for name, each in zip(PHASES, entropies, strict=True)}

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from euchre_agents.network.layers import Floats
-from euchre_agents.ppo.losses import Figures
-from euchre_agents.ppo.rollout import Rollout
+from euchre_agents.ppo.losses import Metrics
+from euchre_agents.selfplay.rollout import Rollout
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.table import NUM_SEATS
 
@@ -30,7 +30,7 @@ def lambda_returns(
     return _returns(values, expected, *columns, chains, gae_lambda, discount)
 
 
-def explained_variance(rollout: Rollout, values: Floats) -> Figures:
+def explained_variance(rollout: Rollout, values: Floats) -> Metrics:
     outcomes = rollout.sides * rollout.rewards
     unexplained = np.var(outcomes - values) / max(np.var(outcomes), 1e-8)
     return {"ppo/explained_variance": 1 - float(unexplained)}

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from euchre_agents.ppo.config import Config
+from euchre_agents.settings.config import Config
 
 _LONER_STEPS = 5_000_000  # by when lone hands are played well enough to need no bonus
 
@@ -16,7 +16,7 @@ class Schedule(NamedTuple):
     bid_floor: float
     loner_bonus: float  # negative for a cost
     warming_up: bool  # a new critic is catching up with a policy that is already trained
-    belief_learning_rate: float = 0.0
+    belief_learning_rate: float
 
 
 def schedule_at(step: int, config: Config) -> Schedule:

@@ -1,11 +1,10 @@
-"""Safetensors files that are written atomically and carry a kind, a version and a checksum."""
+"""Safetensors files that carry a kind, a version and a checksum."""
 
 import hashlib
 import json
-import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,80 +12,96 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from euchre_env.errors import EuchreError
-from euchre_env.files import write_atomically
 
 Arrays: TypeAlias = dict[str, NDArray[Any]]
 
-MAX_BYTES = 2**31
-_TORCH_FILES = b"PK\x03\x04", b"\x80"  # how a zip archive and a pickle begin
 _KEY = "euchre"  # one key only: safetensors writes several in a random order
+_LENGTH = 8  # bytes at the start of a safetensors file, which give the length of its JSON header
 
 
 class DamagedFileError(EuchreError):
     """A stored file that cannot be read, or whose contents do not match its checksum."""
 
 
-def write_tensors(
-    path: Path, kind: str, version: int, arrays: Arrays, info: Mapping[str, Any]
-) -> None:
+class ForeignFileError(DamagedFileError):
+    """A file of tensors that something other than this trainer wrote."""
+
+
+class Tensors(NamedTuple):
+    arrays: Arrays
+    info: dict[str, Any]
+    version: int
+
+
+def packed_tensors(kind: str, version: int, arrays: Arrays, info: Mapping[str, Any]) -> bytes:
     arrays = {name: np.asarray(array, order="C") for name, array in arrays.items()}
     header = json.loads(json.dumps({"kind": kind, "version": version, "info": info}))
     header["sha256"] = checksum(arrays, header)
-    write_atomically(path, save(arrays, {_KEY: json.dumps(header)}))
+    return save(arrays, {_KEY: json.dumps(header)})
 
 
-def read_tensors(path: Path, kind: str, newest: int) -> tuple[Arrays, dict[str, Any]]:
-    """The arrays and the information in a file of `kind`, up to format version `newest`."""
-    return read_versioned(path, kind, newest)[:2]
+def read_tensors(path: Path, kind: str, newest: int) -> Tensors:
+    """A file of `kind`, up to format version `newest`."""
+    return unpacked_tensors(read_bytes(path, kind), path, kind, newest)
 
 
-def read_versioned(path: Path, kind: str, newest: int) -> tuple[Arrays, dict[str, Any], int]:
-    """As `read_tensors`, and the file's format version too."""
-    content = read_bytes(path, kind)
+def unpacked_tensors(content: bytes, name: object, kind: str, newest: int) -> Tensors:
+    """As `read_tensors`, from the content of the file that messages call `name`."""
+    foreign = ForeignFileError(
+        f"{name} is not a {kind} file from this trainer. To play a torch module that was trained "
+        "elsewhere, write its policy file with euchre_agents.save_policy."
+    )
+    if _is_torch_file(content):
+        raise foreign
     try:
-        if content.startswith(_TORCH_FILES) and not content.startswith(b'{"', 8):
-            raise EuchreError(
-                f"{path} is a pickle or an archive, such as torch.save writes. We read only the "
-                f".safetensors {kind} files that this trainer writes. To play your own torch "
-                "network, wrap it in ObservationBot and name it as file.py:factory."
-            )
-        arrays = load(content)
-        length = int.from_bytes(
-            content[:8], "little"
-        )  # of the JSON that a safetensors file opens with
-        header = json.loads(json.loads(content[8 : 8 + length])["__metadata__"][_KEY])
-        intact = header.pop("sha256") == checksum(arrays, header)
-    except EuchreError:
-        raise
+        end = _LENGTH + int.from_bytes(content[:_LENGTH], "little")
+        metadata = json.loads(content[_LENGTH:end]).get("__metadata__") or {}
+        arrays, header = (
+            (load(content), json.loads(metadata[_KEY])) if _KEY in metadata else ({}, {})
+        )
+        intact = header and header.pop("sha256") == checksum(arrays, header)
     except (SafetensorError, KeyError, ValueError, TypeError, AttributeError, RecursionError):
-        raise DamagedFileError(
-            f"{path} is damaged, or is not a {kind} file from this trainer. Use another copy."
-        ) from None
+        raise _unreadable(name, kind) from None
+    if _KEY not in metadata:
+        raise foreign
     if not intact:
-        raise DamagedFileError(f"{path} is damaged: its checksum is wrong. Use another copy.")
+        raise DamagedFileError(f"{name} is damaged: its checksum is wrong. Use another copy.")
     if header["kind"] != kind:
         raise EuchreError(
-            f"{path} is a {header['kind']} file, not a {kind} file. "
+            f"{name} is a {header['kind']} file, not a {kind} file. "
             "A run's weights are its policy.safetensors."
         )
     if header["version"] > newest:
         raise EuchreError(
-            f"{path} has {kind} format {header['version']}, and this release reads up to "
+            f"{name} has {kind} format {header['version']}, and this release reads up to "
             f"{newest}. Upgrade the package."
         )
-    return arrays, header["info"], header["version"]
+    return Tensors(arrays, header["info"], header["version"])
 
 
 def read_bytes(path: Path, kind: str) -> bytes:
+    """The content of a file of tensors. Any other is refused by its first bytes, however large."""
     try:
         with path.open("rb") as file:  # not by safetensors, which cannot open every name
-            if (size := os.fstat(file.fileno()).st_size) > MAX_BYTES:
-                raise EuchreError(f"{path} is over 2 GB, too large to be a {kind} file.")
-            return file.read(size)
+            opening = file.read(_LENGTH + 1)
+            if not (opening.startswith(b"{", _LENGTH) or _is_torch_file(opening)):
+                raise _unreadable(path, kind)
+            return opening + file.read()
     except FileNotFoundError:
         raise EuchreError(f"There is no file {path}. Check the path.") from None
     except OSError as error:
         raise DamagedFileError(f"Cannot read {path}: {error.strerror or error}.") from None
+
+
+def _is_torch_file(content: bytes) -> bool:
+    """`torch.save` writes a zip archive, or formerly a pickle."""
+    return content.startswith((b"PK\x03\x04", b"\x80")) and not content.startswith(b"{", _LENGTH)
+
+
+def _unreadable(name: object, kind: str) -> DamagedFileError:
+    return DamagedFileError(
+        f"{name} is damaged, or is not a {kind} file from this trainer. Use another copy."
+    )
 
 
 def section(arrays: Arrays, name: str) -> Arrays:
@@ -103,5 +118,5 @@ def checksum(arrays: Arrays, header: Mapping[str, Any]) -> str:
     digest = hashlib.sha256(json.dumps(header, sort_keys=True).encode())
     for name, array in sorted(arrays.items()):
         digest.update(f"{name} {array.dtype} {array.shape}".encode())
-        digest.update(array.tobytes())
+        digest.update(np.asarray(array, order="C").reshape(-1).view(np.uint8).data)
     return digest.hexdigest()

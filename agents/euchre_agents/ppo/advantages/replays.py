@@ -13,12 +13,12 @@ from euchre_agents.analysis.outcome import equal_moves
 from euchre_agents.analysis.playout import Shortcuts
 from euchre_agents.network.code import MAX_CHOICES
 from euchre_agents.network.layers import Floats
-from euchre_agents.ppo.config import Config
 from euchre_agents.ppo.estimator import Estimator, Minibatch
-from euchre_agents.ppo.machine import Workers, take
-from euchre_agents.ppo.ranks import Ranks
-from euchre_agents.ppo.rollout import Rollout, Style, turn_key
 from euchre_agents.ppo.schedules import Schedule
+from euchre_agents.selfplay.rollout import Rollout, Style, turn_key
+from euchre_agents.settings.config import Config
+from euchre_agents.support.ranks import Ranks
+from euchre_agents.support.threads import Workers, take
 from euchre_env.engine.bits import count, nth
 from euchre_env.engine.chance import below, mix, uniform
 from euchre_env.engine.jit import kernel
@@ -45,9 +45,7 @@ class Replays(Estimator):
     def minibatches(
         self, rollout: Rollout, schedule: Schedule, workers: Workers
     ) -> Iterator[Minibatch]:
-        advantages, counts = map(
-            np.concatenate, zip(*rollout.map(self.study, workers), strict=True)
-        )
+        advantages, counts = map(np.concatenate, zip(*rollout.map(self.study), strict=True))
 
         def minibatch(hands: slice) -> Minibatch:
             rows = hands.start + np.flatnonzero(counts[hands])
@@ -117,14 +115,14 @@ def _centred(probabilities: Floats, rows: Ints, choices: Ints, gains: Floats) ->
 
 
 @kernel
-def _thin(positions: Tables, telling: Ints, counts: Floats) -> None:
-    """At most decisions no replay ended differently: all but the rows in `telling`.
+def _thin(positions: Tables, with_advantage: Ints, counts: Floats) -> None:
+    """Most decisions have zero advantage. Keep one in 16 of those, at 16 times the weight.
 
-    They matter only to the bonuses for exploring, and a sample of them serves for that.
+    They matter only to the bonuses for exploring, and a sample serves for that.
     """
     for row in range(len(positions)):
         counts[row] *= _THINNING * (below(turn_key(positions[row], _THIN_STREAM), _THINNING) == 0)
-    for row in telling:
+    for row in with_advantage:
         counts[row] = 1
 
 

@@ -1,4 +1,4 @@
-"""The one door for other people's code: bots, networks and rewards.
+"""The one door for other people's code: bots, networks, rewards, losses and algorithms.
 
 It is imported apart from all other code, kept off our standard output, and blamed by name.
 """
@@ -10,18 +10,20 @@ from euchre_agents.support.user_code.blame import (
     describe_exception,
     require_trust,
 )
+from euchre_agents.support.user_code.code import Code, any_loaded, code_of
 from euchre_agents.support.user_code.printing import prints_to_stderr
-from euchre_agents.support.user_code.references import REFERENCE, any_loaded, load_object, own_files
+from euchre_agents.support.user_code.references import own_files, split_options
 
 __all__ = [
-    "REFERENCE",
+    "Code",
     "UserCodeError",
     "any_loaded",
     "blamed",
+    "code_of",
     "defined_at",
     "describe_exception",
-    "load_object",
     "own_files",
     "prints_to_stderr",
     "require_trust",
+    "split_options",
 ]

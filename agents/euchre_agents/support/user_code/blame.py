@@ -13,9 +13,9 @@ import euchre_env
 from euchre_agents.support.user_code.isolation import take_back_names
 from euchre_env.errors import EuchreError
 
-_OUR_FOLDERS = (str(Path(__file__).parents[2]), os.path.dirname(euchre_env.__file__))
-_MACHINERY = (*(folder + os.sep for folder in _OUR_FOLDERS), importlib.__file__, "<frozen")
-_LIBRARIES = tuple(sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib"))
+OUR_FOLDERS = (str(Path(__file__).parents[2]), os.path.dirname(euchre_env.__file__))
+_MACHINERY = (*(folder + os.sep for folder in OUR_FOLDERS), importlib.__file__, "<frozen")
+LIBRARIES = tuple(sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib"))
 _LINES_SHOWN = 4
 
 
@@ -24,17 +24,21 @@ class UserCodeError(EuchreError):
 
 
 class blamed:
-    """`with blamed("The reward mine.py:tricks"):` turns what is raised into a `UserCodeError`."""
+    """`with blamed("The reward mine.py:tricks"):` turns what is raised into a `UserCodeError`.
 
-    def __init__(self, who: str) -> None:
+    Exceptions of the kinds in `passing` go on as they are.
+    """
+
+    def __init__(self, who: str, passing: tuple[type[Exception], ...] = ()) -> None:
         self.who = who
+        self.passing: tuple[type[Exception], ...] = (UserCodeError, MemoryError, *passing)
 
     def __enter__(self) -> None:
         pass
 
     def __exit__(self, kind: object, error: BaseException | None, _: TracebackType | None) -> None:
         take_back_names()
-        if isinstance(error, Exception | SystemExit) and not isinstance(error, UserCodeError):
+        if isinstance(error, Exception | SystemExit) and not isinstance(error, self.passing):
             raise UserCodeError(f"{self.who} raised {describe_exception(error)}") from error
 
 
@@ -43,7 +47,7 @@ def describe_exception(error: BaseException) -> str:
     frames = traceback.extract_tb(error.__traceback__)
     theirs = [frame for frame in frames if not frame.filename.startswith(_MACHINERY)]
     # A library's lines would crowd out the user's, unless the user's code is itself installed.
-    own = [frame for frame in theirs if not frame.filename.startswith(_LIBRARIES)] or theirs
+    own = [frame for frame in theirs if not frame.filename.startswith(LIBRARIES)] or theirs
     places = [f"\n  {f.filename}, line {f.lineno}: {f.line}" for f in own[-_LINES_SHOWN:]]
     return f"{type(error).__name__}: {error}{''.join(places)}"
 

@@ -7,13 +7,13 @@ and for imports inside functions.
 
 import builtins
 import importlib
-import importlib.util
+import linecache
 import os
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from importlib.abc import Loader
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from importlib.util import decode_source, module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import CodeType, FrameType, ModuleType
 from typing import Any
@@ -23,68 +23,80 @@ _lent: set[str] = set()  # plain names in `sys.modules` that stand for private m
 
 
 class PrivatePackage:
-    """The modules in `folder`, under the name `name`. It replaces any earlier one so named."""
+    """The modules of `folder`, under the name `name`. It replaces any earlier one so named.
 
-    def __init__(self, name: str, folder: Path) -> None:
+    `files` are contents by path within the folder. They run in place of whatever is on disk.
+    """
+
+    def __init__(self, name: str, folder: Path, files: Mapping[str, bytes]) -> None:
         for stale in [key for key in list(sys.modules) if key.partition(".")[0] == name]:
             del sys.modules[stale]
         if not _packages:
             sys.meta_path.insert(0, _PrivateFinder)
             sys.meta_path.append(_PlainNameFinder)
-        self.name, self.folder = name, folder
+        self.name, self.folder, self.files = name, folder, files
         self.builtins = {**vars(builtins), "__import__": self._import}
-        self._path_before: list[str] | None = None
+        self._path_before: set[str] | None = None  # `sys.path`, while the first file is loading
         self._owned: dict[str, bool] = {}
-        module = importlib.util.module_from_spec(ModuleSpec(name, None, is_package=True))
+        module = module_from_spec(ModuleSpec(name, None, is_package=True))
         self._path = module.__path__ = [str(folder)]
         sys.modules[name], _packages[name] = module, self
 
-    def run(self, file: Path) -> ModuleType:
-        """Run `file` afresh as a module of this package."""
-        name = f"{self.name}.{file.stem.replace('.', '_')}"
-        spec = importlib.util.spec_from_file_location(name, file, loader=_Loader(name, str(file)))
-        assert spec and spec.loader
-        module = sys.modules[name] = importlib.util.module_from_spec(spec)
-        with self._adopting_paths():
-            spec.loader.exec_module(module)
-        return module
+    def run(self, file: str) -> ModuleType:
+        """Import one of `files`. Folders that it adds to `sys.path` become the package's too."""
+        path, self._path_before = Path(file), set(sys.path)
+        try:
+            if len(path.parts) > 1:
+                parts = path.with_suffix("").parts
+                return importlib.import_module(
+                    ".".join((self.name, *parts)).removesuffix(".__init__")
+                )
+            spec = self._spec(f"{self.name}.{path.stem.replace('.', '_')}", file)
+            module = sys.modules[spec.name] = module_from_spec(spec)
+            _Loader(spec.name, str(self.folder / file)).exec_module(module)
+            return module
+        finally:
+            self._adopt_paths()
+            self._path_before = None
 
-    def import_module(self, name: str) -> ModuleType:
-        with self._adopting_paths():
-            return importlib.import_module(f"{self.name}.{name}")
+    def find(self, name: str) -> ModuleSpec | None:
+        """The module `name` of this package, if it is among `files`."""
+        stem = name.partition(".")[2].replace(".", "/")
+        for file in (f"{stem}/__init__.py", f"{stem}.py"):
+            if file in self.files:
+                return self._spec(name, file)
+        if not any(file.startswith(f"{stem}/") for file in self.files):
+            return None
+        spec = ModuleSpec(name, None, is_package=True)
+        spec.submodule_search_locations = [str(self.folder / stem)]
+        return spec
 
     def owns(self, name: str) -> bool:
         """Whether the top-level module `name` is one of this package's."""
-        if self._path_before is not None:
-            self._adopt_paths()
+        self._adopt_paths()
         if name not in self._owned:
             self._owned[name] = self._looks_own(name)
         return self._owned[name]
 
+    def _spec(self, name: str, file: str) -> ModuleSpec:
+        path = str(self.folder / file)
+        spec = spec_from_file_location(name, path, loader=_Loader(name, path))
+        assert spec
+        return spec
+
     def _looks_own(self, name: str) -> bool:
-        spec = PathFinder.find_spec(name, self._path)
+        spec = self.find(f"{self.name}.{name}") or PathFinder.find_spec(name, self._path)
         if spec is None or name in ("euchre_env", "euchre_agents"):
             return False
-        loaded = None if name in _lent else sys.modules.get(name)
+        is_running = name in sys.modules and name not in _lent
         if spec.origin is None:  # a folder with no __init__.py yields to any real module
-            return not (loaded or PathFinder.find_spec(name))
-        if loaded and not PathFinder.find_spec(name, [str(self.folder)]):
-            return False  # a bundled copy of a library that is running already
-        # The user's own program may have imported this very file, and set things in it.
-        return os.path.realpath(getattr(loaded, "__file__", None) or "") != spec.origin
-
-    @contextmanager
-    def _adopting_paths(self) -> Iterator[None]:
-        """Folders that a file adds to `sys.path` as it loads hold modules of its own too."""
-        outer, self._path_before = self._path_before, list(sys.path)
-        try:
-            yield
-            self._adopt_paths()
-        finally:
-            self._path_before = outer
+            other = sys.modules[name].__spec__ if is_running else PathFinder.find_spec(name)
+            return not (other and other.origin)
+        # A library that is running already is not loaded again from a bundled copy.
+        return not is_running or self.folder in Path(spec.origin).parents[:2]
 
     def _adopt_paths(self) -> None:
-        for entry in set(sys.path).difference(self._path_before or ()):
+        for entry in set(sys.path) - self._path_before if self._path_before is not None else ():
             folder = os.path.realpath(entry)
             if folder not in self._path and not folder.endswith("-packages"):
                 self._path.append(folder)
@@ -122,8 +134,15 @@ class _Loader(SourceFileLoader):
         super().exec_module(module)
 
     def get_code(self, fullname: str) -> CodeType:
-        # Cached bytecode would litter run folders, and can miss an edit made within a second.
-        return self.source_to_code(self.get_data(self.path), self.path)
+        """Never from cached bytecode, which can miss an edit made within a second."""
+        package = _packages[self.name.partition(".")[0]]
+        held = {str(package.folder / file): source for file, source in package.files.items()}
+        source = held[self.path] if self.path in held else self.get_data(self.path)
+        code = self.source_to_code(source, self.path)
+        # Tracebacks and TorchScript must read the lines that run, whatever the file holds by now.
+        lines = decode_source(source).splitlines(keepends=True)
+        linecache.cache[self.path] = len(source), None, lines, self.path
+        return code
 
 
 class _PrivateFinder:
@@ -134,7 +153,9 @@ class _PrivateFinder:
         top = name.partition(".")[0]
         if top in _lent:
             return _PlainNameFinder.find_spec(name, path)
-        spec = PathFinder.find_spec(name, path) if top in _packages else None
+        if top not in _packages:
+            return None
+        spec = _packages[top].find(name) or PathFinder.find_spec(name, path)
         if spec and isinstance(spec.loader, SourceFileLoader):
             spec.loader = _Loader(name, spec.loader.path)
         return spec
@@ -157,5 +178,6 @@ class _PlainNameFinder(Loader):
         return None
 
     def exec_module(self, module: ModuleType) -> None:
-        _lent.add(module.__name__)
-        sys.modules[module.__name__] = self.package.import_module(module.__name__)
+        name = module.__name__
+        _lent.add(name)
+        sys.modules[name] = importlib.import_module(f"{self.package.name}.{name}")

@@ -1,0 +1,126 @@
+"""Positions as tensors, in whichever form a network reads."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from euchre_agents.network.choices import choice_actions
+from euchre_agents.network.code import TRAITS_A_MOVE, Codes
+from euchre_agents.network.inputs import Encoder
+from euchre_agents.network.module_inputs import flat_features, histories
+from euchre_agents.support.ranks import Ranks
+from euchre_agents.support.threads import Workers
+from euchre_env.engine.cards import NONE, NUM_ACTIONS
+from euchre_env.engine.jit import kernel
+from euchre_env.engine.observation import observe_views
+from euchre_env.engine.suits import RENAMED_ACTIONS, main_suit, relative_tables
+from euchre_env.engine.table import Ints, Tables
+
+
+@dataclass(frozen=True)
+class Context:
+    """What all of a run's networks share: their suits, their device and precision, and threads."""
+
+    suits: str = "relative"
+    ranks: Ranks = field(default_factory=lambda: Ranks(torch.device("cpu")))
+    workers: Workers = field(default_factory=Workers)
+
+    def tensor(self, array: NDArray[Any]) -> Tensor:
+        return torch.from_numpy(array).to(self.ranks.device)
+
+    def in_suits(self, tables: Tables) -> Tables:
+        return relative_tables(tables) if self.suits == "relative" else tables
+
+    def __deepcopy__(self, memo: object) -> Context:
+        return self  # a copy of a network belongs to the same run
+
+
+class Features(NamedTuple):
+    """What an encoder says of `n` positions, which have `m` legal moves in all. All are int64."""
+
+    inputs: Tensor  # the numbers of every position's active inputs, end to end
+    offsets: Tensor  # [n]: where each position's begin, as `nn.EmbeddingBag` takes them
+    rows: Tensor  # [m]: the position of each move
+    actions: Tensor  # [m]: its action id
+    roles: Tensor  # [m]: its id, but with a card named by its standing, as "the best trump"
+    traits: Tensor  # [m, 6]: the numbers of the traits that describe it; [m, 0] for `plain`
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    """What the movers know at some decisions. Each form is worked out when it is first read."""
+
+    views: Tables
+    context: Context
+    known_codes: dict[str, Codes] = field(default_factory=dict)  # by the name of their encoder
+
+    def __len__(self) -> int:
+        return len(self.views)
+
+    def __getitem__(self, rows: Any) -> Inputs:
+        return Inputs(self.views.take(row_numbers(rows, len(self))), self.context)
+
+    @cached_property
+    def observations(self) -> Tensor:
+        return self.context.tensor(observe_views(self.context.in_suits(self.views))[0])
+
+    @cached_property
+    def history(self) -> Tensor:
+        return self.context.tensor(histories(self.context.in_suits(self.views)))
+
+    @cached_property
+    def masks(self) -> Tensor:
+        masks = np.zeros((len(self), NUM_ACTIONS + 1), np.bool_)
+        np.put_along_axis(masks, self.choice_actions, True, axis=1)
+        return self.context.tensor(masks[:, :NUM_ACTIONS].copy())
+
+    @cached_property
+    def choice_actions(self) -> Ints:
+        """The id, in the network's suits, of each choice. Padding is `NUM_ACTIONS`."""
+        return _in_suits(self.views, choice_actions(self.views), self.context.suits == "relative")
+
+    def codes(self, encoder: Encoder) -> Codes:
+        if encoder.name not in self.known_codes:
+            self.known_codes[encoder.name] = encoder.encode(self.views)
+        return self.known_codes[encoder.name]
+
+    def features(self, encoder: Encoder) -> Features:
+        traits = TRAITS_A_MOVE if encoder.num_traits else 0
+        arrays = flat_features(self.codes(encoder), self.choice_actions, traits)
+        return Features._make(map(self.context.tensor, arrays))
+
+    def by_choice(self, by_action: Tensor) -> Tensor:
+        """From a column for each action id to one for each choice, padded with zeros."""
+        return torch.nn.functional.pad(by_action, (0, 1)).gather(1, self._columns)
+
+    def by_action(self, by_choice: Tensor) -> Tensor:
+        """The reverse, with zeros for the illegal moves."""
+        padded = by_choice.new_zeros(len(self), NUM_ACTIONS + 1)
+        return padded.scatter(1, self._columns, by_choice)[:, :NUM_ACTIONS]
+
+    @cached_property
+    def _columns(self) -> Tensor:
+        return self.context.tensor(self.choice_actions)
+
+
+def row_numbers(rows: Any, length: int) -> Ints:
+    """The rows that a slice, a mask or some numbers pick, as a tensor, an array or a list."""
+    picked = rows.cpu().numpy() if isinstance(rows, Tensor) else rows
+    return np.ravel(np.arange(length)[picked])
+
+
+@kernel
+def _in_suits(views: Tables, actions: Ints, is_relative: bool) -> Ints:
+    for row in range(len(views)):
+        main = main_suit(views[row]) * is_relative
+        for choice in range(actions.shape[1]):
+            action = actions[row, choice]
+            actions[row, choice] = NUM_ACTIONS if action == NONE else RENAMED_ACTIONS[main, action]
+    return actions

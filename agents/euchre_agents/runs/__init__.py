@@ -1,0 +1,1 @@
+"""A training run, whatever its algorithm. Start reading at `training`."""

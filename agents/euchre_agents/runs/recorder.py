@@ -1,0 +1,165 @@
+"""What rank 0 does between updates: measure the policy, draw the curves and save."""
+
+import platform
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from statistics import fmean
+
+import numba
+import numpy as np
+import torch
+
+from euchre_agents.arena.match import MatchStopped
+from euchre_agents.network.policy import AnyPolicy
+from euchre_agents.network.policy_file import StoredPolicy
+from euchre_agents.runs.curve_tags import MOVES, SECONDS, WIN_RATE
+from euchre_agents.runs.curves import Curves
+from euchre_agents.runs.evaluator import Evaluator
+from euchre_agents.runs.folder import INPUTS, describe
+from euchre_agents.runs.resuming import set_aside_later_weights
+from euchre_agents.runs.trainer import Trainer
+from euchre_agents.support.training_errors import TrainingStopped
+from euchre_agents.support.weights_files import (
+    BEST_POLICY,
+    LATEST_POLICY,
+    NAMED_POLICIES,
+    PAST_POLICIES,
+    step_file,
+)
+from euchre_env import __version__
+from euchre_env.files import write_atomically
+
+_LOGGED_UPDATES = 200  # a run, however long
+
+
+class Recorder:
+    """Brings `folder` into line with the trainer, and keeps it so. `best` is a weights file."""
+
+    def __init__(self, folder: Path, trainer: Trainer, evaluator: Evaluator, best: bytes) -> None:
+        self.folder, self.trainer, self.evaluator, self._best = folder, trainer, evaluator, best
+        self.config, self.progress = trainer.run.config, trainer.run.state
+        self._steps, self._num_stored = self.progress.steps, -1
+        self._logged = time.perf_counter(), self.progress.steps
+        with _writing_to(folder):
+            describe(folder, self.config, self._facts())
+            set_aside_later_weights(folder, self.progress.steps)
+            tags = [WIN_RATE + label for label in evaluator.labels.values()]
+            self.curves = Curves(folder, self.config, self.progress.steps, tags)
+
+    def begin(self) -> None:
+        self._add(self._measure() if self.progress.owes_point else {})
+        self.save()
+
+    def after_update(self, metrics: Mapping[str, float]) -> None:
+        config, progress, point = self.config, self.progress, dict[str, float]()
+        before, steps = self._steps, progress.steps
+        self._steps = steps
+
+        def is_due(times: int) -> bool:
+            """Whether this update passed one of `times` evenly spaced marks."""
+            return steps * times // config.total_steps > before * times // config.total_steps
+
+        if is_due(_LOGGED_UPDATES):
+            now, (then, steps_then) = time.perf_counter(), self._logged
+            point = {**self.trainer.run.tables.habits(), **metrics}
+            point["speed/decisions_per_second"] = (steps - steps_then) / (now - then)
+            self._logged = now, steps
+        if is_due(config.evaluation.points):
+            point |= self._measure()
+        self._add(point)
+        progress.keeps_policy = is_due(config.checkpoints.policies)
+        is_late = time.monotonic() - self._saved_at >= config.checkpoints.every_seconds
+        # The first save finds at once whatever a checkpoint cannot keep.
+        if progress.keeps_policy or is_late or progress.updates == 1:
+            self.save()
+
+    def save(self, is_last: bool = False) -> None:
+        """Write a checkpoint, and then the weights files, which a resume can write again from it.
+
+        The latest policy comes last, since sweeps and comparisons take it to mean a finished run.
+        """
+        folder, progress, snapshot = self.folder, self.progress, self.trainer.snapshot
+        checkpoint, policy = self.trainer.checkpoint(self._best), self.trainer.policy()
+        files = {
+            folder / NAMED_POLICIES / f"{key}.safetensors": self._content(each)
+            for key, each in self.trainer.named_policies().items()
+        }
+        if self._best:
+            files[folder / BEST_POLICY] = self._best
+        if progress.keeps_policy:
+            files[step_file(folder / PAST_POLICIES, progress.steps)] = self._content(policy)
+        policy.info |= {"owes_point": True} if progress.owes_point else {}
+        files[folder / LATEST_POLICY] = self._content(policy)
+        with _writing_to(folder):
+            if len(snapshot.inputs) > self._num_stored:
+                snapshot.store(folder / INPUTS)
+                self._num_stored = len(snapshot.inputs)
+            self.curves.save(must_succeed=is_last)
+            checkpoint.save(folder, self.config.checkpoints.keep)
+            for path, content in files.items():
+                path.parent.mkdir(exist_ok=True)
+                write_atomically(path, content)
+        self._saved_at = time.monotonic()
+
+    def close(self) -> None:
+        with _writing_to(self.folder):
+            self.curves.close()
+
+    def _measure(self) -> dict[str, float]:
+        """A point of the curve. If a stop cuts it short, the resumed run measures it."""
+        progress, policy = self.progress, self.trainer.policy()
+        progress.owes_point = True
+        try:
+            metrics = self.evaluator.metrics(policy)
+        except MatchStopped:
+            return {}
+        progress.owes_point = False
+        labels = self.evaluator.labels
+        progress.win_rates = {name: metrics[WIN_RATE + label] for name, label in labels.items()}
+        if (mean := fmean(progress.win_rates.values())) > progress.best_win_rate:
+            progress.best_win_rate, progress.best_steps = mean, progress.steps
+            self._best = self._content(policy)
+        return metrics
+
+    def _add(self, point: dict[str, float]) -> None:
+        if point:
+            point |= {
+                MOVES: self.progress.moves_simulated,
+                SECONDS: self.progress.processor_seconds,
+            }
+            self.progress.metrics = self.progress.metrics | point
+            with _writing_to(self.folder):
+                self.curves.add(self.progress.steps, point)
+
+    def _content(self, policy: AnyPolicy) -> bytes:
+        lengths = self.progress.earlier_lengths
+        policy.info |= {"earlier_lengths": lengths} if lengths else {}
+        return StoredPolicy.of(policy).content(self.config.checkpoints.half_precision)
+
+    def _facts(self) -> dict[str, object]:
+        run = self.trainer.run
+        versions = {"euchre-env": __version__, "python": platform.python_version()}
+        return {
+            "time": datetime.now(UTC).isoformat(timespec="seconds"),
+            "steps": run.steps,
+            "config_format": self.config.version,
+            "device": run.device.type,
+            "precision": "bfloat16" if run.ranks.bfloat16 else "float32",
+            "ranks": run.ranks.size,
+            "threads": run.workers.count,
+            "platform": f"{platform.system()} {platform.machine()}",
+            "versions": versions | {m.__name__: str(m.__version__) for m in (torch, numba, np)},
+        }
+
+
+@contextmanager
+def _writing_to(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise TrainingStopped(
+            f"Cannot write to {folder}: {error.strerror or error}. If the disk is full, make room."
+        ) from None

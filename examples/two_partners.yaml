@@ -1,0 +1,3 @@
+total_steps: 3e6
+algorithm:
+  name: two_partners.py:TwoPartners
