@@ -239,12 +239,13 @@ def test_nothing_but_our_own_error_comes_out(text):
 
 def test_every_house_rule_can_be_written_and_read_back():
     rules = Rules(True, True, True, True, True, "loner", 4, 7, 8)
-    assert len(rules.changes()) == len(fields(Rules))
+    small = Rules(players=2, ranks="9JQKA", tricks=3)
+    assert len(rules.changes() | small.changes()) == len(fields(Rules))
 
-    dumped = Config(rules=[rules, "standard"]).model_dump(mode="json")
+    dumped = Config(rules=[rules, small, "standard"]).model_dump(mode="json")
 
-    assert dumped["rules"] == [rules.changes(), "standard"]
-    assert Config.model_validate(dumped).rules == [rules, Rules.preset("standard")]
+    assert dumped["rules"] == [rules.changes(), small.changes(), "standard"]
+    assert Config.model_validate(dumped).rules == [rules, small, Rules.preset("standard")]
 
 
 @pytest.mark.parametrize(

@@ -214,32 +214,21 @@ def test_what_else_numba_allows_works_in_a_kernel_when_cold_and_when_warm(tmp_pa
             total(-1)
         except ValueError as error:
             print(error, is_even(7))
-    """
-
-    cold, warm = (run(code, tmp_path, NUMBA_CACHE_DIR=tmp_path) for _ in range(2))
-
-    assert cold == warm == ["3", "12", "-1", "negative", "False"]
-
-
-def test_a_kernel_returns_its_array_after_its_caller_was_loaded_first(tmp_path):
-    code = """
-        import numpy as np
-        from euchre_env.engine.jit import kernel
 
         @kernel
         def pair(number):
             return np.full(2, number)
 
         @kernel
-        def total(number):
+        def doubled(number):
             return pair(number).sum()
 
-        print(total(3), pair(4)[0])
+        print(doubled(3), pair(4)[0])  # an array is returned after its caller was loaded first
     """
 
     cold, warm = (run(code, tmp_path, NUMBA_CACHE_DIR=tmp_path) for _ in range(2))
 
-    assert cold == warm == ["6", "4"]
+    assert cold == warm == ["3", "12", "-1", "negative", "False", "6", "4"]
 
 
 def defined(source, **members):
