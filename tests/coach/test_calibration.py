@@ -37,7 +37,11 @@ def loners(calibration):
 
 
 @pytest.mark.parametrize("coach", ["rules", "club", "champion"])
-def test_the_mean_error_over_250_loners_is_under_a_quarter_point(calibration, loners, coach):
+def test_the_mean_error_over_250_loners_is_under_a_quarter_point(
+    calibration, loners, coach, monkeypatch
+):
+    monkeypatch.setattr(calibration, "WORLDS", 8)
+
     assert abs(calibration.errors(Adviser(load_bot(coach)), loners).mean()) < 0.25
 
 

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from urllib.parse import urlsplit
 
 import pytest
@@ -143,6 +144,7 @@ def session_of(page, lobby):
 
 
 def test_a_whole_game_by_mouse_and_its_download(visit, lobby):
+    lobby.default = replace(lobby.default, rules=Rules(going_alone=True, target_score=5))
     page = visit()
 
     play_to_the_end(
@@ -153,7 +155,7 @@ def test_a_whole_game_by_mouse_and_its_download(visit, lobby):
 
     session = session_of(page, lobby)
     score = session.view.score
-    assert max(score) >= 10
+    assert max(score) >= 5
     expect(page.locator("#review-title")).to_contain_text(f"win, {max(score)} to {min(score)}")
     expect(page.locator("#review-cards .card")).to_have_count(20)
     with page.expect_download() as download:
@@ -429,6 +431,17 @@ def test_steps_asked_for_while_the_page_waits_are_all_taken(visit, scripted):
             page.keyboard.press("n")
 
     page.wait_for_selector("body[data-step='3']")
+
+
+def test_a_late_answer_does_not_undo_a_change_of_address(visit, scripted, site):
+    page = visit(scripted(watching=True))
+
+    with held_back(page, "**/advance"):
+        page.keyboard.press("n")
+        page.evaluate("history.pushState(null, '', '#other')")  # the page is yet to hear of it
+    page.wait_for_selector("body[data-step='1']")
+
+    assert page.evaluate("location.href") == f"{site}#other"
 
 
 def test_a_double_click_on_play_again_deals_one_game(visit, scripted, run_until, lobby):

@@ -62,12 +62,13 @@ function mentionUnfinished(games) {
 }
 
 /** Put the game in the address and in the browser's memory. Back leads to the one before it. */
-export function noteGame(state) {
+export function noteGame(state, isAnotherGame) {
   const { id, stage } = state;
   const setup = setupOf(state);
-  const isNew = location.hash !== "" && location.hash.toLowerCase() !== `#${id}`;
-  if (isNew) history.pushState(setup, "", `#${id}`);
-  else if (history.state === null) history.replaceState(setup, "", `#${id}`);
+  const isInAddress = location.hash === "" || location.hash.toLowerCase() === `#${id}`;
+  // A late answer about the game on the table must not undo a change of address.
+  if (!isInAddress && isAnotherGame) history.pushState(setup, "", `#${id}`);
+  else if (isInAddress && history.state === null) history.replaceState(setup, "", `#${id}`);
   remember("last", { id, setup, isOver: stage === "over" });
 }
 

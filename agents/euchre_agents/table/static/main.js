@@ -76,8 +76,9 @@ function accept(next, byAutoplay = autoplay) {
   const before = state;
   state = next;
   lostSetup = null;
-  if (state.id !== before?.id) autoplay = false;
-  noteGame(state);
+  const isAnotherGame = state.id !== before?.id;
+  if (isAnotherGame) autoplay = false;
+  noteGame(state, isAnotherGame);
   if (state.save_failure && !before?.save_failure) {
     showNotice(`Games cannot be saved (${state.save_failure}). This one ends with the server.`);
   }
@@ -89,7 +90,7 @@ function accept(next, byAutoplay = autoplay) {
   if (state.stage === "over") actions.review();
   if (state.stage === "review" && !byAutoplay) review(state.hand_number, () => !autoplay).catch(report);
   if (state.stage === "move" && settings.alwaysHint) toggleHint();
-  if (state.id !== before?.id || !["bot", "trick"].includes(state.stage)) stepsWanted = 0;
+  if (isAnotherGame || !["bot", "trick"].includes(state.stage)) stepsWanted = 0;
   if (stepsWanted > 0) {
     stepsWanted--;
     actions.advance();
