@@ -30,39 +30,38 @@ for line in sys.stdin:
 open(sys.argv[1], "w").write(f"{moves} {time.process_time() - began}")
 """
 
-# Answers at once. Now and then it writes down its moves and the processor time of its process.
+# Answers at once. Now and then it writes down the processor time of its process.
 QUICK_BOT = """
 import time
 class Quick:
-    moves = 0
+    moves, every = 0, 8192
     def act(self, view):
-        if self.moves % 4096 == 0:
+        if self.moves % self.every == 0:
             with open("marks", "a") as marks:
-                print(self.moves, time.process_time(), file=marks)
+                print(time.process_time(), file=marks)
         self.moves += 1
         return view.legal_actions()[0]
 """
 
-# Prints the processor seconds a move of that bot against `rules`, less the bot's own.
+# Prints the processor seconds a move of that bot, less its own: in the bot's process, over the
+# median stretch between two marks, and in a worker's parent, over the whole match.
 MEASURE = """
-import sys, time, timeit
+import statistics, sys, time, timeit
 from euchre_agents import evaluate
 from euchre_env import Game
 from quick import Quick
-games, workers = map(int, sys.argv[1:])
-clock = []
-evaluate("quick.py:Quick", "rules", games=games, workers=workers,
+opponent, games, workers, clock = sys.argv[1], int(sys.argv[2]), int(sys.argv[3]), []
+evaluate("quick.py:Quick", opponent, games=games, workers=workers,
          progress=lambda *_: clock.append(time.process_time()))
-(_, began), *_, (moves, ended) = (map(float, line.split()) for line in open("marks"))
-game, counter = Game(seed=0), Quick()
-evaluate(counter, "rules", games=games)
-views, bot = [], Quick()
+marks = [float(line) for line in open("marks")]
+stretch = statistics.median(b - a for a, b in zip(marks, marks[1:]))
+parent = (clock[-1] - clock[0]) / (len(marks) - 0.5) if workers else 0
+game, views, bot = Game(seed=0), [], Quick()
 while not game.is_over:
     views.append(game.view(game.to_act))
     game.apply(views[-1].legal_actions()[-1])
 own = min(timeit.repeat(lambda: [*map(bot.act, views)], number=1, repeat=9)) / len(views)
-parent = (clock[-1] - clock[0]) / counter.moves if workers else 0
-print((ended - began) / moves + parent - own)
+print((stretch + parent) / bot.every - own)
 """
 
 SLOW_BOT = """
@@ -79,17 +78,18 @@ class Slow:
 def cost_of_a_python_move(folder: Path, games: int, pythons: list[str], repeats: int) -> None:
     (folder / "quick.py").write_text(QUICK_BOT)
 
-    def measure(python: str, workers: int) -> float:
+    def measure(python: str, opponent: str, workers: int) -> float:
         (folder / "marks").unlink(missing_ok=True)
-        command = [python, "-c", MEASURE, str(games), str(workers)]
+        command = [python, "-c", MEASURE, opponent, str(games), str(workers)]
         return 1e6 * float(subprocess.check_output(command, cwd=folder))
 
-    print("A Python bot against rules: the arena's processor time, in microseconds a move")
-    for workers, place in enumerate(("in this process", "in a worker")):
-        turns = [[measure(python, workers) for python in pythons] for _ in range(repeats)]
-        ours, *others = map(statistics.median, zip(*turns, strict=True))
-        against = "".join(f"  against {other:5.1f}  {ours / other:.2f}x" for other in others)
-        print(f"  {place:<16}{ours:5.1f}{against}")
+    print("The arena's processor time for a Python bot's move, in microseconds")
+    for label, opponent in (("itself", "quick.py:Quick"), ("rules, included", "rules")):
+        for workers, place in enumerate(("in this process", "in a worker")):
+            turns = [[measure(each, opponent, workers) for each in pythons] for _ in range(repeats)]
+            ours, *others = map(statistics.median, zip(*turns, strict=True))
+            versus = "".join(f"  other {other:5.1f}  {ours / other:.2f}x" for other in others)
+            print(f"  against {label:<16} {place:<16}{ours:5.1f}{versus}")
 
 
 def cost_of_a_move(folder: Path, games: int) -> None:
@@ -130,7 +130,7 @@ def main() -> None:
     options = parser.parse_args()
     quick, pythons = options.quick, [sys.executable, *filter(None, [options.against])]
     with tempfile.TemporaryDirectory() as folder:
-        cost_of_a_python_move(Path(folder), 100 if quick else 600, pythons, 1 if quick else 5)
+        cost_of_a_python_move(Path(folder), 200 if quick else 800, pythons, 1 if quick else 5)
         cost_of_a_move(Path(folder), 10 if quick else 200)
         if not quick:
             gain_from_workers(Path(folder), 60)

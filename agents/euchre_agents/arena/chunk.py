@@ -48,6 +48,12 @@ class Played:
     timing: list[tuple[str, int, float]] = field(default_factory=list)
     records: list[list[FinishedHand]] = field(default_factory=list)  # of its first games
 
+    @classmethod
+    def joined(cls, parts: list["Played"]) -> "Played":
+        timing = [each for part in parts for each in part.timing]
+        records = [each for part in parts for each in part.records]
+        return cls(parts[0].match, Pairs.joined([part.pairs for part in parts]), timing, records)
+
     def head(self, pairs: int) -> "Played":
         if pairs >= len(self.pairs):
             return self
@@ -57,22 +63,31 @@ class Played:
 class _Player:
     """A bot on one side, and its queue: the rows of the games that wait for it, and its views."""
 
-    def __init__(self, bot: Bot, name: str, rows: Ints, views: Tables) -> None:
-        self.bot, self.name, self.memory = bot, name, Games(bot) if bot.remembers else None
+    def __init__(self, team: Team, index: int, rows: Ints, views: Tables) -> None:
+        self.bot, self.name = team.bots[index], team.bot_names[index]
+        self.memory = Games(self.bot) if self.bot.remembers else None
         self.queue = cache(lambda length: (rows[:length], views[:length]))  # slicing is slow
-        self.user = bot if isinstance(bot, UserBot) else None
-        # A user's bot may be waiting for a child or a GPU, which only the wall clock shows.
-        self.clock = time.perf_counter if self.user else time.thread_time
+        self.is_users = isinstance(self.bot, UserBot)
         self.moves, self.seconds = 0, 0.0
 
 
 class Chunk:
-    """The tables of one job. The hands of the match's first `recorded` games are kept."""
+    """The tables of some pairs. The hands of the match's first `recorded` games are kept.
+
+    Chunks on several threads share the lock `turns`, and each has a stream of random numbers.
+    """
 
     def __init__(
-        self, teams: Sequence[Team], rules: Rules, seed: int, job: Job, recorded: int = 0
+        self,
+        teams: Sequence[Team],
+        rules: Rules,
+        seed: int,
+        job: Job,
+        recorded: int = 0,
+        turns: AbstractContextManager[Any] | None = None,
     ) -> None:
         self.seed, self.job, self.tables = seed, job, new_pairs(rules, seed, job.pairs)
+        self._turns, self._stream = turns, RandomStream(seed, job.pairs.start)
         size, first = len(self.tables), 2 * job.pairs.start
         self.records: list[list[FinishedHand]] = [[] for _ in range(min(recorded - first, size))]
         self.numbers = (first + np.arange(size)) * job.matches + job.match  # none used twice
@@ -84,16 +99,18 @@ class Chunk:
         self.lengths = np.zeros(len(places), np.int64)
         rows, views = np.zeros((len(places), size), np.int64), np.zeros(len(places) * size, TABLE)
         self.players = [
-            _Player(
-                teams[side].bots[index], teams[side].bot_names[index], rows[n], views[n * size :]
-            )
-            for n, (side, index) in enumerate(places)
+            _Player(teams[side], index, rows[number], views[number * size :])
+            for number, (side, index) in enumerate(places)
         ]
         # A user's bot is asked even for forced moves, or its revokes would go unnoticed.
         asked_always = [
-            bool(each.user and not isinstance(each.user.player, ObservationBot))
+            isinstance(each.bot, UserBot) and not isinstance(each.bot.player, ObservationBot)
             for each in self.players
         ]
+        # A user's bot may be waiting for a child or a GPU, which only the wall clock shows. That
+        # clock is also far quicker to read, which tells when it is read for every move.
+        move_by_move = size == 2 and any(asked_always) and not turns
+        self._our_clock = time.perf_counter if move_by_move else time.thread_time
         self.endings = np.zeros((len(job.pairs), *ENDINGS_SHAPE), np.int32)
         has_memory = any(each.memory for each in self.players)
         self.finished = np.zeros(size if has_memory else len(self.records), TABLE)
@@ -102,26 +119,20 @@ class Chunk:
         self._advance = partial(
             advance, self.tables, *queues, *seating, self.endings, self.finished
         )
-        self._stream = RandomStream(seed, job.pairs.start)
 
-    def play(
-        self, stop: threading.Event, turns: AbstractContextManager[Any] | None = None
-    ) -> Played:
-        """Play every game to its end. Chunks on several threads share the lock `turns`."""
+    def play(self, stop: threading.Event) -> Played:
+        """Play every game to its end."""
         self._advance(np.arange(len(self.tables), dtype=np.int64), np.empty(0, np.int64))
-        self._turns, lengths = turns, self.lengths.data
-        draws = any(may_draw(each.bot) for each in self.players)
-        with self._stream if draws and not turns else nullcontext():
-            while any(waiting := lengths.tolist()):
-                for number, player in enumerate(self.players):
-                    if not waiting[number]:
-                        continue
-                    if stop.is_set():
-                        raise MatchStopped
+        lengths, players = self.lengths.data, list(enumerate(self.players))
+        while any(waiting := lengths.tolist()):
+            if stop.is_set():
+                raise MatchStopped
+            for number, player in players:
+                if waiting[number]:
                     rows, views = player.queue(lengths[number])
                     lengths[number] = 0
-                    if turns and player.user:
-                        with self._turn_of(player.user):
+                    if self._turns:
+                        with self._turn_of(player.bot):
                             actions = self._ask(player, rows, views)
                     else:
                         actions = self._ask(player, rows, views)
@@ -132,17 +143,18 @@ class Chunk:
         return Played(self.job.match, pairs, timing, self.records)
 
     @contextmanager
-    def _turn_of(self, bot: UserBot | None) -> Iterator[None]:
+    def _turn_of(self, bot: Bot) -> Iterator[None]:
         """Wait until no other thread is using `bot`, or the generators that it may draw from."""
-        if self._turns and bot and bot.may_draw:
+        if self._turns and may_draw(bot):
             with self._turns, self._stream:
                 yield
         else:
-            with bot.turn if bot else nullcontext():
+            with bot.turn if isinstance(bot, UserBot) else nullcontext():
                 yield
 
     def _ask(self, player: _Player, rows: Ints, views: Tables) -> Ints:
-        began = player.clock()
+        clock = time.perf_counter if player.is_users else self._our_clock
+        began = clock()
         try:
             if player.memory:
                 actions = player.memory.act_batch(views, self.numbers[rows].tolist())
@@ -150,7 +162,7 @@ class Chunk:
                 actions = player.bot.act_unchecked(views)
         except MoveError as error:
             raise self._failure(player, rows[error.index], error) from error.__cause__
-        player.seconds += player.clock() - began
+        player.seconds += clock() - began
         player.moves += len(rows)
         return actions
 
@@ -165,7 +177,7 @@ class Chunk:
             for seat, number in enumerate(self.player_at[row & 1]):
                 if memory := (player := self.players[number]).memory:
                     try:
-                        with self._turn_of(player.user):
+                        with self._turn_of(player.bot):
                             memory.hand_over(hand.view(seat), int(self.numbers[row]))
                     except MoveError as error:
                         raise self._failure(player, row, error) from error.__cause__

@@ -5,7 +5,7 @@ from contextlib import closing
 from numbers import Integral
 
 from euchre_agents.arena.chunk import MatchStopped as MatchStopped
-from euchre_agents.arena.referee import Referee, jobs, play_jobs
+from euchre_agents.arena.referee import Referee, play_matches
 from euchre_agents.arena.results import MatchResult as MatchResult
 from euchre_agents.arena.tally import Tally
 from euchre_agents.arena.teams import TeamLike, as_teams
@@ -39,8 +39,9 @@ def play_match(
     teams, rules, total = as_teams(a, b), Rules.of(rules), Tally()
     referee = Referee([teams], rules, checked_seed(seed), threads)
     referee.needs_caller |= referee.threads == 1 and stop is None
-    sizes = [(batch_size + 1) // 2] if batch_size else referee.sizes
-    with closing(play_jobs(referee, jobs(sizes, [0], games // 2), stop)) as playing:
+    if batch_size:
+        referee.sizes = [(batch_size + 1) // 2]
+    with closing(play_matches(referee, [0], games // 2, stop=stop)) as playing:
         for played in playing:
             total.add(played.pairs, played.timing)
     return MatchResult.of(teams, total, rules)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,8 +39,16 @@ class Pairs:
         return len(self.points)
 
     def head(self, count: int) -> Pairs:
-        arrays = self.points, self.hands, self.truncated, self.endings
-        return Pairs(self.first, *(array[:count] for array in arrays))  # type: ignore[arg-type]
+        return Pairs(self.first, *(array[:count] for array in self._arrays))
+
+    @classmethod
+    def joined(cls, parts: list[Pairs]) -> Pairs:
+        arrays = zip(*(part._arrays for part in parts), strict=True)
+        return cls(parts[0].first, *map(np.concatenate, arrays))
+
+    @property
+    def _arrays(self) -> tuple[Any, ...]:
+        return self.points, self.hands, self.truncated, self.endings
 
     @cached_property
     def outcomes(self) -> Ints:

@@ -6,6 +6,7 @@ import time
 from collections import deque
 from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, wait
+from contextlib import closing, nullcontext
 from queue import SimpleQueue
 from typing import Protocol
 
@@ -14,10 +15,12 @@ from threadpoolctl import threadpool_limits
 from euchre_agents.arena.chunk import Chunk, Job, MatchStopped, Played
 from euchre_agents.arena.pacing import FAST, common_size, pairs_a_chunk
 from euchre_agents.arena.teams import Team
-from euchre_agents.bots.user import UserBot
+from euchre_agents.bots.user import UserBot, may_draw
 from euchre_agents.support.cores import usable_cores
+from euchre_agents.support.random_streams import RandomStream, seed_generators
 from euchre_env.rules import Rules
 
+_SECONDS_A_JOB, _MOST_IN_A_JOB = 0.03, 32  # how far a job of small chunks may grow, in pairs
 _JOBS_AHEAD = 8  # for each thread, so that one long game does not leave the others idle
 _POLL, _PATIENCE = 0.1, 0.5  # seconds between looks at `stop`, and for threads to wind up
 
@@ -25,7 +28,7 @@ _POLL, _PATIENCE = 0.1, 0.5  # seconds between looks at `stop`, and for threads 
 class Plays(Protocol):
     """A `Referee`, or worker processes that each have one."""
 
-    sizes: list[int]  # by match, the pairs in a job
+    sizes: list[int]  # by match, the pairs in a chunk
     threads: int  # jobs to have in play at once
     needs_caller: bool  # whether jobs must be played in the caller's thread
 
@@ -58,39 +61,55 @@ class Referee:
             self.threads = 1  # more could only wait their turn, and a fixed order is repeatable
         # Python code may be tied to its thread, as signals and many libraries are.
         self.needs_caller = self.threads == 1 and not all(bot.program for bot in users)
-        self._turns = threading.Lock() if self.threads > 1 else None
+        self._turns = threading.Lock() if self.threads > 1 and users else None
+        self._seeds_each_chunk = self.threads == 1 and any(map(may_draw, users))
 
     def play(self, job: Job, stop: threading.Event) -> Played:
-        chunk = Chunk(self.matches[job.match], self.rules, self.seed, job, self.recorded)
-        return chunk.play(stop, self._turns)
+        teams, size, parts = self.matches[job.match], self.sizes[job.match], []
+        with RandomStream() if self._seeds_each_chunk else nullcontext():
+            for start in job.pairs[::size]:
+                if self._seeds_each_chunk:
+                    seed_generators(self.seed, start)
+                part = job._replace(pairs=range(start, min(start + size, job.pairs.stop)))
+                chunk = Chunk(teams, self.rules, self.seed, part, self.recorded, self._turns)
+                parts.append(chunk.play(stop))
+        return Played.joined(parts)
 
     def abandon(self) -> None:
         for bot in self.bots:
             bot.close()
 
 
-def jobs(
-    sizes: Sequence[int], starts: Sequence[int], pairs: int, ended: Collection[int] = ()
-) -> Iterator[Job]:
-    """Each match's pairs from its start, side by side, until the match is put in `ended`."""
+def play_matches(
+    referee: Plays,
+    starts: Sequence[int],
+    pairs: int,
+    ended: Collection[int] = (),
+    stop: threading.Event | None = None,
+) -> Generator[Played, None, None]:
+    """Each match's pairs from its start, in order and side by side, until it is put in `ended`.
+
+    Closing this, or setting `stop`, abandons those in play.
+    """
+    lengths, stop = list(referee.sizes), stop or threading.Event()
 
     def of_match(match: int) -> Iterator[Job]:
-        for start in range(starts[match], pairs, sizes[match]):
-            if match in ended:
-                return
-            yield Job(range(start, min(start + sizes[match], pairs)), match, len(sizes))
+        end = starts[match]
+        while end < pairs and match not in ended:
+            start, end = end, min(end + lengths[match], pairs)
+            yield Job(range(start, end), match, len(lengths))
 
-    return heapq.merge(*map(of_match, range(len(sizes))), key=lambda job: job.pairs.start)
-
-
-def play_jobs(
-    referee: Plays, jobs: Iterable[Job], stop: threading.Event | None = None
-) -> Generator[Played, None, None]:
-    """The finished jobs, in order. Closing this, or setting `stop`, abandons those in play."""
-    stop = stop or threading.Event()
-    if referee.needs_caller:
-        return (referee.play(job, stop) for job in jobs)
-    return _on_threads(referee, jobs, stop)
+    jobs = heapq.merge(*map(of_match, range(len(lengths))), key=lambda job: job.pairs.start)
+    in_turn = (referee.play(job, stop) for job in jobs)
+    with closing(in_turn if referee.needs_caller else _on_threads(referee, jobs, stop)) as playing:
+        for played in playing:
+            # Handing out and saving a job costs as much as a quick bot's pair, so a job may have
+            # several. Among several matches that would vary the order in which a bot meets them.
+            if len(lengths) == 1:
+                a_pair = sum(seconds for *_, seconds in played.timing) / len(played.pairs)
+                fitting = int(min(_SECONDS_A_JOB / max(a_pair, 1e-9), _MOST_IN_A_JOB))
+                lengths[0] = max(fitting - fitting % referee.sizes[0], referee.sizes[0])
+            yield played
 
 
 def _on_threads(

@@ -13,7 +13,7 @@ from euchre_agents.arena.failures import MatchError
 from euchre_agents.arena.journal import Journal
 from euchre_agents.arena.match import check_sizes
 from euchre_agents.arena.recording import Recorder
-from euchre_agents.arena.referee import Plays, Referee, jobs, play_jobs
+from euchre_agents.arena.referee import Plays, Referee, play_matches
 from euchre_agents.arena.scorer import Scorer
 from euchre_agents.arena.tables import short_report
 from euchre_agents.arena.tally import Tally
@@ -102,7 +102,7 @@ def evaluate(
             if recorder:
                 recorder.begin()
             starts = [tally.pairs for tally in scorer.tallies]
-            playing = play_jobs(referee, jobs(referee.sizes, starts, games // 2, scorer.ended))
+            playing = play_matches(referee, starts, games // 2, scorer.ended)
             progress(*scorer.progress())
             for played in map(scorer.counting, stack.enter_context(closing(playing))):
                 with uninterrupted():  # so that what is reported is what was saved

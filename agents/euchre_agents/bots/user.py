@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any, Protocol, SupportsIndex
+from typing import Any, NoReturn, Protocol, SupportsIndex
 
 import numpy as np
 
@@ -103,7 +103,7 @@ class UserBot(CheckingBot):
         return nullcontext() if self.any_thread else self._lock
 
     def act_unchecked(self, views: Tables) -> Ints:
-        with self.turn if self.in_batches else self._lock:
+        with nullcontext() if self.any_thread else self._lock:
             try:
                 return self._batch(views) if self.in_batches and len(views) else self._moves(views)
             finally:
@@ -139,21 +139,27 @@ class UserBot(CheckingBot):
         for index in range(len(views)):
             view = object.__new__(View)  # without its checks, which cost as much as all the rest
             own = records[index * _SIZE : (index + 1) * _SIZE]
-            view.__dict__["record"] = np.frombuffer(own, TABLE)
+            record = view.__dict__["record"] = np.frombuffer(own, TABLE)
             if self._needs_seat:  # a position outside any game counts as a game of its own
                 player = _Seated(self.player, new_game_number(), view.seat)
-            answer = self._call(player.act, view, view, index)
+            if self.on_call:
+                self.on_call(record)
             try:
-                action = parse_action(
-                    _ACTION_IDS.get(answer, answer) if type(answer) is str else answer
-                )
-            except ValueError as error:
-                fault = f"gave an answer that is not a move. {error}"
-                raise self._error(fault, view, index) from None
-            if not legal_at(view.record, 0) >> action & 1:
+                action = player.act(view)
+            except (Exception, SystemExit) as error:
+                self._blame(error, view, index)
+            if type(action) is not int or not 0 <= action < NUM_ACTIONS:
+                action = self._read(action, view, index)
+            if not legal_at(record, 0) >> action & 1:
                 raise self._illegal(action, view, index)
             actions[index] = action
         return actions
+
+    def _read(self, answer: Any, view: View, index: int) -> int:
+        try:
+            return parse_action(_ACTION_IDS.get(answer, answer) if type(answer) is str else answer)
+        except ValueError as error:
+            raise self._error(f"gave an answer that is not a move. {error}", view, index) from None
 
     def _batch(self, views: Tables) -> Ints:
         if self.on_call:
@@ -178,15 +184,20 @@ class UserBot(CheckingBot):
             raise self._illegal(int(actions[index]), View(views[index : index + 1]), index)
         return actions
 
-    def _call(self, method: Callable[[Any], Any], argument: Any, view: View, index: int = 0) -> Any:
+    def _call(
+        self, method: Callable[[Any], Any], argument: Any, view: View, index: int = 0
+    ) -> None:
         if self.on_call:
             self.on_call(view.record)
         try:
-            return method(argument)
-        except Fault as fault:
-            raise self._error(str(fault), view, index) from None
+            method(argument)
         except (Exception, SystemExit) as error:
-            raise self._error(f"raised {describe_exception(error)}", view, index) from error
+            self._blame(error, view, index)
+
+    def _blame(self, error: BaseException, view: View, index: int) -> NoReturn:
+        if isinstance(error, Fault):
+            raise self._error(str(error), view, index) from None
+        raise self._error(f"raised {describe_exception(error)}", view, index) from error
 
     def _rest(self) -> None:
         if self.on_call:

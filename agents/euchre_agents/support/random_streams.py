@@ -15,30 +15,37 @@ class RandomStream:
     """
 
     def __init__(self, *key: int) -> None:
-        self._key = tuple(map(int, key))
-        self._states: list[Any] | None = None  # of the generators that are not in use
+        self._key = key
+        self._set_aside: list[Any] = []  # ours outside the block, and the program's within it
 
     def __enter__(self) -> None:
-        if not self._swap():
-            random.seed(repr(self._key))
-            np.random.seed(number := random.getrandbits(32))
-            if torch := sys.modules.get("torch"):
-                torch.default_generator.manual_seed(number)
+        is_new = not self._set_aside
+        self._swap()
+        if is_new:
+            seed_generators(*self._key)
 
     def __exit__(self, *error: object) -> None:
         self._swap()
 
-    def _swap(self) -> bool:
-        generators: list[tuple[Any, Any]] = [
-            (random.getstate, random.setstate),
-            (np.random.get_state, np.random.set_state),
+    def _swap(self) -> None:
+        torch, states = sys.modules.get("torch"), self._set_aside
+        self._set_aside = [
+            random.getstate(),
+            np.random.get_state(),
+            torch and torch.get_rng_state(),
         ]
-        if torch := sys.modules.get("torch"):  # code that has not imported it does not need it
-            generators.append((torch.get_rng_state, torch.set_rng_state))
-        states, self._states = self._states, [get() for get, _ in generators]
-        for (_, put), state in zip(generators, states or (), strict=False):
-            put(state)
-        return states is not None
+        if states:
+            random.setstate(states[0])
+            np.random.set_state(states[1])
+            if torch and states[2] is not None:
+                torch.set_rng_state(states[2])
+
+
+def seed_generators(*key: int) -> None:
+    random.seed(repr(tuple(map(int, key))))
+    np.random.seed(number := random.getrandbits(32))
+    if torch := sys.modules.get("torch"):  # code that has not imported it does not draw from it
+        torch.default_generator.manual_seed(number)
 
 
 def next_draws() -> list[float]:
