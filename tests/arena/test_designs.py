@@ -13,11 +13,9 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from euchre_agents import evaluate, load_bot, play_match
-from euchre_agents.arena.failures import MatchError
 from euchre_agents.arena.report import report_html
-from euchre_agents.arena.round_robin import Interrupted, Unsaved
 from euchre_agents.bots.faults import MoveError
-from euchre_env import Game
+from euchre_env import EuchreError, Game
 from euchre_env.records import RecordError
 
 
@@ -95,6 +93,7 @@ def test_two_objects_of_one_class_get_two_names():
 
     assert [match.a, match.b] == ["RandomBot", "RandomBot #2"]
     assert evaluate(one, (other, one), games=2).bots == ["RandomBot", "RandomBot #2,RandomBot"]
+    assert evaluate({"mine": "club"}, against="club", games=2).bots == ["mine", "club"]
 
 
 def test_the_games_csv_adds_up_to_the_match_and_its_seeds_replay(command):
@@ -156,12 +155,9 @@ def test_an_evaluation_prints_as_a_table_and_shows_as_one_in_a_notebook():
 def test_errors_survive_pickling():
     view, evaluation = Game(seed=1).view(0), evaluate("club", "rules", games=2)
 
-    for error in (
-        MatchError("failed", view),
-        MoveError("mine", "failed", view, 3),
-        Interrupted(evaluation),
-        Unsaved("full", evaluation),
-    ):
+    failed = MoveError("mine", "failed", view, 3).in_match(0, 2, (1, 99))
+    for error in (failed, KeyboardInterrupt(), EuchreError("full")):
+        error.evaluation = evaluation
         copied = pickle.loads(pickle.dumps(error))
         assert (type(copied), str(copied), vars(copied)) == (type(error), str(error), vars(error))
 

@@ -8,7 +8,6 @@ import pytest
 from euchre_agents import evaluate, load_bot
 from euchre_agents.arena.entrants import Field
 from euchre_agents.arena.journal import Journal, JournalError
-from euchre_agents.arena.round_robin import Unsaved
 from euchre_env import EuchreError, Rules
 
 JOURNAL = Path("match.jsonl")
@@ -182,7 +181,7 @@ def test_a_full_disk_costs_the_journal_but_not_the_result(monkeypatch):
     journalled(games=2)
     monkeypatch.setattr(Journal, "_append", full)
 
-    with pytest.raises(Unsaved, match="No space left") as failure:
+    with pytest.raises(EuchreError, match="No space left") as failure:
         journalled()
 
     assert failure.value.evaluation == evaluate(*BOTS, games=20)

@@ -8,11 +8,10 @@ import pytest
 
 from euchre_agents import evaluate, load_bot
 from euchre_agents.arena.chunk import new_pairs
-from euchre_agents.arena.failures import MatchError
 from euchre_agents.arena.match import play_match
 from euchre_agents.arena.pacing import pairs_a_chunk
-from euchre_agents.arena.round_robin import Interrupted
 from euchre_agents.bots.base import Bot
+from euchre_agents.bots.faults import MoveError
 from euchre_agents.bots.rules_bot import RulesBot
 from euchre_agents.bots.user import as_bot
 from euchre_env import EuchreError, Game, Rules
@@ -193,7 +192,7 @@ def test_ctrl_c_keeps_the_finished_pairs_and_stops_the_threads():
             raise KeyboardInterrupt
 
     bots = {"slow": Slow(), "club": "club", "partners": (Slow(), "rules")}
-    with pytest.raises(Interrupted) as stopped:
+    with pytest.raises(KeyboardInterrupt) as stopped:
         evaluate(bots, games=100_000, rules=HOUSE, threads=2, progress=interrupt)
 
     partial = stopped.value.evaluation
@@ -229,7 +228,7 @@ def test_a_revoke_is_caught_even_where_the_move_is_forced():
             others = set(view.hand) - set(legal)
             return min(others) if view.phase == "play" and len(legal) == 1 and others else legal[0]
 
-    with pytest.raises(MatchError, match=r"Revoker played illegally.*must follow suit") as stopped:
+    with pytest.raises(MoveError, match=r"Revoker played illegally.*must follow suit") as stopped:
         play_match(load_bot("rules"), Revoker(), 20)
 
     assert len(stopped.value.view.legal_actions()) == 1
@@ -247,7 +246,7 @@ def test_a_revoke_is_caught_even_where_the_move_is_forced():
 def test_a_batch_of_bad_answers_never_reaches_the_engine(answer, message):
     batched = type("Batched", (Bot,), {"act_batch": staticmethod(answer)})
 
-    with pytest.raises(MatchError, match=message):
+    with pytest.raises(MoveError, match=message):
         play_match(batched(), load_bot("rules"), 10)
 
 
@@ -258,7 +257,7 @@ def test_a_batch_that_raises_is_traced_to_its_position():
                 raise RuntimeError("the ace of spades")
             return super().act_batch(views)
 
-    with pytest.raises(MatchError, match=r"Upcard: +As") as stopped:
+    with pytest.raises(MoveError, match=r"Upcard: +As") as stopped:
         play_match(Superstitious(), load_bot("rules"), 100, threads=2)
 
     assert isinstance(stopped.value.__cause__, RuntimeError)

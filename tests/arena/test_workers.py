@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from euchre_agents import evaluate, load_bot
-from euchre_agents.arena.failures import MatchError
 from euchre_agents.arena.match import MatchStopped, play_match
+from euchre_agents.bots.faults import MoveError
 from euchre_agents.bots.rules_bot import RulesBot
 from euchre_env import EuchreError, Rules
 
@@ -48,7 +48,7 @@ def test_a_python_bot_that_hangs_or_crashes_is_named_with_its_position(bot_file,
     body = f"if view.phase == 'play': print('last words'); {fault}\nreturn view.legal_actions()[-1]"
     calm, failing = bot_file("return view.legal_actions()[-1]", "calm.py"), bot_file(body)
 
-    with pytest.raises(MatchError, match=f"The bot {failing} {message}") as failure:
+    with pytest.raises(MoveError, match=f"The bot {failing} {message}") as failure:
         evaluate(calm, failing, games=4, move_timeout=1)
 
     assert failure.value.view.phase == "play" and "    last words" in str(failure.value)

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from euchre_agents.arena.failures import MatchError, match_error
 from euchre_agents.arena.kernels import ENDINGS_SHAPE, advance, start_pairs
 from euchre_agents.arena.pairs import Pairs
 from euchre_agents.arena.teams import Team
@@ -182,9 +181,10 @@ class Chunk:
                     except MoveError as error:
                         raise self._failure(player, row, error) from error.__cause__
 
-    def _failure(self, player: _Player, row: int, error: MoveError) -> MatchError:
+    def _failure(self, player: _Player, row: int, error: MoveError) -> MoveError:
         game = 2 * self.job.pairs.start + int(row), int(self.tables["seed"][row])
-        return match_error(player.name, error.fault, error.view, self.seed, self.job.pairs, game)
+        named = MoveError(player.name, error.fault, error.view)
+        return named.in_match(self.seed, 2 * self.job.pairs.stop, game)
 
 
 def new_pairs(rules: Rules, seed: int, pairs: range) -> Tables:

@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import TypeAlias
+from itertools import combinations_with_replacement
+from typing import Any, TypeAlias
 
 from euchre_agents.arena.entrants import Field
 from euchre_agents.arena.intervals import Interval, contrast
 from euchre_agents.arena.ratings import Rating
 from euchre_agents.arena.results import MatchResult
 from euchre_agents.arena.tally import Tally
+from euchre_agents.reporting.tables import signed
 
 Matches: TypeAlias = Mapping[tuple[int, int], MatchResult]  # by the indices of their teams
 
@@ -18,15 +20,23 @@ _THESE_WEIGHTS = (
 )
 
 
-def conclusions(entered: Field, matches: Matches, opening: list[str]) -> list[str]:
-    if len(entered.pairings) == len(matches) == 1 and not entered.latest:
+def conclusions(
+    entered: Field, matches: Matches, tallies: list[Tally], ratings: list[Rating], anytime: bool
+) -> list[str]:
+    if not matches or (len(entered.pairings) == 1 and not entered.latest):
         return [match.verdict for match in with_caveats(entered, matches)]
+    opening = [] if ratings else ["No leader can be named, as some matches were not begun."]
+    if ratings and len(matches) > 1:
+        against = list(zip(matches.values(), tallies, strict=True))
+        opening = [_best_against(against, anytime) if entered.against else _best(ratings, matches)]
+    if gain := self_less_cross(entered, tallies, anytime):
+        opening.append(_partners_verdict(*gain))
     runs = {run for team in range(len(entered.teams)) for run in entered.runs(team)}
     lasts = filter(None, (matches.get((last - 1, last)) for last in entered.latest))
     return [
         *opening,
         *([] if entered.crossplay else _verdicts(list(matches.values()))),
-        *[_THESE_WEIGHTS] * (len(runs) > 1 and bool(matches)),
+        *[_THESE_WEIGHTS] * (len(runs) > 1),
         *map(_training_verdict, lasts),
     ]
 
@@ -41,7 +51,20 @@ def with_caveats(entered: Field, matches: Matches) -> list[MatchResult]:
     ]
 
 
-def round_robin_leader(ratings: list[Rating], matches: Matches) -> str:
+def self_less_cross(
+    entered: Field, tallies: list[Tally], anytime: bool
+) -> tuple[float, Interval] | None:
+    """In cross-play, the mean win rate of bots beside themselves less that of mixed teams."""
+    if not (entered.crossplay and all(tally.pairs for tally in tallies)):
+        return None
+    partners = combinations_with_replacement(range(len(entered.crossplay)), 2)
+    groups: dict[bool, list[Any]] = {True: [], False: []}
+    for (one, other), tally in zip(partners, tallies, strict=True):
+        groups[one == other].append(tally.groups)
+    return contrast(groups[True], groups[False], anytime)
+
+
+def _best(ratings: list[Rating], matches: Matches) -> str:
     """The best rated, whose lead over another is established if their own match says so."""
     leader, *others = sorted(range(len(ratings)), key=lambda team: -ratings[team].elo)
     beaten = {
@@ -53,10 +76,9 @@ def round_robin_leader(ratings: list[Rating], matches: Matches) -> str:
     return f"{ratings[leader].bot} has the best rating{how_surely(rivals)}"
 
 
-def leader_against(matches: list[MatchResult], tallies: list[Tally], anytime: bool) -> str:
+def _best_against(matches: list[tuple[MatchResult, Tally]], anytime: bool) -> str:
     """Of entrants that each played one opponent, on the same deals."""
-    ranked = sorted(zip(matches, tallies, strict=True), key=lambda each: -each[0].win_rate)
-    (best, best_tally), *others = ranked
+    (best, best_tally), *others = sorted(matches, key=lambda each: -each[0].win_rate)
     rivals = [
         match.a
         for match, tally in others
@@ -66,17 +88,13 @@ def leader_against(matches: list[MatchResult], tallies: list[Tally], anytime: bo
     return f"{best.a} does best against {best.b}, {rate}{how_surely(rivals)}"
 
 
-def partners_verdict(gain: float, interval: Interval) -> str:
-    """From the mean win rate of bots beside themselves, less that of mixed teams."""
-    low, high = interval
+def _partners_verdict(gain: float, interval: Interval) -> str:
+    cell = signed(gain, interval, digits=1, scale=100)
+    meaning = f"mixed teams do {'worse' if gain > 0 else 'better'} than bots beside themselves"
+    if interval[0] <= 0 <= interval[1]:
+        meaning = "no difference is established"
     return (
-        f"Self-play less cross-play is {100 * gain:+z.1f} percentage points "
-        f"({100 * low:+z.1f} to {100 * high:+z.1f}): "
-        + (
-            "no difference between mixed teams and the others is established."
-            if low <= 0 <= high
-            else f"mixed teams do {'worse' if gain > 0 else 'better'} than bots beside themselves."
-        )
+        f"Self-play less cross-play is {cell.text} percentage points ({cell.interval}): {meaning}."
     )
 
 

@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import combinations, combinations_with_replacement
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 
@@ -26,6 +26,29 @@ Member: TypeAlias = str | os.PathLike[str] | Player
 Entrant: TypeAlias = Member | tuple[Member, Member]
 
 
+class _Member:
+    """One bot as it was given: a name, a path or an object. `label` is the name to show."""
+
+    def __init__(self, given: Member) -> None:
+        self.given, self.name = given, None
+        if isinstance(given, str):
+            self.source, self.name = tidy_name(given), read_name(given)
+        elif isinstance(given, os.PathLike):
+            self.source, self.name = os.fspath(given), BotName("saved", os.fspath(given))
+        else:
+            self.source = class_name(given)
+        self.label = self.source
+
+    @property
+    def kind(self) -> str:
+        """As a `BotName` has. A user's object counts as "python"."""
+        if self.name:
+            return self.name.kind
+        if not isinstance(bot := as_bot(cast(Player, self.given)), UserBot):
+            return "built-in"
+        return "program" if bot.program else "python"
+
+
 @dataclass
 class Field:
     """The teams of an evaluation, and who plays whom.
@@ -45,9 +68,9 @@ class Field:
     latest: list[int] = field(default_factory=list)  # the last of each run's saved policies
     against: str | None = None  # the last team, if all others play only that one
     crossplay: list[str] = field(default_factory=list)  # the bots whose pairs are the teams
-    members: dict[str | int, tuple[str, Member]] = field(default_factory=dict)  # with their names
+    members: dict[object, _Member] = field(default_factory=dict)
     hashes: dict[str, dict[str, str]] = field(default_factory=dict)  # by kind and name, once loaded
-    _lineups: list[tuple[str | int, ...]] = field(default_factory=list)  # each team's members
+    lineups: list[list[_Member]] = field(default_factory=list)  # each team's members
     _started: list[Bot] = field(default_factory=list)
 
     def enter(
@@ -83,20 +106,18 @@ class Field:
     def load(self) -> list[Bot]:
         """Choose the rules, and give the teams their bots. Returns those, by `members`."""
         bots = {}
-        for key, (name, member) in self.members.items():
-            if isinstance(member, str | os.PathLike):
+        for member in self.members.values():
+            if isinstance(given := member.given, str | os.PathLike):
                 with RandomStream(self.seed):  # a factory may draw a bot's weights, or its seed
-                    bots[key] = load_bot(member, self.seed, self.trust_code, self.move_timeout)
-                self._started.append(bots[key])
+                    bots[member] = load_bot(given, self.seed, self.trust_code, self.move_timeout)
+                self._started.append(bots[member])
             else:
-                bots[key] = as_bot(member)
-            for kind, digest in hashes_of(bots[key], _read(member)).items():
-                self.hashes.setdefault(kind, {})[name] = digest
-        self.teams = [
-            replace(team, bots=tuple(bots[key] for key in lineup))
-            for team, lineup in zip(self.teams, self._lineups, strict=True)
-        ]
-        named = {self.members[key][0]: bot for key, bot in bots.items()}
+                bots[member] = as_bot(given)
+            for kind, digest in hashes_of(bots[member], member.name).items():
+                self.hashes.setdefault(kind, {})[member.label] = digest
+        for team, lineup in zip(self.teams, self.lineups, strict=True):
+            team.bots = tuple(bots[member] for member in lineup)
+        named = {member.label: bot for member, bot in bots.items()}
         self.rules, self.notes = choose_rules(named, self.named_rules)
         return list(bots.values())
 
@@ -108,24 +129,15 @@ class Field:
     def matches(self) -> list[tuple[Team, Team]]:
         return [(self.teams[a], self.teams[b]) for a, b in self.pairings]
 
-    @property
-    def kinds(self) -> set[str]:
-        """The kinds of `BotName` among the members. A user's object counts as "python"."""
-        return {_kind(member) for _, member in self.members.values()}
-
-    def sources(self, team: int) -> list[str]:
-        """What the team's members were given as, whatever names they are shown under."""
-        members = (self.members[key][1] for key in self._lineups[team])
-        return [_name(member) for member in members]
-
     def runs(self, team: int) -> set[str]:
         """The run folders and weights files that the team's members come from."""
-        names = (_read(self.members[key][1]) for key in self._lineups[team])
+        names = (member.name for member in self.lineups[team])
         return {os.path.realpath(name.target) for name in names if name and name.kind == "saved"}
 
     def _enter_run(self, run: str, count: int) -> None:
         names = [f"{run}@{step}" for step in saved_policies(run)]
-        if names and not self._same_weights(names[-1], run):
+        last_two = (load_bot(name, trust_code=self.trust_code) for name in [*names[-1:], run])
+        if len({hashes_of(bot)["weights"] for bot in last_two}) > 1:
             names.append(run)
         if len(names) < 2:
             raise BotError(
@@ -135,68 +147,39 @@ class Field:
             self._add(names[int(index)], None)
         self.latest.append(len(self.teams) - 1)
 
-    def _same_weights(self, *names: str) -> bool:
-        one, other = (hashes_of(load_bot(name, trust_code=self.trust_code)) for name in names)
-        return one == other
+    def _add(self, entrant: Entrant, name: object) -> None:
+        given: list[Any] = list(entrant) if isinstance(entrant, list | tuple) else [entrant]
+        given = split_team(entrant) if isinstance(entrant, str) else given
+        if len(given) not in (1, 2):
+            raise BotError(f"A team is one bot or a pair of bots, not {len(given)}.")
+        lineup = []
+        for member in map(_Member, given):
+            label = str(name) if name is not None and len(given) == 1 else member.source
+            member.label = unlike(label, [other.label for other in self.members.values()])
+            key = member.source if member.name else id(member.given), label
+            lineup.append(self.members.setdefault(key, member))
+        self._add_team(lineup, name)
 
-    def _add(self, entrant: Entrant, name: str | None) -> None:
-        members: list[Any] = list(entrant) if isinstance(entrant, list | tuple) else [entrant]
-        if isinstance(entrant, str):
-            members = split_team(entrant)
-        if len(members) not in (1, 2):
-            raise BotError(f"A team is one bot or a pair of bots, not {len(members)}.")
-        names = tuple(map(_name, members))
-        keys = tuple(
-            text if isinstance(member, str | os.PathLike) else id(member)
-            for text, member in zip(names, members, strict=True)
-        )
-        if name is not None and len(members) == 1:
-            names = (str(name),)
-        for key, text, member in zip(keys, names, members, strict=True):
-            if key not in self.members:
-                self.members[key] = unlike(text, [n for n, _ in self.members.values()]), member
-        if name is None:  # two objects of one class must not share a name
-            names = tuple(k if isinstance(k, str) else self.members[k][0] for k in keys)
-        self.teams.append(Team(",".join(names) if name is None else str(name), (), names))
-        self._lineups.append(keys)
+    def _add_team(self, lineup: list[_Member], name: object = None) -> None:
+        labels = tuple(member.label for member in lineup)
+        self.teams.append(Team(",".join(labels) if name is None else str(name), (), labels))
+        self.lineups.append(lineup)
 
     def _pair_up(self) -> None:
         """Make the teams every pair of the entrants, each with itself included."""
-        if not 2 <= len(self.teams) <= MAX_CROSSPLAY or max(map(len, self._lineups)) > 1:
+        if not 2 <= len(self.teams) <= MAX_CROSSPLAY or max(map(len, self.lineups)) > 1:
             raise BotError(
                 f"--crossplay makes the teams itself. Name from 2 to {MAX_CROSSPLAY} single bots."
             )
         self.crossplay = [team.name for team in self.teams]
-        singles = [
-            (name, keys[0]) for name, keys in zip(self.crossplay, self._lineups, strict=True)
-        ]
-        self.teams, self._lineups, self.latest = [], [], []
-        for (one, one_key), (other, other_key) in combinations_with_replacement(singles, 2):
-            self.teams.append(Team(f"{one},{other}", (), (one, other)))
-            self._lineups.append((one_key, other_key))
-
-
-def _name(member: Member) -> str:
-    if isinstance(member, str):
-        return tidy_name(member)
-    return os.fspath(member) if isinstance(member, os.PathLike) else class_name(member)
-
-
-def _read(member: Member) -> BotName | None:
-    if isinstance(member, os.PathLike):
-        return BotName("saved", os.fspath(member))
-    return read_name(member) if isinstance(member, str) else None
-
-
-def _kind(member: Any) -> str:
-    if name := _read(member):
-        return name.kind
-    bot = as_bot(member)
-    return "built-in" if not isinstance(bot, UserBot) else "program" if bot.program else "python"
+        singles = list(zip(self.crossplay, self.lineups, strict=True))
+        self.teams, self.lineups, self.latest = [], [], []
+        for (one, first), (other, second) in combinations_with_replacement(singles, 2):
+            self._add_team(first + second, f"{one},{other}")
 
 
 def _run_folder(entrant: Entrant) -> str | None:
-    name = _read(entrant) if isinstance(entrant, str | os.PathLike) else None
+    name = _Member(entrant).name if isinstance(entrant, str | os.PathLike) else None
     if not name or name != BotName("saved", name.target):
         return None
     folder = name.target.rstrip("/" + os.sep)

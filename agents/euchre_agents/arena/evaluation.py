@@ -1,9 +1,7 @@
 """What a match or a round robin showed."""
 
-from __future__ import annotations
-
 import platform
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from itertools import combinations_with_replacement
 from typing import Any
@@ -13,24 +11,14 @@ import numpy as np
 import scipy
 
 from euchre_agents.arena.chunk import new_pairs
-from euchre_agents.arena.conclusions import (
-    conclusions,
-    leader_against,
-    partners_verdict,
-    round_robin_leader,
-    with_caveats,
-)
-from euchre_agents.arena.entrants import Field
-from euchre_agents.arena.intervals import Interval, contrast, is_settled
+from euchre_agents.arena.intervals import Interval
 from euchre_agents.arena.pairs import OUTCOMES, Pairs
 from euchre_agents.arena.play_statistics import PlayStatistics
-from euchre_agents.arena.ratings import Rating, rate
-from euchre_agents.arena.results import MatchResult, seconds_a_move
-from euchre_agents.arena.tally import Tally
+from euchre_agents.arena.ratings import Rating
+from euchre_agents.arena.results import MatchResult
 from euchre_agents.reporting.pages import notebook_html
 from euchre_agents.reporting.tables import Report
 from euchre_env import __version__
-from euchre_env.engine.table import Ints
 from euchre_env.errors import EuchreError
 from euchre_env.rules import Rules
 
@@ -63,68 +51,6 @@ class Evaluation:
     kept: list[list[Pairs]] | None = field(default=None, compare=False)  # by match
     report: Report | None = field(default=None, compare=False)  # what it prints as
 
-    @classmethod
-    def of(
-        cls,
-        entered: Field,
-        tallies: Mapping[tuple[int, int], Tally],
-        games: int,
-        until_settled: bool = False,
-        kept: list[list[Pairs]] | None = None,
-    ) -> Evaluation:
-        teams, rules, names = entered.teams, entered.rules, [team.name for team in entered.teams]
-        played = {pairing: tally for pairing, tally in tallies.items() if tally.pairs}
-        sides = [((teams[a], teams[b]), tally) for (a, b), tally in played.items()]
-        matches = [MatchResult.of(*match, rules, until_settled) for match in sides]
-        endings = [Tally().endings for _ in teams]
-        for (a, b), tally in played.items():
-            endings[a] += tally.endings
-            endings[b] += tally.endings[::-1]
-        by_pairing = dict(zip(played, matches, strict=True))
-        anchor = len(names) - 1 if entered.against else None
-        if kept is not None:
-            kept = [pairs for pairs, key in zip(kept, tallies, strict=True) if key in played]
-        ratings = rate(names, played, anchor) if len(played) == len(tallies) else []
-        opening, gain = [], None
-        if not ratings:
-            opening.append("No leader can be named, as some matches were not begun.")
-        elif len(matches) > 1 and entered.against:
-            opening.append(leader_against(matches, list(played.values()), until_settled))
-        elif len(matches) > 1:
-            opening.append(round_robin_leader(ratings, by_pairing))
-        if ratings and entered.crossplay:
-            partners = combinations_with_replacement(range(len(entered.crossplay)), 2)
-            groups: dict[bool, list[Ints]] = {True: [], False: []}
-            for (one, other), tally in zip(partners, played.values(), strict=True):
-                groups[one == other].append(tally.groups)
-            gain = contrast(groups[True], groups[False], until_settled)
-            opening.append(partners_verdict(*gain))
-        return cls(
-            bots=names,
-            rules=rules,
-            seed=entered.seed,
-            games=games,
-            interrupted=any(
-                2 * tally.pairs < games and not (until_settled and is_settled(tally.pair_scores))
-                for tally in tallies.values()
-            ),
-            matches=with_caveats(entered, by_pairing),
-            pairings=list(played),
-            ratings=ratings,
-            play=[PlayStatistics.of(counts, rules) for counts in endings],
-            conclusions=conclusions(entered, by_pairing, opening) if matches else [],
-            seconds_a_move=seconds_a_move(played.values()),
-            until_settled=until_settled,
-            against=entered.against,
-            crossplay=entered.crossplay,
-            self_less_cross=gain,
-            weights_sha256=entered.hashes.get("weights", {}),
-            code_sha256=entered.hashes.get("code", {}),
-            members=[team.bot_names for team in teams],
-            notes=entered.notes,
-            kept=kept,
-        )
-
     def crossplay_matches(self) -> list[list[MatchResult | None]]:
         """For each two of `crossplay`, their match as partners, unless Ctrl-C came first."""
         size = len(self.crossplay)
@@ -140,17 +66,13 @@ class Evaluation:
             raise EuchreError("The games were not kept. Call evaluate with keep_games=True.")
         for match, chunks in zip(self.matches, self.kept, strict=True):
             for pairs in chunks:
-                seeds = new_pairs(
-                    self.rules, self.seed, range(pairs.first, pairs.first + len(pairs))
-                )
-                columns = (
-                    seeds["seed"],
-                    pairs.points.reshape(-1, 2),
-                    *(each.ravel() for each in (pairs.hands, pairs.outcomes, pairs.half_games)),
-                )
-                games = zip(*(column.tolist() for column in columns), strict=True)
-                for game, (seed, points, hands, outcome, halves) in enumerate(
-                    games, 2 * pairs.first
+                numbers = range(pairs.first, pairs.first + len(pairs))
+                seeds = new_pairs(self.rules, self.seed, numbers)["seed"]
+                columns = seeds, pairs.points[..., 0], pairs.points[..., 1], pairs.hands
+                more = pairs.outcomes, pairs.half_games
+                rows = zip(*(column.ravel().tolist() for column in (*columns, *more)), strict=True)
+                for game, (seed, ours, theirs, hands, outcome, halves) in enumerate(
+                    rows, 2 * pairs.first
                 ):
                     yield {
                         "a": match.a,
@@ -158,8 +80,8 @@ class Evaluation:
                         "game": game + 1,
                         "pair": game // 2 + 1,
                         "a_team": game % 2,
-                        "a_points": points[0],
-                        "b_points": points[1],
+                        "a_points": ours,
+                        "b_points": theirs,
                         "hands": hands,
                         "outcome": OUTCOMES[outcome],
                         "a_score": halves / 2,

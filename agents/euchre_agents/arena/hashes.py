@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 import os
+import re
 import shutil
 from collections.abc import Iterable
 from contextlib import suppress
@@ -15,27 +16,14 @@ from euchre_agents.network.policy import AnyPolicy
 from euchre_agents.support.user_code import own_files
 
 # A command's other files may be logs, which change from one run to the next.
-_SCRIPTS = (
-    ".py",
-    ".js",
-    ".mjs",
-    ".cjs",
-    ".ts",
-    ".jar",
-    ".kts",
-    ".dll",
-    ".wasm",
-    ".rb",
-    ".lua",
-    ".sh",
-)
+_SCRIPT = re.compile(r".*\.(py|[mc]?js|ts|jar|kts|dll|wasm|rb|lua|sh)", re.IGNORECASE)
 
 
 def hashes_of(bot: Bot, name: BotName | None = None) -> dict[str, str]:
     """The SHA-256 of the bot's "weights" or of its "code", where it has such."""
     if isinstance(bot, UserBot):
-        files = _program_files(bot.program.words) if bot.program else _python_files(bot, name)
         with suppress(OSError, TypeError):  # a class that was typed at a prompt has no file
+            files = _code_files(bot, name)
             if contents := [hashlib.sha256(Path(file).read_bytes()).digest() for file in files]:
                 return {"code": hashlib.sha256(b"".join(contents)).hexdigest()}
         return {}
@@ -50,11 +38,9 @@ def policy_of(bot: Bot) -> AnyPolicy | None:
     return inner if isinstance(inner, AnyPolicy) else None
 
 
-def _program_files(words: list[str]) -> list[str]:
-    scripts = [word for word in words if word.lower().endswith(_SCRIPTS) and os.path.isfile(word)]
-    return scripts or [shutil.which(words[0]) or words[0]]
-
-
-def _python_files(bot: UserBot, name: BotName | None) -> Iterable[str | Path]:
-    if name:
-        yield from own_files(name.target).values() or [inspect.getfile(type(bot.player))]
+def _code_files(bot: UserBot, name: BotName | None) -> Iterable[str | Path]:
+    if bot.program:
+        words = bot.program.words
+        scripts = [word for word in words if _SCRIPT.fullmatch(word) and os.path.isfile(word)]
+        return scripts or [shutil.which(words[0]) or words[0]]
+    return (own_files(name.target).values() or [inspect.getfile(type(bot.player))]) if name else []

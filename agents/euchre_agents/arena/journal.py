@@ -55,7 +55,7 @@ class Journal:
         self._header = self._found = {
             "format": FORMAT,
             "format_version": FORMAT_VERSION,
-            "bots": [entered.sources(team) for team in range(len(entered.teams))],
+            "bots": [[member.source for member in lineup] for lineup in entered.lineups],
             "pairings": [list(pairing) for pairing in entered.pairings],
             "hashes": entered.hashes,
             "house_rules": entered.rules.to_dict(),

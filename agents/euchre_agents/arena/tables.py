@@ -180,7 +180,7 @@ def timing_table(evaluation: Evaluation) -> Table:
         [Cell(bot), Cell(f"{seconds * 1e6:,.2f}")]
         for bot, seconds in evaluation.seconds_a_move.items()
     ]
-    note = "Processor time for built-in bots, and time on the clock for others, children included."
+    note = "Processor time for built-in bots in batches, and otherwise time on the clock."
     return Table("Time a move", ["Bot", "Microseconds"], rows, note)
 
 

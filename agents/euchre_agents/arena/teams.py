@@ -9,7 +9,7 @@ from euchre_agents.bots.base import Bot, BotError
 from euchre_agents.bots.user import Player, UserBot, as_bot
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Team:
     """One bot that plays both seats, or two that play one each."""
 

@@ -26,9 +26,9 @@ from threadpoolctl import threadpool_limits
 
 from euchre_agents.arena.chunk import Job, Played
 from euchre_agents.arena.entrants import Field
-from euchre_agents.arena.failures import MatchError, match_error
 from euchre_agents.arena.referee import Referee
 from euchre_agents.bots.base import BotError
+from euchre_agents.bots.faults import MoveError
 from euchre_agents.bots.program import MOVE_TIMEOUT
 from euchre_agents.bots.user import UserBot
 from euchre_agents.support.cores import usable_cores
@@ -50,7 +50,7 @@ class Workers:
     needs_caller = False
 
     def __init__(self, count: int, entered: Field, threads: int | None, recorded: int) -> None:
-        self._entered, self._names = entered, [name for name, _ in entered.members.values()]
+        self._entered, self._names = entered, [member.label for member in entered.members.values()]
         self._began: list[dict[tuple[int, int], float]] = [{} for _ in range(count)]
         self._reached = 0  # pairs, of the furthest job
         try:
@@ -129,8 +129,8 @@ class Workers:
         for call, (_, record) in self._in_progress(slot).items():
             if self._reached and overdue in (None, call):
                 view, name = View(np.frombuffer(record, TABLE)), self._names[call[0]]
-                return match_error(name, fault, view, self._entered.seed, range(self._reached))
-        return MatchError(f"One of the bots {', '.join(self._names)} {fault}")
+                return MoveError(name, fault, view).in_match(self._entered.seed, 2 * self._reached)
+        return BotError(f"One of the bots {', '.join(self._names)} {fault}")
 
 
 def _load(

@@ -1,6 +1,7 @@
 """Telling a bot's author what it did, and in which position."""
 
 from collections.abc import Iterable
+from typing import Self
 
 from euchre_agents.bots.base import BotError
 from euchre_env.notation import ACTION_NAMES, SUIT_NAMES
@@ -13,17 +14,27 @@ class Fault(Exception):
 
 
 class MoveError(BotError):
-    """A user's bot failed at `view`, which is at `index` of its batch.
+    """A user's bot failed at `view`, which is at `index` of its batch. The message shows its cards.
 
-    The message shows the bot's cards.
+    `bot.act(error.view)` shows the fault again.
     """
 
     def __init__(self, bot: str, fault: str, view: View, index: int = 0) -> None:
-        super().__init__(f"The bot {bot} {fault}{position_lines(view)}")
+        super().__init__(f"The bot {bot} {fault}{_position_lines(view)}")
         self.bot, self.fault, self.view, self.index = bot, fault, view, index
 
+    def in_match(self, seed: int, games: int, game: tuple[int, int] | None = None) -> Self:
+        """Add how to see it again. `game` is its number in the match, and the seed of its deals."""
+        position = _position_lines(self.view)
+        if game:
+            deals = f"those of Game(rules, seed={game[1]})"
+            position = _position_lines(self.view, f"game {game[0] + 1}, ", Deals=deals)
+        again = f"To reproduce it, play the same match with --seed {seed} --games {games}."
+        self.args = (f"The bot {self.bot} {self.fault}{position}\n{again}",)
+        return self
 
-def position_lines(view: View, game: str = "", **more: str) -> str:
+
+def _position_lines(view: View, game: str = "", **more: str) -> str:
     """`view` on indented lines, each of which starts with a line break."""
     trump = "none yet"
     if view.trump is not None:

@@ -10,6 +10,8 @@ from typer import Argument, Option
 from euchre_agents.cli.options import (
     AsJson,
     HouseRules,
+    Page,
+    Seed,
     TrustCode,
     read_games,
     read_rules,
@@ -33,7 +35,7 @@ def compare(
     ] = None,
     games: Annotated[str, Option(metavar="N", help="Games for each run.")] = "10000",
     rules: HouseRules = None,
-    seed: Annotated[int, Option(metavar="S", help="Fixes the deals.")] = 0,
+    seed: Seed = 0,
     baseline: Annotated[
         str | None, Option(metavar="SETTING", help="Test each setting against this one only.")
     ] = None,
@@ -44,9 +46,7 @@ def compare(
     plot: Annotated[
         str | None, Option(metavar="FILE", help="Draw a figure, as .png, .pdf or .svg.")
     ] = None,
-    report: Annotated[
-        str | None, Option(metavar="FILE.html", help="Write a self-contained page.")
-    ] = None,
+    report: Page = None,
     trust_code: TrustCode = False,
 ) -> None:
     """Group runs by what differs in their configs, and say which differences are established."""

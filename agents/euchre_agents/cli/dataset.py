@@ -1,12 +1,12 @@
 """`euchre dataset`: bots' games as arrays."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
-from euchre_agents.cli.options import HouseRules, TrustCode, read_games, read_rules
+from euchre_agents.cli.options import HouseRules, Seed, TrustCode, read_games, read_rules
+from euchre_agents.reporting.progress import progress_bar
 from euchre_agents.support.outputs import Outputs, printable, say
-from euchre_agents.support.signals import INTERRUPTED
 from euchre_agents.support.user_code import prints_to_stderr
 
 
@@ -22,7 +22,7 @@ def dataset(
     out: Annotated[str, Option(metavar="FILE.npz", help="The file to write, for numpy.load.")],
     games: Annotated[str, Option(metavar="N", help="Games, of about 280 decisions each.")] = "1000",
     rules: HouseRules = None,
-    seed: Annotated[int, Option(metavar="S", help="Fixes the deals and the bots' lots.")] = 0,
+    seed: Seed = 0,
     suits: Annotated[
         str, Option(metavar="absolute|relative", help="relative counts suits from trump.")
     ] = "absolute",
@@ -36,28 +36,26 @@ def dataset(
     Outputs(inputs=[rules, *bots]).file("--out", out, ".npz")
 
     from euchre_agents.experiments import datasets
-    from euchre_agents.reporting.progress import progress_bar
 
-    interrupted = False
+    def tell_of(written: datasets.Dataset) -> None:
+        size = f"{written.decisions:,} decisions from {written.games:,} games"
+        print(f"Wrote {size} to {printable(written.path)}")
+
+    options: dict[str, Any] = {
+        "seed": seed,
+        "suits": suits,
+        "states": states,
+        "trust_code": trust_code,
+    }
     try:
         with prints_to_stderr(), progress_bar("games") as progress:
             written = datasets.dataset(
-                *bots,
-                games=count,
-                out=out,
-                rules=read_rules(rules),
-                seed=seed,
-                suits=suits,
-                states=states,
-                trust_code=trust_code,
-                progress=progress,
+                *bots, games=count, out=out, rules=read_rules(rules), progress=progress, **options
             )
-    except datasets.Interrupted as interruption:
-        written, interrupted = interruption.dataset, True
+    except BaseException as error:
+        if finished := getattr(error, "dataset", None):
+            tell_of(finished)
+        raise
     if written.games < count:
-        limit = f"A dataset holds at most {datasets.MAX_DECISIONS:,} decisions."
-        say("Interrupted." if interrupted else limit)
-    size = f"{written.decisions:,} decisions from {written.games:,} games"
-    print(f"Wrote {size} to {printable(written.path)}")
-    if interrupted:
-        raise Exit(INTERRUPTED)
+        say(f"A dataset holds at most {datasets.MAX_DECISIONS:,} decisions.")
+    tell_of(written)

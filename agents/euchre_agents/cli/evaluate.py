@@ -8,7 +8,15 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from euchre_agents.bots.names import read_name, split_team
-from euchre_agents.cli.options import AsJson, HouseRules, TrustCode, read_games, read_rules
+from euchre_agents.cli.options import (
+    AsJson,
+    HouseRules,
+    Page,
+    Seed,
+    TrustCode,
+    read_games,
+    read_rules,
+)
 from euchre_agents.cli.quoting import euchre_command
 from euchre_agents.reporting.progress import progress_bar
 from euchre_agents.support.outputs import Content, Outputs, say
@@ -31,7 +39,7 @@ def evaluate(
         str, Option(metavar="N", help="Games a match, played as N/2 duplicate pairs.")
     ] = "2000",
     rules: HouseRules = None,
-    seed: Annotated[int, Option(metavar="S", help="Fixes the deals and the bots' lots.")] = 0,
+    seed: Seed = 0,
     saved: Annotated[
         int | None,
         Option(metavar="N", help="Enter N evenly spaced saved policies of each run folder."),
@@ -63,9 +71,7 @@ def evaluate(
     games_csv: Annotated[
         str | None, Option(metavar="FILE.csv", help="Write a row for each game; - prints it.")
     ] = None,
-    report: Annotated[
-        str | None, Option(metavar="FILE.html", help="Write a self-contained page.")
-    ] = None,
+    report: Page = None,
     record: Annotated[
         str | None, Option(metavar="FOLDER", help="Write each game as an EGN file.")
     ] = None,
@@ -112,7 +118,6 @@ def evaluate(
         workers = 1  # where Ctrl-C can end it whatever it is doing, and a crash is explained
 
     from euchre_agents.arena import round_robin
-    from euchre_agents.arena.failures import MatchError
     from euchre_agents.arena.report import matches_csv, report_html
     from euchre_agents.arena.tables import full_report
     from euchre_agents.reporting.spreadsheet import csv_records
@@ -143,7 +148,9 @@ def evaluate(
                 keep_games=games_csv is not None,
                 progress=progress,
             )
-    except (round_robin.Interrupted, round_robin.Unsaved, MatchError) as error:
+    except (KeyboardInterrupt, EuchreError) as error:
+        if not hasattr(error, "evaluation"):
+            raise
         evaluation, failure = error.evaluation, error
     if isinstance(failure, KeyboardInterrupt):
         played = sum(match.games for match in evaluation.matches)
@@ -158,7 +165,9 @@ def evaluate(
     }
 
     def show() -> None:
-        if isinstance(failure, MatchError):  # a script must not take this for the result
+        if (
+            isinstance(failure, EuchreError) and evaluation.interrupted
+        ):  # a script must not take this for the result
             if evaluation.matches:
                 say(str(evaluation))
         elif as_json:

@@ -25,6 +25,8 @@ OneConfig = Annotated[
     Option("--config", metavar="FILE", help="A YAML file, or a packaged config such as sprint."),
 ]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
+Seed = Annotated[int, Option(metavar="S", help="Fixes the deals and the bots' lots.")]
+Page = Annotated[str | None, Option(metavar="FILE.html", help="Write a self-contained page.")]
 TrustCode = Annotated[
     bool, Option("--trust-code", help="Allow code that is kept with a run or a policy.")
 ]

@@ -13,7 +13,7 @@ from euchre_agents.arena.dataset_file import DECISION, Decisions, convert_suits,
 from euchre_agents.arena.evaluation import versions
 from euchre_agents.arena.pacing import common_size, pairs_a_chunk
 from euchre_agents.arena.trained_rules import choose_rules, named_rules
-from euchre_agents.bots.base import Bot, BotError
+from euchre_agents.bots.base import Bot
 from euchre_agents.bots.names import split_team
 from euchre_agents.bots.user import Player, as_bot
 from euchre_agents.experiments.decisions import play_games
@@ -43,14 +43,6 @@ class Dataset:
     decisions: int
 
 
-class Interrupted(KeyboardInterrupt):
-    """Ctrl-C. The games finished by then were written as `dataset`."""
-
-    def __init__(self, dataset: Dataset) -> None:
-        super().__init__(dataset)
-        self.dataset = dataset
-
-
 def dataset(
     *bots: Name | Player,
     games: int,
@@ -66,6 +58,7 @@ def dataset(
 
     The first bot takes seats 0 and 2. The second, or else the same one, takes seats 1 and 3.
     `suits` is as in the environments. With `states`, the rows also have the hidden cards.
+    Whatever ends the games early, Ctrl-C too, has those that were written as its `dataset`.
     """
     seed, named, games = checked_seed(seed), named_rules(rules), checked_count("games", games)
     suits, path = checked_choice("suits", suits, SUIT_CHOICES), Outputs().file("--out", out, ".npz")
@@ -104,11 +97,8 @@ def dataset(
                             path, spooled, so_far.decisions, about | {"versions": versions()}
                         )
                         saved = so_far
-    except KeyboardInterrupt:
-        raise Interrupted(saved) if saved else KeyboardInterrupt from None
-    except BotError:
-        if saved:
-            say(f"Wrote the {saved.games:,} games before this fault to {path}")
+    except (KeyboardInterrupt, EuchreError) as error:
+        vars(error)["dataset"] = saved
         raise
     return so_far
 
