@@ -44,11 +44,7 @@ def using_machine(config: Config, device: torch.device, has_module: bool) -> Ite
         # Once it has freed a block this large, glibc keeps smaller ones for reuse. Otherwise it
         # hands each minibatch's buffers back to the system, and faults them in again for the next.
         torch.empty(_LARGE_BLOCK, dtype=torch.uint8)
-        for kind in (
-            np.float32,
-            np.float64,
-        ):  # numpy 1 warns if it first asks once they are flushed
-            np.finfo(kind)
+        np.finfo(np.float32), np.finfo(np.float64)  # numpy warns if it first looks after `prepare`
         executor = None
         if count > 1:
             executor = ThreadPoolExecutor(count - 1, "trainer", prepare)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from operator import attrgetter
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, JsonValue, PrivateAttr, TypeAdapter, model_validator
@@ -296,10 +297,8 @@ class Config(Section):
         return flat
 
     def _names(self, keys: tuple[str, ...]) -> list[str]:
-        values = (value for key, value in self.flat().items() if value and key in keys)
-        names = (
-            name for value in values for name in ([value] if isinstance(value, str) else value)
-        )
+        values = filter(None, attrgetter(*keys)(self))
+        names = (name for each in values for name in ([each] if isinstance(each, str) else each))
         return list(dict.fromkeys(names))
 
 
