@@ -7,8 +7,6 @@ network:
   actor: [128]
   encoder: detailed
 ppo:
-  tables: 4096
-  minibatch_hands: 1024
   learning_rate: 5e-3
   weight_decay: 0.05
   entropy_start: 0.08

@@ -23,7 +23,7 @@ def fake_run(folder, *settings, seed=0, noise=None, steps=1000, weights=WEIGHTS)
     arrays["output.bias"] += random.normal(0, 0.05, 33).astype(np.float32)
     version = 2 if "traits" in arrays else 1
     write_tensors(folder / "policy.safetensors", "policy", version, arrays, {"steps": steps})
-    curves = Curves(folder, config, 0)
+    curves = Curves(folder, {}, 0)
     for step in (0, 400 + 100 * seed, steps):
         curves.add(step, {"eval/win_rate_vs_club": step / 2000 + seed / 100})
     curves.save()

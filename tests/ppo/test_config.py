@@ -164,12 +164,15 @@ def test_code_is_looked_for_beside_the_config_and_arguments_keep_their_spelling(
 
 def test_the_least_config_is_the_recipe_of_quick(tmp_path):
     assert load(tmp_path, "seed: 0") == load_config("quick") == Config()
-    assert Config().threads == "auto"
+    assert (Config().threads, Config().ppo.tables, Config().ppo.minibatches) == ("auto", 4096, 4)
+    short = load(tmp_path, "total_steps: 5e5")
+    assert short == load_config("quick", ["total_steps=5e5"])
+    assert (short.ppo.tables, short.ppo.minibatches) == (256, 4)
 
 
 def test_a_file_of_format_1_keeps_its_meaning(tmp_path):
     assert load(tmp_path, "version: 1") == load_config("critic", ["threads=2"])
-    assert load(tmp_path, "version: 1\nextends: sprint") == load_config("sprint", ["threads=2"])
+    assert load(tmp_path, "version: 1\nextends: sprint") == load_config("sprint")
     old = load(tmp_path, "version: 1\nppo: {minibatch_hands: 768}\npool: {bots: club}")
     assert (old.ppo.minibatches, old.pool) == (2, Config().pool)
     tuned = load(tmp_path, "version: 1\nstart_from: champion\nnetwork: {actor: [5]}")
@@ -203,7 +206,7 @@ def test_an_inherited_key_that_has_no_effect_is_dropped(tmp_path):
 
     assert load_config("sprint", ["advantages=gae"]).replays == Config().replays
     assert load(tmp_path, "replays: {sharpness: 9}", "advantages=gae").replays == Config().replays
-    assert load(tmp_path, mine).ppo == Config().ppo
+    assert load(tmp_path, mine).ppo.learning_rate == Config().ppo.learning_rate
     assert load(tmp_path, mine, "algorithm.name=ppo") == load_config("sprint")
     assert load_config("sprint", ["ppo.tables=100"]).ppo.minibatch_hands == 100
     assert load_config("sprint", ["rules=mini"]).evaluation.opponents == ("rules",)

@@ -23,7 +23,7 @@ WINS = "eval/win_rate_vs_rules"
 
 def open_curves(folder, step, *settings):
     folder.mkdir(parents=True, exist_ok=True)
-    return Curves(folder, load_config("smoke", ["total_steps=30", *settings]), step, [WINS])
+    return Curves(folder, load_config("smoke", ["total_steps=30", *settings]).flat(), step, [WINS])
 
 
 def finish(curves):

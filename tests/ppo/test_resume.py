@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import torch
 
-from euchre_agents import load_bot, train
+from euchre_agents import load_bot, load_config, train
 from euchre_agents.network.policy_file import load_policy
 from euchre_agents.ppo import algorithm
 from euchre_agents.runs import evaluator, snapshot
@@ -349,3 +349,12 @@ def test_a_new_run_starts_from_a_policy_which_waits_for_its_critic(tmp_path, unb
 
     assert (warming_up == load_policy(unbroken).weights["input"]).all()
     assert (warming_up != load_policy(tmp_path).weights["input"]).any()
+
+
+def test_a_run_keeps_its_default_sizes_when_it_is_extended(tmp_path):
+    settings = "evaluation={games: 2, points: 1}", "threads=1"
+    train_until(1, load_config("quick", [*settings, "total_steps=1e5"]), tmp_path)
+
+    train_until(2, load_config("quick", settings), tmp_path, resume=True)
+
+    assert (stored_config(tmp_path).ppo.tables, stored_config(tmp_path).total_steps) == (256, 26e6)

@@ -29,7 +29,7 @@ def run(capsys, *words):
 def test_smoke_draws_every_curve_and_says_what_to_do_next(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
 
-    status, out, err = run(capsys, "train", "--config", "smoke")
+    status, out, err = run(capsys, "train", "--config", "smoke", "--set", "ppo.clip=0.3")
 
     (folder,) = (tmp_path / "runs").glob("smoke-*")
     assert status == 0
@@ -42,15 +42,16 @@ def test_smoke_draws_every_curve_and_says_what_to_do_next(tmp_path, monkeypatch,
     assert curve[0].step == 0
     assert set(board.Tags()["scalars"]) >= {
         *(f"eval/win_rate_vs_{bot}" for bot in ("rules", "club")),
-        *(f"eval_points/per_hand_vs_{bot}" for bot in ("rules", "club")),
+        *(f"hand_points/vs_{bot}" for bot in ("rules", "club")),
         *(f"policy_entropy/{phase}" for phase in ("round_1", "round_2", "discard", "play")),
         *(f"play/{habit}_rate" for habit in ("call", "euchre", "march", "loner", "thrown_in")),
         *("loss/policy", "ppo/kl", "reward/mean", "work/moves_simulated"),
         "speed/decisions_per_second",
     }
     (content,) = board.PluginTagToContent("hparams").values()
-    assert parse_session_start_info_plugin_data(content).hparams["ppo.tables"].number_value == 256
-    assert run(capsys, "train", "--config", "smoke", "--resume")[0] == 0
+    columns = parse_session_start_info_plugin_data(content).hparams
+    assert {key: columns[key].number_value for key in columns} == {"seed": 0, "ppo.clip": 0.3}
+    assert run(capsys, "train", "--config", "smoke", "--resume", "--set", "ppo.clip=0.3")[0] == 0
     assert list((tmp_path / "runs").iterdir()) == [folder]
 
 

@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
-from euchre_agents.experiments.runs import MAX_RUNS, dotted_arguments, is_run, value_text
-from euchre_agents.settings.config import Config
+from euchre_agents.experiments.runs import MAX_RUNS, is_run, value_text
+from euchre_agents.settings.config import Config, dotted_arguments
 from euchre_agents.settings.files import load_config
 from euchre_agents.settings.unused_keys import UnusedKeyError
 from euchre_agents.support.outputs import Name, Outputs

@@ -11,7 +11,6 @@ from typing import Any
 
 from euchre_agents.experiments.runs import (
     MAX_RUNS,
-    dotted_arguments,
     inputs_of,
     is_run,
     read_policy,
@@ -20,7 +19,7 @@ from euchre_agents.experiments.runs import (
 )
 from euchre_agents.runs.folder import stored_config
 from euchre_agents.runs.snapshot import by_content, identities
-from euchre_agents.settings.config import Config
+from euchre_agents.settings.config import INCIDENTAL, Config, dotted_arguments
 from euchre_agents.support.outputs import Name
 from euchre_agents.support.tensor_file import checksum
 from euchre_agents.support.weights_files import LATEST_POLICY
@@ -28,8 +27,6 @@ from euchre_env.errors import EuchreError
 
 BASE = "base"  # the setting that the others each change a little
 
-# Keys and sections that make no difference to what a setting learns.
-_IGNORED = ("version", "seed", "device", "threads", "checkpoints", "evaluation")
 _KEYS_IN_A_NAME = 3
 _LISTED = 5  # folders, in a note
 _MAX_FOLDERS = 100_000  # looked into, in the search for runs
@@ -69,7 +66,7 @@ def _that_matter(flat: dict[str, Any]) -> dict[str, Any]:
     return {
         key: value
         for key, value in dotted_arguments(flat).items()
-        if key.partition(".")[0] not in _IGNORED or key == "evaluation.temperature"
+        if key.partition(".")[0] not in INCIDENTAL or key == "evaluation.temperature"
     }
 
 

@@ -2,10 +2,8 @@
 
 import json
 import sys
-from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from euchre_agents.runs.folder import CONFIG, INPUTS, RECORD
 from euchre_agents.runs.snapshot import Index, stored_index
@@ -46,14 +44,6 @@ def inputs_of(folder: Path) -> Index:
         with suppress(EuchreError, KeyError):
             return list(read_tensors(path, "checkpoint", sys.maxsize).info["inputs"])
     return []
-
-
-def dotted_arguments(flat: Mapping[str, Any]) -> dict[str, Any]:
-    """A config's values, with a key of its own for each argument of its algorithm and network."""
-    values = {key: value for key, value in flat.items() if not key.endswith(".arguments")}
-    for key in sorted(flat.keys() - values.keys()):
-        values |= {f"{key}.{name}": value for name, value in flat[key].items()}
-    return values
 
 
 def value_text(value: object) -> str:

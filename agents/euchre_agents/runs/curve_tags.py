@@ -6,7 +6,7 @@ EXPLOITABILITY = "eval/exploitability"
 MOVES, SECONDS = "work/moves_simulated", "speed/processor_seconds"
 
 # TensorBoard orders its plots by name, and these would come before the win rates.
-_ON_BOARD = {"entropy/": "policy_entropy/", POINTS_PER_HAND: "eval_points/per_hand_vs_"}
+_ON_BOARD = {"entropy/": "policy_entropy/", POINTS_PER_HAND: "hand_points/vs_"}
 _DOUBLED = "_win_rate/"  # the event files of checkpoint format 2 had the win rates here too
 
 # A key that ends in _ stands for every tag that begins with it. {} is the rest of the tag.

@@ -14,12 +14,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from tensorboard.compat.proto.summary_pb2 import Summary
+from tensorboard.compat.proto.summary_pb2 import DATA_CLASS_SCALAR, Summary
 
 from euchre_agents.reporting.spreadsheet import csv_lines
 from euchre_agents.runs.curve_tags import description, from_board, on_board
-from euchre_agents.settings.config import Config
-from euchre_agents.settings.unused_keys import used_values
 from euchre_agents.support.outputs import printable, say
 from euchre_env.errors import EuchreError
 from euchre_env.files import as_text, write_atomically
@@ -40,7 +38,9 @@ class Curves:
     `tags` get the first columns of `metrics.csv`. A full disk raises OSError.
     """
 
-    def __init__(self, folder: Path, config: Config, step: int, tags: Sequence[str] = ()) -> None:
+    def __init__(
+        self, folder: Path, hyperparameters: Mapping[str, Any], step: int, tags: Sequence[str] = ()
+    ) -> None:
         from torch.utils.tensorboard import SummaryWriter
 
         self._path, self._tags, self._rows = folder / METRICS, dict.fromkeys(tags), Rows()
@@ -59,7 +59,7 @@ class Curves:
             self._writer = SummaryWriter(str(folder), **options)
         else:
             say(f"warning: TensorBoard cannot open {folder}, so only {METRICS} has the curves.")
-        self._write(_hyperparameters(config))
+        self._write(_hparams_row(hyperparameters))
         for at in sorted({*rows, *recorded}):
             if at <= step:
                 self._put(at, rows.get(at, {}) | recorded.get(at, {}))
@@ -109,6 +109,7 @@ class Curves:
                     self._described.add(tag)
                     point.metadata.summary_description = description(tag)
                     point.metadata.plugin_data.plugin_name = "scalars"
+                    point.metadata.data_class = DATA_CLASS_SCALAR
         self._write(summary, step)
 
     def _write(self, summary: Any, step: int | None = None) -> None:
@@ -173,7 +174,7 @@ def _read_events(paths: Sequence[Path]) -> Rows:
     return dict(sorted(rows.items()))
 
 
-def _hyperparameters(config: Config) -> Any:
+def _hparams_row(values: Mapping[str, Any]) -> Any:
     """A row of the HParams tab. It is given no name, and so takes the run's path as one."""
     from tensorboard.plugins.hparams.summary_v2 import hparams_pb
 
@@ -183,4 +184,4 @@ def _hyperparameters(config: Config) -> Any:
             value if is_plain else printable(value if isinstance(value, str) else json.dumps(value))
         )
 
-    return hparams_pb({key: cell(value) for key, value in used_values(config).items()}, trial_id="")
+    return hparams_pb({key: cell(value) for key, value in values.items()}, trial_id="")

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 import numba
 import numpy as np
@@ -18,9 +19,11 @@ from euchre_agents.network.policy_file import StoredPolicy
 from euchre_agents.runs.curve_tags import MOVES, SECONDS, WIN_RATE
 from euchre_agents.runs.curves import Curves
 from euchre_agents.runs.evaluator import Evaluator
-from euchre_agents.runs.folder import INPUTS, describe
+from euchre_agents.runs.folder import INPUTS, describe, starts
 from euchre_agents.runs.resuming import set_aside_later_weights
 from euchre_agents.runs.trainer import Trainer
+from euchre_agents.settings.config import INCIDENTAL, dotted_arguments
+from euchre_agents.settings.unused_keys import used_values
 from euchre_agents.support.training_errors import TrainingStopped
 from euchre_agents.support.weights_files import (
     BEST_POLICY,
@@ -47,7 +50,7 @@ class Recorder:
             describe(folder, self.config, self._facts())
             set_aside_later_weights(folder, self.progress.steps)
             tags = [WIN_RATE + label for label in evaluator.labels.values()]
-            self.curves = Curves(folder, self.config, self.progress.steps, tags)
+            self.curves = Curves(folder, self._hyperparameters(), self.progress.steps, tags)
 
     def begin(self) -> None:
         self._add(self._measure() if self.progress.owes_point else {})
@@ -139,6 +142,13 @@ class Recorder:
         policy.info |= {"earlier_lengths": lengths} if lengths else {}
         return StoredPolicy.of(policy).content(self.config.checkpoints.half_precision)
 
+    def _hyperparameters(self) -> dict[str, Any]:
+        """The seed and what the user set. With every key, TensorBoard has no room for results."""
+        values, first = used_values(self.config), starts(self.folder)[0]
+        typed = first.get("typed_keys", values)
+        keys = (key for key in typed if key.partition(".")[0] not in INCIDENTAL)
+        return dotted_arguments({key: values[key] for key in ("seed", *keys) if key in values})
+
     def _facts(self) -> dict[str, object]:
         run = self.trainer.run
         versions = {"euchre-env": __version__, "python": platform.python_version()}
@@ -146,6 +156,7 @@ class Recorder:
             "time": datetime.now(UTC).isoformat(timespec="seconds"),
             "steps": run.steps,
             "config_format": self.config.version,
+            "typed_keys": list(filter(self.config.was_typed, self.config.flat())),
             "device": run.device.type,
             "precision": "bfloat16" if run.ranks.bfloat16 else "float32",
             "ranks": run.ranks.size,

@@ -34,6 +34,7 @@ from euchre_env.files import write_atomically
 
 # Keys that a resumed run may change. None of them but the first alters what is learned.
 FREE_KEYS = ("total_steps", "device", "precision", "threads", "checkpoints")
+_BY_LENGTH = ("ppo.tables", "ppo.minibatch_hands")  # their defaults depend on `total_steps`
 
 
 def has_begun(folder: Path) -> bool:
@@ -182,7 +183,7 @@ def _config_to_resume(
     is_older = any("config_format" not in start for start in starts(folder)[:1])
     values, conflicts = dict(kept), []
     for key, value in wanted.items():
-        if is_older and not given.was_typed(key):
+        if (is_older or key in _BY_LENGTH) and not given.was_typed(key):
             continue
         if key.partition(".")[0] in FREE_KEYS:
             values[key] = value

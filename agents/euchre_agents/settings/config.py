@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, JsonValue, PrivateAttr, TypeAdapter
 
 from euchre_agents.bots.names import read_name
 from euchre_agents.rules_file import RulesField
-from euchre_agents.settings.ppo import FINE_TUNING, PPOConfig, ReplayConfig
+from euchre_agents.settings.ppo import FINE_TUNING, PPOConfig, ReplayConfig, sizes_for
 from euchre_agents.settings.values import (
     SNAPSHOT,
     UNIFORM,
@@ -24,6 +24,7 @@ from euchre_agents.settings.values import (
     modules_in,
     word_or_code,
 )
+from euchre_agents.support.typed_values import read_whole
 from euchre_agents.support.yaml_file import Number, Switch, Whole, Word
 from euchre_env.rules import Rules
 
@@ -40,6 +41,8 @@ BOT_KEYS = (
     "evaluation.opponents",
     "evaluation.partner",
 )
+# Keys and sections that make no difference to what a setting learns.
+INCIDENTAL = ("version", "seed", "device", "threads", "checkpoints", "evaluation")
 # Beside `start_from`, these keys of `network` are that policy's unless they are set.
 FROM_THE_POLICY = ("actor", "encoder", "beliefs", "inputs", "suits")
 
@@ -222,9 +225,11 @@ class Config(Section):
         """Some defaults depend on other keys."""
         if not isinstance(values, dict):
             return values
-        defaults: dict[str, Mapping[str, Any]] = {}
+        defaults: dict[str, dict[str, Any]] = {"ppo": {}}
         if values.get("start_from"):
-            defaults = {"network": dict.fromkeys(FROM_THE_POLICY), "ppo": FINE_TUNING}
+            defaults = {"network": dict.fromkeys(FROM_THE_POLICY), "ppo": dict(FINE_TUNING)}
+        with suppress(ValueError, KeyError):
+            defaults["ppo"] |= sizes_for(read_whole(values["total_steps"]))
         with suppress(ValueError):  # which `rules` itself will report
             rules = _RULE_SETS.validate_python(values.get("rules", "basic"))
             if (rules[0] if isinstance(rules, tuple) else rules).is_small:
@@ -311,4 +316,12 @@ def nested(flat: Mapping[str, Any]) -> dict[str, Any]:
     for dotted, value in flat.items():
         section, _, name = dotted.rpartition(".")
         (values.setdefault(section, {}) if section else values)[name] = value
+    return values
+
+
+def dotted_arguments(flat: Mapping[str, Any]) -> dict[str, Any]:
+    """A config's values, with a key of its own for each argument of its algorithm and network."""
+    values = {key: value for key, value in flat.items() if not key.endswith(".arguments")}
+    for key in sorted(flat.keys() - values.keys()):
+        values |= {f"{key}.{name}": value for name, value in flat[key].items()}
     return values

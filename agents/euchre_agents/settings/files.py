@@ -156,9 +156,12 @@ def _finish_layer(layers: Layers) -> int:
 
 
 def _keep_meaning_of_format_1(layers: Layers) -> None:
-    for key, value in format_1.DEFAULTS.items():
+    # A packaged config states the rest, or means today's defaults.
+    for key in ["ppo.loner_bonus"] if layers.layers[0].is_packaged else format_1.DEFAULTS:
         if layers.get(key) is None:
-            layers.put(key.split("."), value, layers.place_of(key), is_written=False)
+            layers.put(
+                key.split("."), format_1.DEFAULTS[key], layers.place_of(key), is_written=False
+            )
     if layers.get("start_from"):
         for key in format_1.ignored_beside_start(layers.get("network.encoder")):
             layers.drop(key)

@@ -16,10 +16,23 @@ FINE_TUNING = {
     "bid_floor": 0.002,
 }
 
+_STEPS_A_TABLE = 2800  # of a run, at the least: 200 updates, with about 14 decisions in a hand
+
+
+def sizes_for(total_steps: int) -> dict[str, int]:
+    """The default sizes. A short run of large updates would make too few of them to learn."""
+    tables = next((n for n in (4096, 2048, 1024, 512) if n * _STEPS_A_TABLE <= total_steps), 256)
+    return {"tables": tables, "minibatch_hands": tables // 4}
+
 
 class PPOConfig(Section):
     tables: Whole = key(
-        4096, "Tables on each rank. Each plays one hand an update.", ge=32, le=2**18, multiple_of=2
+        4096,
+        "Tables on each rank. Each plays one hand an update. A run of under 12M decisions has "
+        "fewer by default, down to 256, and its minibatches are smaller to match.",
+        ge=32,
+        le=2**18,
+        multiple_of=2,
     )
     minibatch_hands: Whole = key(
         1024,
