@@ -13,13 +13,14 @@ from euchre_env.engine.bits import members
 from euchre_env.engine.soundness import is_one_safe_record
 from euchre_env.engine.table import HAND_OVER, TABLE
 from euchre_env.notation import parse_action
-from euchre_env.position import Position, copied, unsafe_record
+from euchre_env.position import copied, unsafe_record
 from euchre_env.refusals import illegal_action
+from euchre_env.rendering.shown import ShownPosition
 from euchre_env.rules import Rules, RulesLike
 from euchre_env.view import View
 
 
-class OpenPosition(Position):
+class OpenPosition(ShownPosition):
     """A position with every hand open. Never hand one to a bot."""
 
     @property

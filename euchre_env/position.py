@@ -194,14 +194,3 @@ class Position:
         if (actions := checked_legal(self.record)) == UNSAFE:
             raise unsafe_record()
         return members(actions)
-
-    def __str__(self) -> str:
-        from euchre_env.rendering.text import render_text  # which imports this module
-
-        return render_text(self)
-
-    def _repr_png_(self) -> bytes:
-        """The picture that a notebook shows."""
-        from euchre_env.rendering.image import render_png
-
-        return render_png(self)

@@ -12,7 +12,8 @@ from euchre_env.engine.cards import DECK, NINES, NONE, left_bower
 from euchre_env.engine.table import RULES, TABLE, Tables
 from euchre_env.errors import DealError
 from euchre_env.notation import parse_card
-from euchre_env.position import Position, checked_views
+from euchre_env.position import checked_views
+from euchre_env.rendering.shown import ShownPosition
 from euchre_env.view_dict import view_json, view_record
 
 _NAMES = TABLE.names or ()
@@ -20,7 +21,7 @@ _ARRAYS = [name for name in _NAMES if TABLE[name].shape]
 _TWO_HANDED, _MISSING_RANKS = map((RULES.names or ()).index, ("two_handed", "missing_ranks"))
 
 
-class View(Position):
+class View(ShownPosition):
     """A read-only snapshot for one seat. Other hands and the seed are absent, not just hidden."""
 
     def __init__(self, record: Tables) -> None:

@@ -19,7 +19,6 @@ from euchre_env.rendering.scene import (
     status,
     upcard_fate,
 )
-from euchre_env.view import View
 
 _WIDTH, _HEIGHT = 880, 560
 _FELT_WIDTH = 688
@@ -44,7 +43,7 @@ def render_png(position: Position) -> bytes:
 def render_image(position: Position) -> NDArray[np.uint8]:
     """An RGB array of a `Game` with open hands, or of a `View` with its seat at the bottom."""
     position = checked_position(position)
-    bottom, players = position.seat if isinstance(position, View) else 0, position.rules.players
+    bottom, players = max(position.record["viewer"].item(), 0), position.rules.players
     # Two players face each other.
     places = {(bottom + step) % players: step * 4 // players for step in range(players)}
     canvas = _Canvas()

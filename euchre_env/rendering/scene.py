@@ -1,15 +1,14 @@
 """What the text and the picture both show. Given a view, neither can show a hidden card."""
 
-from euchre_env.engine.cards import CALL, CALL_ALONE, PASS, power, suit_of
+from euchre_env.engine.bits import members
+from euchre_env.engine.cards import CALL, CALL_ALONE, NONE, PASS, power, suit_of
 from euchre_env.errors import EuchreError
-from euchre_env.game import OpenPosition
 from euchre_env.notation import SUIT_NAMES
 from euchre_env.position import Position
-from euchre_env.view import View
 
 
 def checked_position(position: object) -> Position:
-    if not isinstance(position, View | OpenPosition):
+    if not isinstance(position, Position):
         raise EuchreError(
             f"Cannot render a {type(position).__name__}. Give a Game, or game.view(seat)."
         )
@@ -18,14 +17,11 @@ def checked_position(position: object) -> Position:
 
 def held_cards(position: Position, seat: int) -> list[int | None]:
     """The cards of `seat` as a player would sort them, with None for each hidden one."""
-    if isinstance(position, OpenPosition):
-        hand = position.hands[seat]
-    elif isinstance(position, View) and position.seat == seat:
-        hand = position.hand
-    else:
+    if position.record["viewer"].item() not in (NONE, seat):
         picked_up = position.phase == "discard" and seat == position.dealer
         played = sum(move.seat == seat for move in position.plays)
         return [None] * (position.rules.tricks + picked_up - played)
+    hand = members(position.record["hands"][0, seat])
     ordered = sorted(hand, key=lambda card: _place(card, position.trump))
     return [*ordered]
 
