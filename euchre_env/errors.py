@@ -4,6 +4,18 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import Any
 
+# House rules that people play and we do not, by their names in EGN.
+LACKING_RULES = {
+    "defend_alone": "defending alone",
+    "joker": "the joker",
+    "allow_no_trump": "no-trump calls",
+    "farmers": "the farmer's hand",
+    "go_under": "going under",
+    "partners_best": "partner's best",
+    "fast_break": "the fast break",
+    "four_trick_tokens": "four-trick tokens",
+}
+
 
 class EuchreError(ValueError):
     """Bad input of any kind. Commands print it without a traceback and exit with status 2."""
@@ -34,7 +46,14 @@ class DealError(EuchreError):
 
 
 def nearest_hint(word: object, choices: Iterable[str]) -> str:
-    """A sentence that suggests the choice nearest to `word`, or else lists them all."""
+    """A sentence that suggests the choice nearest to `word`, or else lists them all.
+
+    Among house rules or presets, a word that is nearest to a rule that we lack is told so.
+    """
     choices = list(choices)
-    close = get_close_matches(str(word)[:100].strip().lower(), choices, n=1)
+    lacking = LACKING_RULES if {"going_alone", "tournament"} & {*choices} else {}
+    close = get_close_matches(str(word)[:100].strip().lower(), [*choices, *lacking], n=1)
+    if close and close[0] in lacking:
+        others = ", ".join(rule for name, rule in lacking.items() if name != close[0])
+        return f"This program does not play {lacking[close[0]]}. Nor does it have {others}."
     return f"Did you mean {close[0]!r}?" if close else f"Choose from: {', '.join(choices)}."

@@ -23,6 +23,10 @@ PRESETS: Mapping[str, Mapping[str, Any]] = {
 }
 EITHER_OR = {"loner_euchre_points": (2, 4), "players": (2, 4), "tricks": (3, 5)}
 SIZES = ("players", "ranks", "tricks")  # the fields that make a game small
+_SMALL_GAME_BOTS = (
+    "Small games are played by random, rules, search:plain=true, your own bots and policies, "
+    "and in mini and tiny, optimal."
+)
 
 
 @dataclass(frozen=True)
@@ -116,6 +120,14 @@ class Rules:
     def is_small(self) -> bool:
         """Whether the game has fewer players, cards or tricks than the full one."""
         return (self.players, self.ranks, self.tricks) != (4, RANKS, 5)
+
+    def require_full_game(self, who: str, instead: str = _SMALL_GAME_BOTS) -> None:
+        """Refuse a small game in the name of `who`. `instead` says what can play it."""
+        if self.is_small:
+            raise RulesError(
+                f"{who} knows only the full game (4 players, 24 cards and 5 tricks), "
+                f"not {self.name!r}. {instead}"
+            )
 
     @property
     def name(self) -> str:

@@ -106,6 +106,7 @@ def _built_in(bot: BotName, seed: int) -> Bot:
 
 
 def _policy(bot: BotName, seed: int, trust_code: bool, files: Mapping[str, bytes] | None) -> Bot:
+    from euchre_agents.bots import champion
     from euchre_agents.bots.policy import CHAMPION, PolicyBot
     from euchre_agents.network.policy_file import StoredPolicy, load_policy
 
@@ -119,13 +120,14 @@ def _policy(bot: BotName, seed: int, trust_code: bool, files: Mapping[str, bytes
         raise BotError(f"Name the function that makes the bot too, as in {bot.target}:make.")
     else:
         policy = load_policy(weights_file(bot.target, bot.which), trust_code)
+    kind = champion.PolicyBot if bot.kind == "built-in" else PolicyBot
     if not bot.search:
         chosen = read_options(bot.target, bot.options, {"temperature": read_number})
-        return PolicyBot(policy, seed=seed, **chosen)
+        return kind(policy, seed=seed, **chosen)
     chosen = read_options(f"{bot.target}+search", bot.options, {"budget": _read_count})
     from euchre_agents.search.lookahead import LookaheadBot
 
-    return LookaheadBot(PolicyBot(policy, temperature=0), seed=seed, **chosen)
+    return LookaheadBot(kind(policy, temperature=0), seed=seed, **chosen)
 
 
 def _from_factory(bot: BotName, name: str, files: Mapping[str, bytes] | None) -> Bot:

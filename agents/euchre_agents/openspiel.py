@@ -17,9 +17,11 @@ from euchre_agents.loading import load_bot
 from euchre_agents.search.sampler import worlds_for_each
 from euchre_env.engine.cards import NUM_ACTIONS
 from euchre_env.engine.table import Tables
+from euchre_env.errors import RulesError
 from euchre_env.game import OpenPosition
 from euchre_env.openspiel import EuchreGame, EuchreState
 from euchre_env.position import copied
+from euchre_env.rules import Rules
 
 _turn = threading.Lock()  # an OpenSpiel policy need not be safe on threads
 
@@ -47,13 +49,17 @@ class OpenSpielBot(SamplingBot):
         super().__init__(seed)
         self.game, self.spiel_policy = game, policy
 
+    def check_rules(self, rules: Rules) -> None:
+        own = self.game.rules
+        if replace(rules, target_score=own.target_score, hands=own.hands) != own:
+            raise RulesError(f"This OpenSpiel policy plays {own.name}, not {rules.name}.")
+
     def probabilities_unchecked(self, views: Tables) -> Reals:
-        ones, own = np.ones(len(views), np.int64), self.game.rules
+        ones = np.ones(len(views), np.int64)
         worlds = worlds_for_each(views, ones, ones * self.seed)
         found = np.zeros((len(views), NUM_ACTIONS))
         for shares, hand in zip(found, map(OpenPosition, worlds[:, None]), strict=True):
-            if replace(hand.rules, target_score=own.target_score, hands=own.hands) != own:
-                raise BotError(f"This OpenSpiel policy plays {own.name}, not {hand.rules.name}.")
+            self.check_rules(hand.rules)
             with _turn:
                 given = self.spiel_policy.action_probabilities(self.game.state_of(hand))
             legal = hand.legal_actions()

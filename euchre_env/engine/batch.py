@@ -11,7 +11,7 @@ from euchre_env.engine.dealing import start_game, start_hand
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.moves import apply_action, legal_actions, next_hand
 from euchre_env.engine.soundness import is_one_safe_record
-from euchre_env.engine.table import Ints, Tables
+from euchre_env.engine.table import Ints, Tables, is_small
 from euchre_env.engine.views import write_view
 
 UNSAFE = -2  # the answer about a record that is not fit for kernels
@@ -48,6 +48,15 @@ def legal_masks(tables: Tables) -> Ints:
     for row in range(len(tables)):
         masks[row] = legal_actions(tables[row])
     return masks
+
+
+@kernel
+def first_small(tables: Tables) -> int:
+    """The first table or view that is not of the full game, or else NONE."""
+    for row in range(len(tables)):
+        if is_small(tables[row]):
+            return row
+    return NONE
 
 
 @kernel

@@ -47,7 +47,7 @@ RULES = np.dtype(
 
 TABLE = np.dtype(
     [
-        ("seed", np.int64),  # with hands_played, fixes every deal; 0 in a view
+        ("seed", np.int64),  # with hands_played, fixes every deal; erased in a view
         ("hands", np.int32, (NUM_SEATS,)),  # by seat; a view has only its own
         ("played", np.int32, (NUM_SEATS,)),  # by seat, this hand, the current trick included
         ("hands_played", np.int32),
@@ -83,6 +83,11 @@ TABLE = np.dtype(
 Table: TypeAlias = Any  # one TABLE record; kernels read its fields as attributes
 Tables: TypeAlias = NDArray[Any]  # a one-dimensional array of them
 Ints: TypeAlias = NDArray[np.int64]
+
+
+@kernel
+def is_small(table: Table) -> bool:
+    return bool(table.rules.two_handed | table.rules.three_tricks | table.rules.missing_ranks)
 
 
 @kernel

@@ -8,6 +8,7 @@ programs show it as text, and we read it back.
 import re
 from typing import Any
 
+from euchre_env.errors import LACKING_RULES
 from euchre_env.records.errors import RecordError
 from euchre_env.rules import MAX_GAME_LENGTH, Rules
 
@@ -24,18 +25,11 @@ _VARIANTS = {
     "min_rank": (9, "a deck other than nine to ace"),
     "num_players": (4, "a table of other than four players"),
     "loner_march_score": (4, "a lone march worth other than 4"),
-    "defend_alone": (False, "defending alone"),
-    "joker": (False, "the joker"),
-    "allow_no_trump": (False, "no-trump calls"),
-    "farmers": (False, "the farmer's hand"),
-    "go_under": (False, "going under"),
-    "partners_best": (False, "partner's best"),
-    "fast_break": (False, "the fast break"),
-    "four_trick_tokens": (False, "four-trick tokens"),
-}
+} | {option: (False, variant) for option, variant in LACKING_RULES.items()}
 
 
 def ruleset_of(rules: Rules) -> dict[str, Any]:
+    rules.require_full_game("A record in EGN", "A dataset can hold small games.")
     length = {"num_deals": rules.hands} if rules.hands else {"winning_score": rules.target_score}
     return {
         "std": rules.stick_the_dealer,

@@ -10,7 +10,7 @@ import pytest
 from euchre_agents import load_bot
 from euchre_agents.rules_file import load_rules
 from euchre_agents.table.wording import rules_summary
-from euchre_env import BatchEnv, Game, Rules, from_egn, to_egn
+from euchre_env import BatchEnv, EuchreError, Game, Rules, from_egn, to_egn
 from euchre_env.engine.table import RULES, rules_key
 from euchre_env.rules import SIZES, SWITCHES
 from playing import RULE_MIXES, SMALL_MIXES
@@ -66,6 +66,23 @@ def test_the_table_offers_it_and_tells_of_it(name, changed, root):
 
 def test_the_manual_has_it(name, root):
     assert f"`{name}`" in (root / "docs/rules.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("key", "message"),
+    [
+        ("defend_alone", "does not play defending alone"),
+        ("Farmers_Hand", "does not play the farmer's hand"),
+        ("no_trump", "does not play no-trump calls"),
+        ("go_alone", "Did you mean 'going_alone'"),
+    ],
+)
+def test_a_house_rule_that_we_lack_is_named(key, message, tmp_path):
+    (tmp_path / "rules.yaml").write_text(f"{key}: true")
+
+    for rules in ({key: True}, tmp_path / "rules.yaml"):
+        with pytest.raises(EuchreError, match=message):
+            load_rules(rules)
 
 
 def test_unlike_rules_have_unlike_keys():

@@ -13,7 +13,6 @@ import pyspiel
 import pytest
 from open_spiel.python import policy as policies
 from open_spiel.python.algorithms import best_response
-from open_spiel.python.algorithms import exploitability as theirs
 
 from bot_tools import new_tables, steps
 from euchre_agents import PolicyBot, exploitability, load_bot, play_match
@@ -111,7 +110,14 @@ def test_a_best_response_is_worth_what_openspiel_says(name, seat, cards):
 @pytest.mark.skipif(not os.environ.get("EUCHRE_SLOW_TESTS"), reason="set EUCHRE_SLOW_TESTS=1")
 @pytest.mark.parametrize("name", BOTS)
 def test_exploitability_is_openspiels(name):
-    expected = theirs.exploitability(TINY, policy_of(name))
+    policy, table, waiting = policy_of(name), {}, [TINY.new_initial_state()]
+    while waiting:
+        state = waiting.pop()
+        if state.is_player_node() and (key := state.information_state_string()) not in table:
+            table[key] = list(policy.action_probabilities(state).items())
+        waiting += map(state.child, state.legal_actions())
+
+    expected = pyspiel.exploitability(TINY, table)
 
     assert exploitability(BOTS[name](), "tiny") == pytest.approx(expected, abs=1e-7)
 

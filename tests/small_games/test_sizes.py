@@ -14,8 +14,18 @@ from scipy.stats import chisquare
 from bot_tools import move_of, new_tables, steps
 from euchre_agents import load_bot, load_rules
 from euchre_agents.analysis.playout import Shortcuts, play_on
+from euchre_agents.bots.policy import CHAMPION
 from euchre_agents.network.inputs import find_encoder
-from euchre_env import BatchEnv, DealError, EuchreError, Game, Rules, RulesError, euchre_v0
+from euchre_env import (
+    BatchEnv,
+    DealError,
+    EuchreError,
+    Game,
+    Rules,
+    RulesError,
+    euchre_v0,
+    write_egn,
+)
 from euchre_env.engine.table import rules_key
 from euchre_env.position import checked_views
 from euchre_env.rendering.image import render_image
@@ -173,6 +183,27 @@ def test_shortcuts_give_the_points_of_playing_every_card(shortcuts):
     assert (cut["to_act"] >= 0).mean() > 0.1
     random = load_bot("random")
     assert (play_on(cut, lambda _, views: random.act_batch(views), Shortcuts.NONE) == nets).all()
+
+
+@pytest.mark.parametrize("name", ["club", "search", "champion", "champion-1", "champion+search"])
+def test_a_bot_of_the_full_game_refuses_by_name_and_says_what_can(name):
+    views = BatchEnv(2, ["basic", {"tricks": 3}]).views()
+
+    with pytest.raises(RulesError, match=f"{name[:6]}.* only the full game .*'tricks=3'.*random"):
+        load_bot(name).act_unchecked(views)
+
+
+def test_plain_search_and_any_trained_policy_play_small_games():
+    bots = load_bot("search:plain=true,worlds=3"), load_bot(CHAMPION)
+    tables = new_tables(len(SMALL_MIXES), [replace(rules, hands=1) for rules in SMALL_MIXES])
+
+    assert sum(len(rows) for rows, _, _ in steps(bots, tables)) > 8 * len(tables)
+
+
+def test_a_record_refuses_a_small_game(tmp_path):
+    with pytest.raises(RulesError, match="EGN knows only the full game"):
+        write_egn(tmp_path / "game.egn", mini(), in_progress=True)
+    assert not list(tmp_path.iterdir())
 
 
 def test_text_and_pictures_show_two_players():

@@ -4,8 +4,11 @@ import itertools
 from abc import ABC, abstractmethod
 
 from euchre_agents.bots.names import BotError as BotError
+from euchre_env.engine.batch import first_small
+from euchre_env.engine.cards import NONE
 from euchre_env.engine.table import Ints, Tables
 from euchre_env.position import checked_views, copied
+from euchre_env.rules import Rules
 from euchre_env.view import View
 
 _game_numbers = itertools.count(1_000_000_000)  # clear of a match's, which start at 0
@@ -33,6 +36,9 @@ class Bot(ABC):
         """The action id for one view."""
         return int(self.act_batch(mover_record(view))[0])
 
+    def check_rules(self, rules: Rules) -> None:  # noqa: B027
+        """Raise a `RulesError` if the bot cannot play `rules`, as its first move there would."""
+
     def for_game(self, game: int, seat: int) -> "Bot":
         """The bot that plays `seat` throughout the game numbered `game`."""
         return self
@@ -52,6 +58,12 @@ class CheckingBot(Bot):
 
     @abstractmethod
     def act_unchecked(self, views: Tables) -> Ints: ...
+
+
+def refuse_small_games(bot: Bot, views: Tables) -> None:
+    """For a bot of the full game to call before it moves: `check_rules` on any other game."""
+    if (row := first_small(views)) != NONE:
+        bot.check_rules(Rules.unpacked(views["rules"][row]))
 
 
 def new_game_number() -> int:

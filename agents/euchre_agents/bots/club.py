@@ -2,26 +2,35 @@
 
 import numpy as np
 
-from euchre_agents.bots.base import CheckingBot
+from euchre_agents.bots.base import CheckingBot, refuse_small_games
 from euchre_agents.bots.club_bidding import best_discard, club_bid
 from euchre_agents.bots.club_play import club_card
 from euchre_env.engine.jit import kernel
-from euchre_env.engine.table import DISCARD, PLAY, Ints, Table, Tables
+from euchre_env.engine.table import DISCARD, PLAY, Ints, Table, Tables, is_small
+from euchre_env.rules import Rules
 
 
 class ClubBot(CheckingBot):
     """Counts points to bid and counts cards to play. It is deterministic and never searches."""
 
+    def check_rules(self, rules: Rules) -> None:
+        rules.require_full_game("The bot club")
+
     def act_unchecked(self, views: Tables) -> Ints:
-        return _club_moves(views)
+        actions, met_small_game = _club_moves(views)  # cheaper than looking first
+        if met_small_game:
+            refuse_small_games(self, views)
+        return actions
 
 
 @kernel
-def _club_moves(views: Tables) -> Ints:
+def _club_moves(views: Tables) -> tuple[Ints, bool]:
     actions = np.empty(len(views), np.int64)
     for row in range(len(views)):
+        if is_small(views[row]):
+            return actions, True
         actions[row] = club_move(views[row])
-    return actions
+    return actions, False
 
 
 @kernel

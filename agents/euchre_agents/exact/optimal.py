@@ -37,13 +37,16 @@ class _Solution(NamedTuple):
 class OptimalBot(SamplingBot):
     """Samples from an equilibrium for the hand's points, whatever the score."""
 
+    def check_rules(self, rules: Rules) -> None:
+        check_solvable(rules, "The bot optimal")
+
     def probabilities_unchecked(self, views: Tables) -> Reals:
         found, waiting = np.zeros((len(views), NUM_ACTIONS)), np.ones(len(views), np.bool_)
         while waiting.any():  # once for each rule set
             packed = views["rules"][waiting.argmax()]
             rows = np.flatnonzero(views["rules"] == packed)
             rules = unpacked_rules(packed.item())
-            check_solvable(rules, "The bot optimal")
+            self.check_rules(rules)
             with _solving:
                 solution = _solution(replace(rules, target_score=1, hands=None))
             found[rows], waiting[rows] = _look_up(views.take(rows), solution), False

@@ -34,6 +34,7 @@ def realisation_plan(
         members = (PolicyBot(member, bot.temperature) for member in mixed.members)
         plans = (realisation_plan(member, rules, progress) for member in members)
         return np.asarray(sum(map(np.multiply, mixed.shares, plans)))
+    bot.check_rules(rules)
     tree = game_tree(rules)
     if not _sampler(bot):
         _check_deterministic(bot, tree)

@@ -7,7 +7,7 @@ best average. The textbook method is here; `informed` holds the stronger default
 import numpy as np
 
 from euchre_agents.analysis.win_chance import Chances, typical_chances
-from euchre_agents.bots.base import CheckingBot
+from euchre_agents.bots.base import CheckingBot, refuse_small_games
 from euchre_agents.search.alpha_beta import Solver, Solvers, new_solvers
 from euchre_agents.search.informed import DRAWS_PER_WORLD, best_move, informed_move
 from euchre_agents.search.open_hand import points_after
@@ -19,6 +19,7 @@ from euchre_env.engine.jit import kernel
 from euchre_env.engine.moves import legal_actions
 from euchre_env.engine.table import TABLE, Ints, Table, Tables
 from euchre_env.engine.views import view_key
+from euchre_env.rules import Rules
 
 MAX_BOT_WORLDS = 100_000
 
@@ -37,7 +38,12 @@ class SearchBot(CheckingBot):
         self.plain = plain
         self._chances = typical_chances()
 
+    def check_rules(self, rules: Rules) -> None:
+        if not self.plain:
+            rules.require_full_game("The bot search, which leans on club,")
+
     def act_unchecked(self, views: Tables) -> Ints:
+        refuse_small_games(self, views)
         # Working memory is made afresh, so that threads can share the bot.
         solvers, scratch = new_solvers(), np.zeros(2, TABLE)
         pool = np.zeros(self.worlds * (1 if self.plain else DRAWS_PER_WORLD), TABLE)

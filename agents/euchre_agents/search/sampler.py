@@ -29,7 +29,6 @@ from euchre_env.engine.table import (
     num_players,
     num_tricks,
     place_of,
-    seat_at,
     was_ordered_up,
 )
 from euchre_env.engine.views import unseen_cards
@@ -133,16 +132,18 @@ def _takers(view: Table, card: int) -> int:
     if view.num_plays == 0:
         return 0b111
     suit, takers = suit_of(card, view.trump), 0
+    if view.rules.two_handed:
+        return int(~view.voids[view.viewer ^ 1] >> suit & 1)
     for other in range(3):
-        takers |= (~view.voids[seat_at(view, 1 + other, view.viewer)] >> suit & 1) << other
+        takers |= (~view.voids[(view.viewer + 1 + other) & 3] >> suit & 1) << other
     return takers
 
 
 @kernel
 def _deal_unseen(view: Table, ways: Ints, key: int, world: Table) -> bool:
-    room = 0
-    for other in range(num_players(view) - 1):
-        played = view.played[seat_at(view, 1 + other, view.viewer)]
+    room, last = 0, num_players(view) - 1
+    for other in range(last):
+        played = view.played[(view.viewer + 1 + other) & last]
         room += _PLACES[other] * (num_tricks(view) - count(played))
     if was_ordered_up(view) and view.viewer != view.dealer:
         room = _place_upcard(view, ways, mix(key, 0), world, room)
@@ -159,7 +160,7 @@ def _deal_unseen(view: Table, ways: Ints, key: int, world: Table) -> bool:
             if takers >> other & 1 and room // _PLACES[other] % 6:
                 share = ways[left - 1, room - _PLACES[other]]
                 if ticket < share:
-                    world.hands[seat_at(view, 1 + other, view.viewer)] |= 1 << card
+                    world.hands[(view.viewer + 1 + other) & last] |= 1 << card
                     room -= _PLACES[other]
                     break
                 ticket -= share
