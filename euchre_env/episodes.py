@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Mapping
 from difflib import get_close_matches
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from euchre_env.deals import checked_seat, checked_seed
-from euchre_env.engine.cards import NUM_ACTIONS
+from euchre_env.engine.cards import NUM_ACTIONS, PASS
 from euchre_env.engine.observation import OBSERVATION_SIZE, STATE_LAYOUT, STATE_SIZE, Floats, Masks
 from euchre_env.engine.soundness import is_one_safe_record
 from euchre_env.engine.stepping import next_seed, observe_one
@@ -25,7 +26,10 @@ from euchre_env.rendering.text import render_text
 from euchre_env.rules import MAX_GAME_LENGTH, Rules, RulesLike
 
 RENDER_MODES = ("human", "ansi", "rgb_array")
+# Autoreset asks for one more action after a game, and a softmax over no actions would be NaN.
+FINISHED_MASK = (np.arange(NUM_ACTIONS) == PASS).astype(np.int8)
 _DEAL_OPTIONS = ("hands", "upcard", "dealer", "score")
+_SETTINGS = ("rules", "reward", "on_illegal", "render_mode", "render_seat", "suits")
 _FLOAT32, _INT8 = np.dtype(np.float32), np.dtype(np.int8)
 
 
@@ -94,6 +98,62 @@ class Settings:
         return None
 
 
+class Argument:
+    """An argument of an environment, as an attribute that is checked when it is set."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, env: Any, owner: type) -> Any:
+        if env is None:
+            return self
+        return env._settings.rules if self._name == "rules" else env._arguments[self._name]
+
+    def __set__(self, env: Any, value: Any) -> None:
+        env._configure(**{self._name: value})
+
+
+class Configurable:
+    """An environment whose arguments can be changed, as attributes or by `reset`'s options.
+
+    New rules and bots hold from the next game, and the rest at once.
+    """
+
+    rules, reward, on_illegal, suits = Argument(), Argument(), Argument(), Argument()
+    render_mode: Any = Argument()
+    render_seat = Argument()
+    _arguments: Mapping[str, Any] = MappingProxyType({})
+
+    def _configure(self, **changes: Any) -> None:
+        arguments = {**self._arguments, **changes}
+        settings = Settings(**{name: arguments[name] for name in _SETTINGS})
+        self._prepare(settings, changes)
+        self._settings = settings
+        self._arguments = arguments | {"render_mode": settings.render_mode}
+
+    def _prepare(self, settings: Settings, changes: dict[str, Any]) -> None:
+        """Act on `changes`, or refuse them before they are kept."""
+
+    def _take_options(self, options: Any) -> dict[str, Any]:
+        """Make the changes that `reset`'s options ask for, and return those that script a deal.
+
+        Other options are allowed, since wrappers may add their own.
+        """
+        if options is None:
+            return {}
+        known = [*_DEAL_OPTIONS, *self._arguments]
+        if not isinstance(options, Mapping):
+            raise DealError(f"Reset options are a dict with any of the keys {', '.join(known)}.")
+        for key in options.keys() - known:
+            if close := get_close_matches(str(key).lower(), known, n=1, cutoff=0.8):
+                warnings.warn(
+                    f"Ignoring reset option {key!r}. Did you mean {close[0]!r}?", stacklevel=3
+                )
+        if changes := {key: options[key] for key in self._arguments if key in options}:
+            self._configure(**changes)
+        return {key: options[key] for key in _DEAL_OPTIONS if key in options}
+
+
 def feature_space(size: int) -> spaces.Space[Any]:
     """The space of observations or of states. It is the same under all rules."""
     high = np.ones(STATE_SIZE, np.float32)
@@ -103,30 +163,14 @@ def feature_space(size: int) -> spaces.Space[Any]:
     return spaces.Box(np.zeros(size, np.float32), high[:size], dtype=np.float32)
 
 
-def new_game(rules: Rules, seed: int | None, last_game: Game | None, options: Any) -> Game:
+def new_game(rules: Rules, seed: int | None, last_game: Game | None, deal: dict[str, Any]) -> Game:
     """The game that a `reset` asks for. With no seed, it follows from `last_game`.
 
     The very first is drawn only now, so that copies of a new environment deal different games.
     """
     if seed is None and last_game is not None:
         seed = next_seed(checked_seed(last_game.seed))
-    return Game.from_deal(**deal_options(options), rules=rules, seed=seed)
-
-
-def deal_options(options: Any) -> dict[str, Any]:
-    """The `reset` options that script a deal. Others are allowed: wrappers may add their own."""
-    if options is None:
-        return {}
-    if not isinstance(options, Mapping):
-        raise DealError(
-            f"Reset options are a dict with any of the keys {', '.join(_DEAL_OPTIONS)}."
-        )
-    for key in options.keys() - _DEAL_OPTIONS:
-        if close := get_close_matches(str(key).lower(), _DEAL_OPTIONS, n=1, cutoff=0.8):
-            warnings.warn(
-                f"Ignoring reset option {key!r}. Did you mean {close[0]!r}?", stacklevel=2
-            )
-    return {key: options[key] for key in _DEAL_OPTIONS if key in options}
+    return Game.from_deal(**deal, rules=rules, seed=seed)
 
 
 def warn_of_forfeit() -> None:

@@ -19,15 +19,22 @@ from euchre_env.engine.stepping import forfeit, reward_at
 from euchre_env.engine.table import NUM_SEATS
 from euchre_env.episodes import (
     RENDER_MODES,
+    Configurable,
     Settings,
     feature_space,
     new_game,
     warn_of_forfeit,
 )
-from euchre_env.errors import EuchreError, IllegalActionError, UnreadableActionError, nearest_hint
+from euchre_env.errors import (
+    EuchreError,
+    IllegalActionError,
+    RulesError,
+    UnreadableActionError,
+    nearest_hint,
+)
 from euchre_env.game import Game
 from euchre_env.order_checks import OrderChecks
-from euchre_env.rules import RulesLike
+from euchre_env.rules import Rules, RulesLike
 
 __all__ = ["env", "parallel_env", "raw_env"]
 
@@ -35,7 +42,7 @@ _AGENTS = tuple(f"player_{seat}" for seat in range(NUM_SEATS))
 _SEATS = {agent: seat for seat, agent in enumerate(_AGENTS)}
 
 
-class EuchreAECEnv(AECEnv):  # type: ignore[misc]
+class EuchreAECEnv(Configurable, AECEnv):  # type: ignore[misc]
     """The environment with no wrapper.
 
     `reward` is "points" (± the points of each hand) or "win" (±1 at the end). `on_illegal` is
@@ -61,10 +68,15 @@ class EuchreAECEnv(AECEnv):  # type: ignore[misc]
         suits: str = "absolute",
     ) -> None:
         super().__init__()
-        self._settings = Settings(rules, reward, on_illegal, render_mode, render_seat, suits)
-        self.rules = self._settings.rules
-        self.render_mode = self._settings.render_mode
-        self.possible_agents = agents = list(_AGENTS[: self.rules.players])
+        self.possible_agents = agents = list(_AGENTS[: Rules.of(rules).players])
+        self._configure(
+            rules=rules,
+            reward=reward,
+            on_illegal=on_illegal,
+            render_mode=render_mode,
+            render_seat=render_seat,
+            suits=suits,
+        )
         self.observation_spaces = {agent: _observation_space() for agent in agents}
         self.action_spaces = {agent: spaces.Discrete(NUM_ACTIONS) for agent in agents}
         self._no_rewards = dict.fromkeys(agents, 0.0)
@@ -82,7 +94,8 @@ class EuchreAECEnv(AECEnv):  # type: ignore[misc]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Start a game. `options` may script its first `hands`, `upcard`, `dealer` and `score`."""
-        self.game = new_game(self.rules, seed, self.game if self._was_reset else None, options)
+        deal = self._take_options(options)
+        self.game = new_game(self.rules, seed, self.game if self._was_reset else None, deal)
         self._was_reset = True
         self.agents = list(self.possible_agents)
         self.rewards = self._no_rewards.copy()
@@ -119,7 +132,7 @@ class EuchreAECEnv(AECEnv):  # type: ignore[misc]
             self._select_mover()
         else:
             self._finish_hand()
-        if self.render_mode == "human":
+        if self._settings.render_mode == "human":
             self.render()
 
     def observe(self, agent: str) -> dict[str, NDArray[Any]]:
@@ -144,6 +157,12 @@ class EuchreAECEnv(AECEnv):  # type: ignore[misc]
 
     def close(self) -> None:
         """Nothing is held open."""
+
+    def _prepare(self, settings: Settings, changes: dict[str, Any]) -> None:
+        if settings.rules.players != len(self.possible_agents):
+            raise RulesError(
+                f"The agents are fixed. Make a new environment for {settings.rules.name}."
+            )
 
     def _select_mover(self) -> None:
         self.agent_selection = _AGENTS[self.game.record["to_act"].item()]

@@ -1,4 +1,4 @@
-"""`euchre_env/Euchre-v0`: one seat of a whole game, with bots in the other three."""
+"""`euchre_env/Euchre-v0`: one seat of a whole game, with bots in the others."""
 
 from typing import Any, SupportsIndex
 
@@ -8,12 +8,11 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from euchre_env.engine.cards import NUM_ACTIONS
-from euchre_env.engine.observation import OBSERVATION_SIZE, Floats
+from euchre_env.engine.observation import OBSERVATION_SIZE, Floats, Masks
 from euchre_env.engine.stepping import forfeit, reward_at
 from euchre_env.episodes import (
+    FINISHED_MASK,
     RENDER_MODES,
-    Settings,
-    deal_options,
     feature_space,
     new_game,
     warn_of_forfeit,
@@ -21,12 +20,12 @@ from euchre_env.episodes import (
 from euchre_env.errors import DealError, IllegalActionError
 from euchre_env.game import Game
 from euchre_env.rules import RulesLike
-from euchre_env.seating import Seating
+from euchre_env.seating import WithBots
 
 _ONLY_ROW = np.zeros(1, np.int64)
 
 
-class EuchreEnv(gymnasium.Env[Floats, Any]):
+class EuchreEnv(WithBots, gymnasium.Env[Floats, Any]):
     """The learner sits in seat 0. A step is its move, and then the bots' until its next turn.
 
     `partner` is a bot's name or an object with `act(view)`, and `opponents` is one such or a
@@ -48,14 +47,21 @@ class EuchreEnv(gymnasium.Env[Floats, Any]):
         suits: str = "absolute",
         trust_code: bool = False,
     ) -> None:
-        self._settings = Settings(rules, reward, on_illegal, render_mode, render_seat, suits)
-        self.rules = self._settings.rules
-        self.render_mode = self._settings.render_mode
+        super().__init__(num_tables=1)
+        self._configure(
+            rules=rules,
+            reward=reward,
+            on_illegal=on_illegal,
+            render_mode=render_mode,
+            render_seat=render_seat,
+            suits=suits,
+            partner=partner,
+            opponents=opponents,
+            trust_code=trust_code,
+        )
         self.observation_space = feature_space(OBSERVATION_SIZE)
         self.action_space = spaces.Discrete(NUM_ACTIONS)
         self.game = Game(self.rules)
-        self._seating = Seating(partner, opponents, trust_code)
-        self._bots = {seat: bot for bot in self._seating for seat in bot.seats}
         self._was_reset = self._in_progress = False
         self._hands_paid = 0
 
@@ -63,11 +69,12 @@ class EuchreEnv(gymnasium.Env[Floats, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Floats, dict[str, Any]]:
         """Start a game. `options` may script its first `hands`, `upcard`, `dealer` and `score`."""
-        game = self._start(seed, self.game if self._was_reset else None, options)
+        deal, self._in_progress = self._take_options(options), False
+        game = self._start(seed, self.game if self._was_reset else None, deal)
         while game.is_over:  # a very short game, settled by a partner who went alone
-            if deal_options(options):
+            if deal:
                 raise DealError("This game ends before seat 0 has a move. Script another deal.")
-            game = self._start(None, game, None)
+            game = self._start(None, game, {})
         super().reset(seed=None if seed is None else int(seed))
         self.game, self._hands_paid = game, 0
         self._was_reset = self._in_progress = True
@@ -106,8 +113,7 @@ class EuchreEnv(gymnasium.Env[Floats, Any]):
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Which actions are legal now, as sb3-contrib's MaskablePPO asks for them."""
-        mask: NDArray[np.bool_] = self._settings.observe(self.game, 0)[1].view(np.bool_)
-        return mask & self._in_progress
+        return self._observe()[1].view(np.bool_)
 
     def render(self) -> Any:
         return self._settings.render(self.game)
@@ -115,21 +121,24 @@ class EuchreEnv(gymnasium.Env[Floats, Any]):
     def close(self) -> None:
         self._seating.close()
 
-    def _start(self, seed: int | None, last_game: Game | None, options: Any) -> Game:
-        game = new_game(self.rules, seed, last_game, options)
-        self._seating.new_games(_ONLY_ROW)
+    def _start(self, seed: int | None, last_game: Game | None, deal: dict[str, Any]) -> Game:
+        game = new_game(self.rules, seed, last_game, deal)
+        self._seating.new_games(game.record, _ONLY_ROW, scripted="hands" in deal)
         self._let_bots_play(game)
         return game
 
     def _let_bots_play(self, game: Game) -> None:
-        while seat := game.to_act:  # until seat 0, or no seat, is to act
-            game.apply(self._bots[seat].moves(game.record, _ONLY_ROW)[0])
+        with self._seating.stream:
+            while game.to_act:  # until seat 0, or no seat, is to act
+                game.apply(self._seating.next_moves(game.record)[1][0])
+
+    def _observe(self) -> tuple[Floats, Masks]:
+        observation, mask = self._settings.observe(self.game, 0)
+        return observation, mask if self._in_progress else FINISHED_MASK.copy()
 
     def _report(self) -> tuple[Floats, dict[str, Any]]:
-        if self.render_mode == "human":
+        if self._settings.render_mode == "human":
             self.render()
-        observation, mask = self._settings.observe(self.game, 0)
-        if not self._in_progress:
-            mask.fill(0)
+        observation, mask = self._observe()
         score = self.game.record["score"][0].astype(np.int64)
         return observation, {"action_mask": mask, "score": score}

@@ -26,19 +26,19 @@ from euchre_env.engine.stepping import (
 )
 from euchre_env.engine.suits import relative_tables, renamed_actions
 from euchre_env.engine.table import GAME_OVER, Ints
-from euchre_env.episodes import Settings, deal_options, feature_space, warn_of_forfeit
+from euchre_env.episodes import FINISHED_MASK, Settings, feature_space, warn_of_forfeit
 from euchre_env.errors import DealError, EuchreError, UnreadableActionError
 from euchre_env.game import OpenPosition
 from euchre_env.options import checked_choice, checked_count, checked_ints
 from euchre_env.refusals import illegal_action
 from euchre_env.rules import RulesLike
-from euchre_env.seating import Seating
+from euchre_env.seating import WithBots
 
 _MODES = {mode.value.lower(): mode for mode in AutoresetMode}
 _RENDER_MODES = ("ansi", "rgb_array")
 
 
-class EuchreVectorEnv(VectorEnv[Any, Any, Any]):
+class EuchreVectorEnv(WithBots, VectorEnv[Any, Any, Any]):
     """Plays the very games that a `SyncVectorEnv` of `EuchreEnv` would, much faster."""
 
     def __init__(
@@ -57,12 +57,21 @@ class EuchreVectorEnv(VectorEnv[Any, Any, Any]):
         trust_code: bool = False,
     ) -> None:
         self.num_envs = checked_count("num_envs", num_envs)
-        self._settings = Settings(rules, reward, on_illegal, render_mode, render_seat, suits)
+        super().__init__(self.num_envs)
+        self._configure(
+            rules=rules,
+            reward=reward,
+            on_illegal=on_illegal,
+            render_mode=render_mode,
+            render_seat=render_seat,
+            suits=suits,
+            partner=partner,
+            opponents=opponents,
+            trust_code=trust_code,
+        )
         self._step_limit = np.inf
         if max_episode_steps not in (None, -1):  # `gymnasium.make` takes either for no limit
             self._step_limit = checked_count("max_episode_steps", max_episode_steps)
-        if render_mode is not None:
-            checked_choice("render_mode", render_mode, _RENDER_MODES)
         mode = getattr(autoreset_mode, "value", autoreset_mode)
         self.autoreset_mode = _MODES[checked_choice("autoreset_mode", mode, list(_MODES))]
         self.metadata = {
@@ -70,12 +79,10 @@ class EuchreVectorEnv(VectorEnv[Any, Any, Any]):
             "render_modes": list(_RENDER_MODES),
             "render_fps": 1,
         }
-        self.render_mode = self._settings.render_mode
         self.single_observation_space = feature_space(OBSERVATION_SIZE)
         self.single_action_space = spaces.Discrete(NUM_ACTIONS)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
-        self._seating = Seating(partner, opponents, trust_code)
         self._tables = BatchEnv(self.num_envs, self._settings.rules).tables
         self._buffers = Buffers(self.num_envs, OBSERVATION_SIZE)
         self._earned = np.zeros(self.num_envs, np.int64)  # since the learner was last paid
@@ -88,7 +95,7 @@ class EuchreVectorEnv(VectorEnv[Any, Any, Any]):
         self, *, seed: Any = None, options: dict[str, Any] | None = None
     ) -> tuple[Floats, dict[str, Any]]:
         """Start games, with seeds `seed + i` or one each, where `options["reset_mask"]` says."""
-        if deal_options(options):
+        if self._take_options(options):
             raise DealError("To script a deal, call make_vec with vectorization_mode='sync'.")
         chosen = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs, np.bool_)))
         if chosen.shape != (self.num_envs,) or chosen.dtype != np.bool_:
@@ -146,7 +153,7 @@ class EuchreVectorEnv(VectorEnv[Any, Any, Any]):
         return observations, rewards, terminated, truncated, infos
 
     def action_masks(self) -> Flags:
-        """Which actions are legal in each environment: none where a game has just ended."""
+        """Which actions are legal in each environment: only `pass` where a game has ended."""
         masks: Flags = self._report()[1]["action_mask"].view(np.bool_)
         return masks
 
@@ -155,6 +162,11 @@ class EuchreVectorEnv(VectorEnv[Any, Any, Any]):
 
     def close_extras(self, **options: Any) -> None:
         self._seating.close()
+
+    def _prepare(self, settings: Settings, changes: dict[str, Any]) -> None:
+        if settings.render_mode is not None:
+            checked_choice("render_mode", settings.render_mode, _RENDER_MODES)
+        super()._prepare(settings, changes)
 
     def _seeds_from(self, seed: Any) -> Ints:
         # The first are drawn only now, so that copies of a new environment deal different games.
@@ -193,8 +205,9 @@ class EuchreVectorEnv(VectorEnv[Any, Any, Any]):
         self._ended[rows] = self._game_over[rows] = False
         self._steps[rows] = 0
         while len(rows):
-            self._seating.new_games(rows)
+            self._tables["rules"][rows] = self.rules.packed()
             restart_rows(self._tables, rows, seeds)
+            self._seating.new_games(self._tables, rows)
             self._earned[rows] = 0
             self._let_bots_play()
             # A very short game can end before the learner has had a move.
@@ -203,18 +216,16 @@ class EuchreVectorEnv(VectorEnv[Any, Any, Any]):
 
     def _let_bots_play(self) -> None:
         tables, to_act = self._tables, self._tables["to_act"]
-        while (to_act > 0).any():
-            for bot in self._seating:
-                rows = np.flatnonzero((to_act[:, None] == bot.seats).any(axis=1))
-                if len(rows):
-                    moves = bot.moves(tables, rows)
-                    play_moves(tables, rows, moves, self._settings.win_only, self._earned)
+        with self._seating.stream:
+            while to_act.max() > 0:
+                rows, moves = self._seating.next_moves(tables)
+                play_moves(tables, rows, moves, self._settings.win_only, self._earned)
 
     def _report(self) -> tuple[Floats, dict[str, Any]]:
         seen = relative_tables(self._tables) if self._settings.relative else self._tables
         observations, masks = self._buffers.take(), np.empty((len(seen), NUM_ACTIONS), np.int8)
         observe_seat(seen, 0, observations, masks)
-        masks[self._game_over] = 0
+        masks[self._game_over] = FINISHED_MASK
         infos: dict[str, Any] = {
             "action_mask": masks,
             "score": self._tables["score"].astype(np.int64),

@@ -31,8 +31,11 @@ def unseen_cards(view: Table) -> int:
 
 @kernel
 def view_key(view: Table, seed: int) -> int:
-    """A random key for one decision, so that a bot can sample and yet keep no memory."""
-    key = mix(mix(seed, view.hands[view.viewer]), view.hands_played)
+    """A random key for one decision, so that a bot can sample and yet keep no memory.
+
+    A view's own `seed` is 0, unless its game sets it so that the bot's draws differ by game.
+    """
+    key = mix(mix(seed ^ view.seed, view.hands[view.viewer]), view.hands_played)
     key = mix(mix(key, view.score[0]), view.score[1])
     # Small fields are packed into one number, each times a bound on those before it.
     key = mix(key, view.upcard + 32 * (view.dealer + 4 * (view.passes + 16 * view.phase)))

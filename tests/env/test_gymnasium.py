@@ -2,8 +2,10 @@
 
 import copy
 import pickle
+import random
 import subprocess
 import sys
+from collections import defaultdict
 
 import gymnasium
 import numpy as np
@@ -180,6 +182,115 @@ def test_bad_bots(bots, message):
         gymnasium.make(ID, **bots)
 
 
+@pytest.mark.parametrize("mode", ["sync", "vector_entry_point"])
+def test_a_finished_table_allows_one_action(mode):
+    envs = gymnasium.make_vec(ID, 4, mode, rules={"hands": 1})
+    (_, infos), finished = envs.reset(seed=0), 0
+
+    for _ in range(20):
+        _, _, ended, _, infos = envs.step(infos["action_mask"].argmax(axis=1))
+        assert np.nonzero(infos["action_mask"][ended])[1].tolist() == [24] * ended.sum()
+        finished += ended.sum()
+
+    assert finished > 4
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"opponents": "club"},
+        {"partner": "random", "opponents": ("club", "random")},
+        {"rules": "tiny"},
+        {"reward": "win"},
+        {"suits": "relative"},
+    ],
+)
+@pytest.mark.parametrize("make", [gymnasium.make, lambda id, **kw: gymnasium.make_vec(id, 2, **kw)])
+def test_a_changed_argument_plays_as_if_it_had_been_given(make, change):
+    def steps(env, **options):
+        found = [env.reset(seed=1, options=options)]
+        while len(found) < 90 and (np.ndim(found[-1][0]) == 2 or found[-1][2:3] != (True,)):
+            found.append(env.step(env.action_masks().argmax(axis=-1)))
+        return [pickle.dumps(step[:-1]) for step in found]
+
+    assigned = make(ID)
+    before = steps(assigned)
+    for name, value in change.items():
+        setattr(assigned, name, value)
+
+    assert steps(assigned) == steps(make(ID), **change) == steps(make(ID, **change)) != before
+
+
+def test_a_game_keeps_its_bots_and_rules_and_autoreset_brings_the_new_ones():
+    old, new = Eager(), Eager()
+    envs = gymnasium.make_vec(ID, 1, rules={"hands": 2}, opponents=old)
+    envs.reset(seed=0)
+    envs.opponents, envs.rules = new, "two-handed"
+
+    while not envs.step(envs.action_masks().argmax(axis=1))[2]:
+        pass
+    assert (old.seats, new.seats) == ({1, 3}, set())
+    old.seats.clear()
+    for _ in range(9):
+        envs.step(envs.action_masks().argmax(axis=1))
+    assert (old.seats, new.seats) == (set(), {1})
+
+
+def test_a_bad_change_is_refused_and_not_kept():
+    env, table = gymnasium.make(ID), euchre_v0.raw_env()
+
+    with pytest.raises(EuchreError, match="Did you mean 'club'"):
+        env.reset(options={"rules": "standard", "opponents": "clubb"})
+    with pytest.raises(EuchreError, match="Make a new environment for mini"):
+        table.rules = "mini"
+    with pytest.warns(UserWarning, match="Did you mean 'opponents'"):
+        env.reset(options={"opponent": "club"})
+    table.reset(options={"rules": "standard"})
+
+    assert (env.rules.name, env.opponents, table.game.rules.name) == ("basic", "rules", "standard")
+
+
+@pytest.mark.parametrize("bot", ["random", "champion-1:temperature=9"])
+def test_the_seed_reaches_the_bots_of_a_scripted_deal(bot):
+    env = gymnasium.make(ID, partner=bot, opponents=bot)
+
+    def opening(seed):
+        return env.reset(seed=seed, options=DEAL | {"dealer": 0})[0].tobytes()
+
+    assert len({opening(seed) for seed in range(12)}) > 2
+    assert [opening(seed) for seed in range(12)] == [opening(seed) for seed in range(12)]
+
+
+@pytest.mark.parametrize("make", [gymnasium.make, lambda id, **kw: gymnasium.make_vec(id, 2, **kw)])
+def test_the_seed_reaches_a_bot_that_uses_random_and_leaves_the_callers_draws_alone(make):
+    class Whimsical:
+        def act(self, view):
+            assert view.record["seed"] == 0
+            return random.choice(view.legal_actions())
+
+    def episode(own_seed):
+        random.seed(own_seed)
+        env.reset(seed=5)
+        seen = [env.step(env.action_masks().argmax(axis=-1))[0].tobytes() for _ in range(8)]
+        assert random.random() == random.Random(own_seed).random()
+        return seen
+
+    env = make(ID, rules="two-handed", opponents=Whimsical())
+
+    assert episode(1) == episode(2)
+
+
+def test_a_sampling_opponent_is_not_one_fixed_strategy_in_a_small_game():
+    envs, bids = gymnasium.make_vec(ID, 3000, rules="tiny", opponents="random"), defaultdict(set)
+    envs.reset(seed=0)
+
+    for table in envs._tables[envs._tables["dealer"] == 0]:
+        dealt = table["hands"][1] | table["played"][1]
+        bids[dealt, table["upcard"]].add(table["passes"])
+
+    assert np.mean([len(made) > 1 for made in bids.values()]) > 0.7
+
+
 def both_forms(mode, **arguments):
     native = gymnasium.make_vec(ID, 4, autoreset_mode=mode, **arguments)
     plain = gymnasium.make_vec(ID, 4, "sync", {"autoreset_mode": mode}, **arguments)
@@ -208,6 +319,7 @@ def assert_alike(ours, theirs):
         {"rules": {"target_score": 3}},
         {"rules": {"target_score": 2}, "max_episode_steps": 9, "suits": "relative"},
         {"rules": {"going_alone": True, "hands": 1}, "partner": "random", "reward": "win"},
+        {"rules": {"players": 2, "hands": 1}, "opponents": "random"},
     ],
 )
 def test_the_native_vector_form_matches_gymnasiums_own(mode, arguments):
