@@ -6,6 +6,8 @@ import torch
 
 from euchre_agents import Batch, Buffer, Mixture, Player, load_config
 from euchre_agents.network.inputs import BRIEF
+from euchre_agents.network.module_inputs import compact_observations
+from euchre_agents.network.trainable.inputs import expanded
 from euchre_env import CALL, CALL_ALONE, OBSERVATION_LAYOUT, PASS, STATE_LAYOUT, EuchreError, View
 from euchre_env.engine.suits import RENAMED_ACTIONS, main_suit
 from tiny_runs import trainer_of
@@ -226,3 +228,13 @@ def test_a_reservoir_keeps_an_even_sample_of_all_that_it_has_seen(run):
 def test_a_player_that_cannot_play_is_refused(run, players, message):
     with pytest.raises(EuchreError, match=message):
         run.play(players, 4)
+
+
+def test_the_compact_observations_that_a_gpu_is_sent_expand_to_the_same_numbers():
+    with running("rules={preset: tournament, target_score: 1000}") as trainer:
+        inputs = trainer.run.play(uniform, 50).inputs
+
+    compact = compact_observations(inputs.context.in_suits(inputs.views))
+
+    assert torch.equal(expanded(torch.from_numpy(compact)), inputs.observations)
+    assert 3 * compact.nbytes < inputs.observations.nbytes

@@ -249,16 +249,14 @@ def test_a_mistake_in_naming_a_module_leaves_no_folder(here, setting, message):
     assert not Path("run").exists()
 
 
-def test_a_modules_rollouts_run_on_the_device(here):
+def test_a_module_and_its_inputs_are_put_on_the_device(here):
     # The "meta" device has shapes but no numbers, so the module can only say where it was asked.
     config = with_class(
         "self.layer(x) if x.is_cpu else exit(f'{x.device} {self.layer.weight.device}')"
     )
 
     with trainer_of(config) as trainer, pytest.raises(EuchreError, match="meta meta"):
-        network = trainer.algorithm.network.to("meta")
-        network.context = Context(ranks=Ranks(torch.device("meta")))
-        trainer.run.play(network, 8)
+        trainer.blueprint.build(Context(ranks=Ranks(torch.device("meta"))))
 
 
 def test_a_local_package_is_kept_whole_and_a_stored_name_cannot_leave_its_folder(here):

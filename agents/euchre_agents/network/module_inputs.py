@@ -1,14 +1,32 @@
 """Kernels for a user's module: the inputs that it can ask for, and the reading of its logits."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from euchre_agents.network.code import Codes
 from euchre_agents.network.layers import Floats
 from euchre_env.engine.cards import CALL, CALL_ALONE, NONE, NUM_ACTIONS, PASS
 from euchre_env.engine.jit import kernel
+from euchre_env.engine.observation import OBSERVATION_LAYOUT, OBSERVATION_SIZE, write_observation
 from euchre_env.engine.table import MAX_PASSES, MAX_PLAYS, Ints, Tables, is_alone, place_of
 
 HISTORY_LENGTH = MAX_PASSES + 1 + MAX_PLAYS  # the bids, a discard and the cards
+# Up to here an observation's numbers are whole fifths, from 0 to 1. Those after it are any size.
+FIFTHS = OBSERVATION_LAYOUT["score"].start
+
+
+@kernel
+def compact_observations(views: Tables) -> NDArray[np.uint8]:
+    """In under a third of the bytes, for a GPU: the fifths as counts, and the rest as they are."""
+    out = np.empty((len(views), FIFTHS + 4 * (OBSERVATION_SIZE - FIFTHS)), np.uint8)
+    observation = np.empty((1, OBSERVATION_SIZE), np.float32)
+    for row in range(len(views)):
+        write_observation(views[row], int(views[row].viewer), observation, 0)
+        for column in range(FIFTHS):
+            out[row, column] = 5 * observation[0, column] + 0.5
+        for at, byte in enumerate(observation[0, FIFTHS:].view(np.uint8)):
+            out[row, FIFTHS + at] = byte
+    return out
 
 
 @kernel

@@ -322,6 +322,6 @@ def nested(flat: Mapping[str, Any]) -> dict[str, Any]:
 def dotted_arguments(flat: Mapping[str, Any]) -> dict[str, Any]:
     """A config's values, with a key of its own for each argument of its algorithm and network."""
     values = {key: value for key, value in flat.items() if not key.endswith(".arguments")}
-    for key in sorted(flat.keys() - values.keys()):
-        values |= {f"{key}.{name}": value for name, value in flat[key].items()}
+    for holder in sorted(flat.keys() - values.keys()):
+        values |= {f"{holder}.{name}": value for name, value in flat[holder].items()}
     return values

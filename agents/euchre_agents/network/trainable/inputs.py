@@ -14,7 +14,12 @@ from torch import Tensor
 from euchre_agents.network.choices import choice_actions
 from euchre_agents.network.code import TRAITS_A_MOVE, Codes
 from euchre_agents.network.inputs import Encoder
-from euchre_agents.network.module_inputs import flat_features, histories
+from euchre_agents.network.module_inputs import (
+    FIFTHS,
+    compact_observations,
+    flat_features,
+    histories,
+)
 from euchre_agents.support.ranks import Ranks
 from euchre_agents.support.threads import Workers
 from euchre_env.engine.cards import NONE, NUM_ACTIONS
@@ -69,7 +74,10 @@ class Inputs:
 
     @cached_property
     def observations(self) -> Tensor:
-        return self.context.tensor(observe_views(self.context.in_suits(self.views))[0])
+        views = self.context.in_suits(self.views)
+        if self.context.ranks.device.type == "cpu":
+            return torch.from_numpy(observe_views(views)[0])
+        return expanded(self.context.tensor(compact_observations(views)))
 
     @cached_property
     def history(self) -> Tensor:
@@ -108,6 +116,12 @@ class Inputs:
     @cached_property
     def _columns(self) -> Tensor:
         return self.context.tensor(self.choice_actions)
+
+
+def expanded(compact: Tensor) -> Tensor:
+    """The observations that `compact_observations` stands for."""
+    rest = compact[:, FIFTHS:].contiguous().view(torch.float32)
+    return torch.cat([compact[:, :FIFTHS] / 5, rest], dim=1)
 
 
 def row_numbers(rows: Any, length: int) -> Ints:

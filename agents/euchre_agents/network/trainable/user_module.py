@@ -1,11 +1,11 @@
-"""A user's torch module as a network. The same module learns, plays rollouts and plays as a bot."""
+"""A user's torch module as a network. It learns, plays rollouts and plays as a bot."""
 
 from __future__ import annotations
 
 import base64
 import copy
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache, cached_property
 from queue import SimpleQueue
@@ -57,7 +57,8 @@ class ModuleNetwork(Network):
     ) -> None:
         super().__init__()
         self.design, self.context, self._settings = design, context, FORMAT_3 | design
-        self._replicas: list[ModuleNetwork] = []
+        self._players: list[ModuleNetwork] = []
+        self._idle = SimpleQueue[ModuleNetwork]()
         with files_read() as self.files_read:
             self._make = [make or code_in(design).load()]  # in a list, as it may be a module itself
             self.who = f"The network {design['module']} ({defined_at(self._make[0])})"
@@ -94,13 +95,15 @@ class ModuleNetwork(Network):
         return logits, extra
 
     def policy(self) -> ModulePolicy:
-        """Each thread gets a copy of the module, since one may keep its activations."""
-        others = self.context.workers.count - 1 if self.context.ranks.device.type == "cpu" else 0
-        while len(self._replicas) < others:
-            self._replicas.append(copy.deepcopy(self))
-        for replica in self._replicas[:others]:
-            replica.load_state_dict(self.state_dict())
-        return ModulePolicy([self, *self._replicas[:others]])
+        """Copies in `eval()` mode play: one for each thread, as a module may keep activations."""
+        is_cpu = self.context.ranks.device.type == "cpu"
+        while len(self._players) < (self.context.workers.count if is_cpu else 1):
+            self._players.append(copy.deepcopy(self).eval())
+            self._idle.put(self._players[-1])
+        state = self.state_dict()
+        for player in self._players:
+            player.load_state_dict(state)
+        return ModulePolicy(self._players[0], self._idle)
 
     def matrices(self) -> list[nn.Parameter]:
         """The hidden layers' weights, which Muon may optimise."""
@@ -139,14 +142,11 @@ class ModuleNetwork(Network):
 
 
 class ModulePolicy(AnyPolicy):
-    """Plays equal `networks`, each on one thread at a time."""
+    """Each call takes one of `idle`, which are `network` and copies of it, in `eval()` mode."""
 
-    def __init__(self, networks: Sequence[ModuleNetwork]) -> None:
-        self.network, self.design, self.info = networks[0], networks[0].design, {}
-        self.suits_threads = self.network.context.ranks.device.type == "cpu"
-        self._idle = SimpleQueue[ModuleNetwork]()
-        for network in networks:
-            self._idle.put(network)
+    def __init__(self, network: ModuleNetwork, idle: SimpleQueue[ModuleNetwork]) -> None:
+        self.network, self.design, self.info, self._idle = network, network.design, {}, idle
+        self.suits_threads = network.context.ranks.device.type == "cpu"
         self._size = sum(parameter.numel() for parameter in self.network.parameters())
 
     @cached_property
@@ -159,7 +159,7 @@ class ModulePolicy(AnyPolicy):
         out = np.empty((len(codes), MAX_CHOICES), np.float32)
         threads = 1 + min(len(codes), size) * self._size // _WORK_A_THREAD
         try:
-            with evaluating(network), at_most_threads(threads):
+            with torch.no_grad(), at_most_threads(threads):
                 for start in range(0, len(codes), size):
                     inputs = Inputs(codes[start : start + size], context)
                     out[start : start + size] = chances(network(inputs), inputs, network.who)
@@ -176,7 +176,9 @@ def rebuilt_policy(design: Design, weights: Arrays, info: Mapping[str, Any]) -> 
     with torch.random.fork_rng(devices=[]):  # leave the caller's random numbers alone
         network = ModuleNetwork(design, Context(design["suits"])).eval()
     network.load_arrays(weights)
-    policy = ModulePolicy([network])
+    idle = SimpleQueue[ModuleNetwork]()
+    idle.put(network)
+    policy = ModulePolicy(network, idle)
     policy.info = dict(info)
     return policy
 
