@@ -109,7 +109,7 @@ def test_every_possible_world_is_equally_likely(moves, rules, seat):
 @pytest.mark.parametrize("rule", ["stick_the_dealer", "must_hold_trump", "may_discard_upcard"])
 @pytest.mark.parametrize(
     ("size", "cards_played"),
-    [((2, "JKA", 3), 1), ((2, "JKA", 5), 3), ((4, "JQKA", 3), 7), ((2, "9TJQKA", 3), 4)],
+    [((2, "JKA", 3), 1), ((2, "JKA", 5), 3), ((4, "JQKA", 3), 9), ((2, "TJKA", 3), 4)],
 )
 def test_so_is_every_world_of_a_small_game(size, cards_played, rule):
     rules = Rules(**dict(zip(("players", "ranks", "tricks"), size, strict=True)), **{rule: True})

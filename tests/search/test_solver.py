@@ -20,7 +20,7 @@ from playing import SMALL_MIXES
 
 
 def minimax_tricks(position):
-    """The makers' tricks, by trying every card at every turn. It shares no code with the engine."""
+    """The makers' tricks, by a plain search of the cards. It shares no code with the engine."""
     trump, makers = position.trump, position.maker % 2
     left, right = {0: 20, 1: 14, 2: 8, 3: 2}[trump], 6 * trump + 2
     suit = [trump if card == left else card // 6 for card in range(24)]
@@ -28,25 +28,29 @@ def minimax_tricks(position):
     seats = [seat for seat in range(position.rules.players) if seat != position.sitting_out]
     hands = position.hands
 
-    @cache
-    def from_lead(gone, leader):
-        return best(gone, leader, ()) if any(~gone >> card & 1 for card in hands[leader]) else 0
-
-    def best(gone, seat, trick):
+    def can_take(needed, gone, seat, trick):
         led = suit[trick[0][1]] if trick else None
         if len(trick) == len(seats):
             winner, _ = max(
                 trick, key=lambda m: (suit[m[1]] == trump, suit[m[1]] == led, rank[m[1]])
             )
-            return (winner % 2 == makers) + from_lead(gone, winner)
+            return from_lead(needed - (winner % 2 == makers), gone, winner)
         hand = [card for card in hands[seat] if not gone >> card & 1]
         following = seats[(seats.index(seat) + 1) % len(seats)]
-        return (max if seat % 2 == makers else min)(
-            best(gone | 1 << card, following, (*trick, (seat, card)))
+        return (any if seat % 2 == makers else all)(
+            can_take(needed, gone | 1 << card, following, (*trick, (seat, card)))
             for card in [card for card in hand if suit[card] == led] or hand
         )
 
-    return position.tricks_won[makers] + best(0, position.to_act, position.trick)
+    @cache
+    def from_lead(needed, gone, leader):
+        left = sum(~gone >> card & 1 for card in hands[leader])
+        return needed <= 0 or (needed <= left and can_take(needed, gone, leader, ()))
+
+    more = 0
+    while can_take(more + 1, 0, position.to_act, position.trick):
+        more += 1
+    return position.tricks_won[makers] + more
 
 
 def points_for(position, tricks):
