@@ -121,6 +121,7 @@ def test_a_folder_of_other_files_is_refused_and_left_alone(tmp_path, capsys):
         ("ppo.anchor=club", "Name a trained policy"),
         ("start_from=club", "has no weights"),
         ("start_from=champion\nnetwork.actor=[5]", "the policy of start_from has [256, 256, 128]"),
+        ("start_from=champion-1\nnetwork.beliefs=[5]", "no effect on the policy of start_from"),
         ("ppo.lerning_rate=1", "Did you mean 'learning_rate'"),
     ],
 )

@@ -434,15 +434,22 @@ def test_a_data_file_that_a_network_reads_is_named_at_the_start(here, capsys):
     assert f"reads {here / 'width.txt'}. No copy is kept" in capsys.readouterr().err
 
 
-def test_a_checkpoint_cannot_bring_code_that_the_user_did_not_name(here):
-    config = tiny("network.module=net.py:make", SHORT)
+@pytest.mark.parametrize("part", ["design", "index"])
+def test_a_checkpoint_cannot_bring_code_that_the_user_did_not_name(here, part):
+    Path("pay.py").write_text("pay = lambda hands: hands.dealer\n")
+    Path("theirs.py").write_text(marker := "open('ran', 'w').close()")
+    config = tiny("network.module=net.py:make", "reward=pay.py:pay", SHORT)
     train_until(1, config, "run")
     path = max(here.glob("run/checkpoints/*"))
     checkpoint = Checkpoint.read(path.read_bytes(), path)
-    checkpoint.blueprint.design["files"]["sizes.py"] = b64encode(b"open('ran', 'w')").decode()
+    if part == "design":
+        checkpoint.blueprint.design["files"]["sizes.py"] = b64encode(marker.encode()).decode()
+    else:
+        checkpoint.inputs[-1]["meaning"] |= {"kind": "built-in", "target": "theirs:pay"}
+        checkpoint.inputs[-1]["sha256"] = {}
     path.write_bytes(checkpoint.content())
 
-    with pytest.raises(EuchreError, match="--trust-code"):
+    with pytest.raises(EuchreError, match=r"--trust-code|not of Python code"):
         train(config, "run", resume=True)
 
     assert not Path("ran").exists()

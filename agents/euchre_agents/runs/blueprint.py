@@ -20,7 +20,7 @@ from euchre_agents.network.trainable.user_module import FORMAT_3, ModuleNetwork,
 from euchre_agents.runs.snapshot import Snapshot
 from euchre_agents.settings.config import Config, NetworkConfig
 from euchre_agents.support.tensor_file import Arrays, ForeignFileError, read_bytes, section
-from euchre_agents.support.user_code import Code, require_trust
+from euchre_agents.support.user_code import require_trust
 from euchre_agents.support.weights_files import LATEST_POLICY
 from euchre_env.errors import EuchreError
 
@@ -92,6 +92,8 @@ def plan_network(config: Config, snapshot: Snapshot, start: StoredPolicy | None)
                 f"network.{key} is {keys[key]}, but the policy of start_from has {value}. "
                 "Leave it out."
             )
+    if start:
+        _check_all_used(config, keys, "module" in start.design or not start.design, encoder)
     if wanted["module"]:
         return Blueprint(_module_design(keys, encoder, snapshot), [], [])
     if start and "module" in start.design:
@@ -100,10 +102,21 @@ def plan_network(config: Config, snapshot: Snapshot, start: StoredPolicy | None)
         return Blueprint(start.design, [], [])
     if encoder.has_beliefs and not is_ppo and "beliefs" not in theirs:
         raise EuchreError("Only ppo trains a belief network. Choose another network.encoder.")
-    if wanted["beliefs"] and start and not encoder.has_beliefs:
-        raise EuchreError("network.beliefs has no effect, as the policy has no belief network.")
     design = built_in_design(encoder.name, keys["tie_loners"])
     return Blueprint(design, keys["actor"], keys["beliefs"])
+
+
+def _check_all_used(
+    config: Config, keys: dict[str, Any], is_module: bool, encoder: Encoder
+) -> None:
+    """Only the policy of `start_from` can tell whether these keys have an effect."""
+    unused = [] if encoder.has_beliefs else ["network.beliefs", "ppo.belief_learning_rate"]
+    if is_module:
+        unused += ["network.actor", *["network.encoder"] * ("features" not in keys["inputs"])]
+    values, defaults = config.flat(), Config(start_from=config.start_from).flat()
+    for key in unused:
+        if values[key] != defaults[key]:
+            raise EuchreError(f"{key} has no effect on the policy of start_from. Leave it out.")
 
 
 def _keys_of(start: StoredPolicy | None) -> dict[str, Any]:
@@ -127,8 +140,7 @@ def _module_design(keys: dict[str, Any], encoder: Encoder, snapshot: Snapshot) -
                 f"The encoder {encoder.name} has amounts, which a module's features cannot hold. "
                 "Set network.encoder to plain, detailed or brief."
             )
-    code = Code(keys["module"], snapshot.get(keys["module"]).files)
-    return module_design(code, **{name: keys[name] for name in names})
+    return module_design(snapshot.code(keys["module"]), **{name: keys[name] for name in names})
 
 
 def _grown(weights: Arrays, encoder: Encoder) -> Arrays:

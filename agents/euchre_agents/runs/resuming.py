@@ -57,7 +57,7 @@ def last_checkpoint(folder: Path) -> tuple[Checkpoint, bytes]:
         for skipped in damaged:
             say(f"warning: {skipped} is damaged. Going on from {path.name}.")
             skipped.replace(skipped.with_suffix(".damaged"))  # so that pruning won't count it
-        if checkpoint.version == 1:
+        if checkpoint.version < 3:
             _find_best(folder, checkpoint)
         return checkpoint, content
     names = f"damaged: {', '.join(path.name for path in damaged)}" if damaged else "missing"
@@ -130,11 +130,12 @@ def _weights_files(folder: Path) -> list[Path]:
 
 
 def _find_best(folder: Path, checkpoint: Checkpoint) -> None:
-    """A checkpoint of format 1 does not hold the best weights."""
+    """A checkpoint of format 1 lacks the best weights, and one of format 2 lacks their `info`."""
     progress = checkpoint.progress
     with suppress(EuchreError):
         content = read_bytes(folder / BEST_POLICY, "policy")
-        if (steps := StoredPolicy.read(content, BEST_POLICY).info["steps"]) <= progress.steps:
+        steps = StoredPolicy.read(content, BEST_POLICY).info["steps"]
+        if steps == progress.best_steps if checkpoint.best else steps <= progress.steps:
             checkpoint.best, progress.best_steps = content, steps
     if not checkpoint.best:
         progress.best_win_rate = -1.0

@@ -31,7 +31,7 @@ from euchre_agents.selfplay.tables import SelfPlay
 from euchre_agents.settings.config import Config
 from euchre_agents.settings.values import SNAPSHOT
 from euchre_agents.support.tensor_file import Arrays
-from euchre_agents.support.user_code import Code, UserCodeError
+from euchre_agents.support.user_code import UserCodeError
 from euchre_env.engine.table import Tables
 from euchre_env.errors import EuchreError
 from euchre_env.options import checked_count
@@ -141,16 +141,14 @@ class Run:
 
     def function(self, name: str, num_arguments: int = 0) -> Callable[..., Any]:
         """The user's function or class of a key. Its options follow its first `num_arguments`."""
-        found = self._snapshot.get(name)
-        function = Code(found.meaning.target, found.files).load(found.meaning.options)
+        code, options = self._snapshot.code(name), self._snapshot.get(name).meaning.options
+        function: Callable[..., Any] = code.load(options)
         if not callable(function):
             raise UserCodeError(f"{name} is {function!r:.80}, not a function or a class.")
         if not num_arguments:
-            return function  # type: ignore[no-any-return]
+            return function
         rest = partial(function, *[None] * num_arguments)
-        return partial(
-            function, **factory_options(found.meaning.target, found.meaning.options, rest)
-        )
+        return partial(function, **factory_options(code.reference, options, rest))
 
     def begin_update(self) -> None:
         """Key every generator on the seed, the rank and the update, so that none need be saved."""

@@ -80,6 +80,12 @@ class Snapshot:
                 require_trust(f"{name} has changed or moved. The run's copy", self.trust_code)
         return found
 
+    def code(self, name: str) -> Code:
+        found = self.get(name)
+        if found.meaning.kind != "python":  # only an index that was tampered with says so
+            raise EuchreError(f"The run's record of {name} is not of Python code.")
+        return Code(found.meaning.target, found.files)
+
     def read_data(self, path: str) -> bytes:
         """A data file, which may be large. So it is not copied, but it must not change."""
         try:

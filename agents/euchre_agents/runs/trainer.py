@@ -202,10 +202,10 @@ class Trainer:
         run.ranks.average([each for each in network.buffers() if each.is_floating_point()])
         if run.updates % _CHECK_EVERY and run.progress < 1:
             return
-        state = self._keeper.state()
-        if run.ranks.agree(zlib.crc32(b"".join(each.tobytes() for each in state.values()))):
+        weights = b"".join(each.tobytes() for each in network.arrays().values())
+        if run.ranks.agree(zlib.crc32(weights)):
             return
-        self._keeper.restore(run.ranks.share(state, {})[0])
+        self._keeper.restore(run.ranks.share(self._keeper.state(), {})[0])
         if run.ranks.rank == 0 and not self._has_drifted:
             say(
                 "warning: The ranks' weights do not match, as happens on unlike processors or "

@@ -54,7 +54,6 @@ class Keeper:
         return _Saving(self).arrays
 
     def restore(self, state: Arrays) -> None:
-        """Call this before the owner has changed."""
         _Restoring(self, state)
 
     def twin(self, path: str, kind: str) -> str | None:
