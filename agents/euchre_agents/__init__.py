@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from euchre_agents.network.trainable.inputs import Features as Features
     from euchre_agents.rules_file import load_rules as load_rules
     from euchre_agents.runs.curves import read_points as read_points
+    from euchre_agents.runs.examples import read_examples as read_examples
     from euchre_agents.runs.progress import Progress as Progress
     from euchre_agents.runs.run import Run as Run
     from euchre_agents.runs.training import train as train
@@ -55,6 +56,7 @@ _LAZY = {
     "load_config": "settings.files",
     "load_rules": "rules_file",
     "play_match": "arena.match",
+    "read_examples": "runs.examples",
     "read_points": "runs.curves",
     "sample_worlds": "search.sampler",
     "save_policy": "network.importing",
