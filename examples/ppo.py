@@ -2,6 +2,7 @@
 
     python examples/ppo.py
     tensorboard --logdir runs
+    euchre evaluate runs/ppo-DATE-TIME club --trust-code
 
 One network plays all four seats of many tables. An episode is a hand, and its reward is the
 points that the seat's team nets. Three things differ from single-agent PPO:
@@ -18,13 +19,14 @@ fresh deals, after 110 processor-seconds on one core of an AMD EPYC. That is one
 import argparse
 import time
 from dataclasses import dataclass, fields
+from pathlib import Path
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.utils.tensorboard import SummaryWriter
 
-from euchre_agents import ObservationBot, load_bot
+from euchre_agents import ObservationBot, load_bot, save_policy
 from euchre_agents.arena.match import play_match
 from euchre_env import NUM_ACTIONS, OBSERVATION_SIZE, BatchEnv
 
@@ -69,6 +71,14 @@ class Agent(nn.Module):
         # Not -inf, which would make the entropy NaN.
         logits = self.actor(features).masked_fill(masks == 0, -1e9)
         return logits.log_softmax(-1), self.critic(features).squeeze(-1)
+
+    def playing_part(self) -> nn.Module:
+        return nn.Sequential(self.trunk, self.actor)
+
+
+def make_actor(hidden: int) -> nn.Module:
+    """What plays once training is over: from observations to logits, with no mask and no critic."""
+    return Agent(hidden).playing_part()
 
 
 class Rollout(NamedTuple):
@@ -187,6 +197,10 @@ def main(args: Args):
                 print(f"{time.monotonic() - start:4.0f} s {moves:10,} moves  wins {won:.1%}")
 
     torch.save(agent.state_dict(), f"{run_dir}/agent.pt")
+    # A bot like any other. The file keeps a copy of this script, to build the actor again.
+    policy, module = Path(run_dir, "policy.safetensors"), f"{__file__}:make_actor"
+    sizes = {"hidden": args.hidden}
+    save_policy(agent.playing_part(), policy, module, sizes, suits="relative", rules=args.rules)
     result = match_against_rules(agent, args, args.games, seed=1)  # deals that the curve never saw
     low, high = result.win_rate_ci
     print(

@@ -16,6 +16,8 @@ from nbclient import NotebookClient
 from packaging.requirements import Requirement
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
+from euchre_agents import load_bot, play_match
+
 
 @pytest.fixture
 def ppo(root):
@@ -48,6 +50,8 @@ def test_ppo_in_one_file_learns_and_writes_curves(ppo, tmp_path):
     assert result.win_rate_ci[0] > 0.06  # after one update it wins 3%
     curves = EventAccumulator(str(tmp_path)).Reload()
     assert len(curves.Scalars("charts/win_rate_vs_rules")) == 2
+    saved = load_bot(tmp_path, trust_code=True)
+    assert play_match(saved, load_bot("rules"), 400, seed=1).win_rate == result.win_rate
     assert len(curves.Scalars("losses/entropy")) == 10
 
 
