@@ -1,0 +1,69 @@
+"""`euchre strategy`: what a bot has learned."""
+
+import json
+import math
+from contextlib import closing
+from typing import Annotated
+
+from typer import Argument, Option
+
+from euchre_agents.cli.options import AsJson, HouseRules, TrustCode, read_rules
+from euchre_agents.cli.quoting import euchre_command
+from euchre_agents.support.outputs import Outputs, say
+from euchre_agents.support.user_code import prints_to_stderr
+
+_HANDS, _SECONDS = 30_000, 45
+
+
+def strategy(
+    name: Annotated[
+        str, Argument(metavar="BOT", help="Any bot, such as champion or a run folder.")
+    ],
+    hands: Annotated[
+        int | None,
+        Option(
+            metavar="N",
+            min=2,
+            max=1_000_000,
+            help="Hands to play out.",
+            show_default=f"{_HANDS:,}, or as many as fit in {_SECONDS} seconds",
+        ),
+    ] = None,
+    rules: HouseRules = None,
+    seed: Annotated[int, Option(metavar="S", help="Fixes the deals and the bot's draws.")] = 0,
+    report: Annotated[
+        str | None, Option(metavar="FILE.html", help="Also write a page, with charts.")
+    ] = None,
+    as_json: AsJson = False,
+    trust_code: TrustCode = False,
+) -> None:
+    """Show what a bot calls, where it departs from the seven strategies, and whether it signals."""
+    outputs, named = Outputs(inputs=[name, rules]), read_rules(rules)
+    outputs.file("--report", report, ".html", ".htm")
+
+    from euchre_agents.arena.trained_rules import choose_rules
+    from euchre_agents.coach.strategy.report import strategy_page, strategy_report
+    from euchre_agents.coach.strategy.study import study
+    from euchre_agents.loading import load_bot
+    from euchre_agents.reporting.progress import progress_bar
+    from euchre_agents.reporting.terminal import print_report
+
+    with prints_to_stderr(), closing(load_bot(name, seed, trust_code)) as bot:
+        chosen, notes = choose_rules({name: bot}, named, "tournament")
+        for note in notes:
+            say(note)
+        with progress_bar("hands") as progress:
+            seconds = math.inf if hands else _SECONDS
+            found = study(bot, chosen, seed, hands or _HANDS, seconds, progress)
+    if found["hands"] < (hands or _HANDS):
+        say(f"There was time for {found['hands']:,} hands. For narrower intervals, give --hands.")
+
+    def show() -> None:
+        if as_json:
+            print(json.dumps({"bot": name, **found}, indent=2))
+        else:
+            print_report(strategy_report(name, found))
+
+    options = {"hands": found["hands"], "rules": rules, "seed": seed, "trust_code": trust_code}
+    command = euchre_command("strategy", [name], options)
+    outputs.deliver({"--report": lambda: strategy_page(name, found, command)}, show)
