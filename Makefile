@@ -20,7 +20,7 @@ play: .venv/.installed-web
 	$(BIN)/euchre play
 
 # One thread a library: the tests themselves run on every core.
-test: check .venv/.pinned
+test: check .venv/.pinned $(if $(shell command -v npm),node_modules/.installed)
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -n auto --dist loadfile
 
 check: .venv/.installed-dev
@@ -48,4 +48,10 @@ check: .venv/.installed-dev
 	$(BIN)/python -m pip install --quiet --no-compile --no-warn-conflicts --upgrade \
 		--target .venv/pinned "ray[rllib]==2.61.0" moviepy==2.2.1 \
 		$(shell grep -E '^(numpy|scipy)==' constraints.txt)
+	touch $@
+
+# For the test of the JavaScript example, which skips where there is no node.
+node_modules/.installed: Makefile
+	npm install --prefix . --no-save --no-package-lock --ignore-scripts --no-audit --no-fund \
+		onnxruntime-web@1.31.1
 	touch $@

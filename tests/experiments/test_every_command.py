@@ -34,6 +34,7 @@ USES = {
     "review": ("game.egn --bot BOT --worlds 2", {"--report": "html", "--annotate": "egn"}),
     "dataset": ("BOT --games 1", {"--out": "npz"}),
     "strategy": ("BOT --hands 2", {"--report": "html"}),
+    "export": ("module.safetensors --trust-code", {"--out": "onnx"}),
     "advise": ("Jh Ah 9h As 10c --upcard Qh --seat first --worlds 2 --bot BOT", {}),
     "bot": ("BOT", {}),
     "play": ("BOT --terminal", {}),
@@ -57,6 +58,7 @@ TRIPWIRE = "class Bot:\n    def act(self, view):\n        open('worked', 'w').cl
 @pytest.fixture(autouse=True)
 def inputs(in_a_scratch_folder, monkeypatch, root):
     fake_run("run")
+    shutil.copy(root / "tests/fixtures/run-module/policy.safetensors", "module.safetensors")
     Path("game.egn").write_text(json.dumps(record()))
     Path("tripwire.py").write_text(TRIPWIRE)
     monkeypatch.setattr(sys, "stdin", io.StringIO("hint\nquit\n"))

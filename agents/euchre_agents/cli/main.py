@@ -24,6 +24,7 @@ COMMANDS = (
     "advise",
     "review",
     "bot",
+    "export",
     "strategy",
 )
 

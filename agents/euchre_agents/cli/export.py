@@ -1,0 +1,101 @@
+"""`euchre export`: a policy as one ONNX file, for any app."""
+
+import json
+import re
+from contextlib import closing
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from euchre_agents.cli.options import TrustCode, trust_flag
+from euchre_agents.cli.quoting import quoted
+from euchre_agents.support.outputs import Outputs, printable, say
+from euchre_agents.support.user_code import prints_to_stderr
+from euchre_env.errors import EuchreError
+
+if TYPE_CHECKING:
+    from euchre_agents.bots.policy import PolicyBot
+    from euchre_env.engine.table import Tables
+
+_TABLES, _MOVES = 4, 150  # of each rule set that the file is checked under
+
+
+def export(
+    name: Annotated[
+        str, Argument(metavar="BOT", help="champion-lite, or a module's run folder or weights.")
+    ],
+    out: Annotated[str, Option(metavar="FILE.onnx", help="The file to write.")],
+    trust_code: TrustCode = False,
+) -> None:
+    """Write a policy as an ONNX file, which plays in JavaScript, on phones and elsewhere."""
+    outputs = Outputs(inputs=[name])
+    outputs.file("--out", out, ".onnx")
+
+    from euchre_agents.bots.policy import PolicyBot
+    from euchre_agents.loading import load_bot
+
+    with prints_to_stderr(), closing(load_bot(name, 0, trust_code)) as bot:
+        if not isinstance(bot, PolicyBot):
+            raise _refusal(name, "is not a network alone", {}, trust_code)
+        if obstacle := _obstacle(bot.policy.design):
+            info = bot.policy.info | {"temperature": bot.temperature}
+            raise _refusal(name, obstacle, info, trust_code)
+        if not all(map(find_spec, ("onnx", "onnxscript", "onnxruntime"))):
+            raise EuchreError("Exporting needs an extra: pip install 'euchre-env[export]'")
+        from euchre_agents.network.trainable.export import check_file, onnx_file
+
+        say("Tracing the network, which may take half a minute.")
+        network, views = bot.policy.network, _positions(bot)  # type: ignore[attr-defined]
+        about = {"plays": "sample" if bot.temperature else "likeliest", "sha256": bot.policy.sha256}
+        content = onnx_file(network, bot.temperature, about)
+        error = check_file(content, network, bot.temperature, views, bot.probabilities(views))
+    way = "draw each move by its probability" if bot.temperature else "make the likeliest move"
+    summary = (
+        f"{len(content) / 1e6:.2f} MB. In {len(views):,} positions, onnxruntime's probabilities "
+        f"were within {error:.0e} of the policy's.\nTo play as {printable(name)} does, {way}."
+    )
+    outputs.deliver({"--out": lambda: content}, show=lambda: print(summary))
+
+
+def _obstacle(design: dict[str, Any]) -> str | None:
+    if "members" in design:
+        return "is a mixture, whose draw for each hand is not in the observation"
+    if "module" not in design:
+        return "is the built-in network, whose inputs only this package can work out"
+    others = [each for each in design.get("inputs", ()) if each != "observations"]
+    return f"reads {' and '.join(others)}, which the observation lacks" if others else None
+
+
+def _refusal(name: str, obstacle: str, info: dict[str, Any], trust_code: bool) -> EuchreError:
+    """With the command that copies the bot, under the rules and in the way that it plays."""
+    teacher = name if re.fullmatch(r"[^\W\d][\w./-]*", name) else json.dumps(name)
+    settings = [f"algorithm.arguments.teacher={teacher}"]
+    if "random_rules" in info:
+        settings += [f"{key}={json.dumps(info[key])}" for key in ("rules", "random_rules")]
+        settings += [f"evaluation.opponents={teacher}"]
+    settings += ["evaluation.temperature=1"] * bool(info.get("temperature"))
+    train = "euchre", "train", "--config", "champion-lite", "--run-dir", "runs/copy"
+    return EuchreError(
+        f"{name} {obstacle}. Only a module on the observation can be exported, such as "
+        "champion-lite, which is a copy of the champion. To make such a copy with imitate:\n"
+        f"  {quoted(*train, *trust_flag(trust_code), '--set', *settings)}\n"
+        "  euchre export runs/copy --trust-code --out copy.onnx"
+    )
+
+
+def _positions(bot: "PolicyBot") -> "Tables":
+    """From random play at many scores, under the policy's own rules and the two fullest sets."""
+    import numpy as np
+
+    from euchre_agents.arena.trained_rules import choose_rules
+    from euchre_env import BatchEnv, Rules
+
+    random, views = np.random.default_rng(0), list["Tables"]()
+    for rules in (choose_rules({"": bot}, None)[0], "tournament", Rules(hands=4, going_alone=True)):
+        env = BatchEnv(_TABLES, rules=rules, seed=len(views))
+        masks = env.reset().action_masks
+        for _ in range(_MOVES):
+            views.append(env.views())
+            masks = env.step((masks * random.random(masks.shape)).argmax(1)).action_masks
+    return np.concatenate(views, dtype=views[0].dtype)
