@@ -23,6 +23,7 @@ PRESETS: Mapping[str, Mapping[str, Any]] = {
 }
 EITHER_OR = {"loner_euchre_points": (2, 4), "players": (2, 4), "tricks": (3, 5)}
 SIZES = ("players", "ranks", "tricks")  # the fields that make a game small
+EXACT_INSTEAD = "In mini and tiny, `euchre exploit BOT --exact` finds the better moves."
 _SMALL_GAME_BOTS = (
     "Small games are played by random, rules, search:plain=true, your own bots and policies, "
     "and in mini and tiny, optimal."
@@ -182,18 +183,6 @@ def read_ranks(ranks: object) -> str:
         )
     return known
 
-
-class _StatedFields:
-    """Makes `asdict(rules)` leave out what `to_dict` does, for the callers that still use it."""
-
-    every = Rules.__dataclass_fields__
-
-    def __get__(self, rules: Rules | None, owner: type) -> dict[str, Any]:
-        left_out = () if rules is None or rules.is_small else SIZES
-        return {name: field for name, field in self.every.items() if name not in left_out}
-
-
-Rules.__dataclass_fields__ = _StatedFields()  # type: ignore[assignment]
 
 SWITCHES = tuple(field.name for field in fields(Rules) if isinstance(field.default, bool))
 

@@ -13,15 +13,14 @@ from euchre_agents.loading import load_bot
 from euchre_agents.support.random_streams import RandomStream
 from euchre_env.engine.batch import try_actions
 from euchre_env.engine.cards import NONE
-from euchre_env.engine.chance import mix
 from euchre_env.engine.jit import kernel
-from euchre_env.engine.table import HAND_OVER, NUM_SEATS, TABLE, Ints, Tables, is_small
+from euchre_env.engine.stepping import bot_seeds
+from euchre_env.engine.table import HAND_OVER, NUM_SEATS, TABLE, Ints, Tables
 from euchre_env.engine.views import write_view
 from euchre_env.errors import EuchreError
 from euchre_env.game import FinishedHand
 
 _SEATS = {"opponents": (1, 3), "partner": (2,)}
-_BOTS_STREAM = 4  # of a game's seed; the engine has those before it
 
 
 class Seating:
@@ -64,7 +63,7 @@ class Seating:
             for number in self._game_numbers[rows].tolist():
                 games.forget(number)
         self._seated[rows] = self._next
-        _seed_bots(tables, rows, scripted, self._seeds)
+        self._seeds[rows] = bot_seeds(tables.take(rows), scripted)
         for number in self._bots.keys() - set(self._next.tolist()):
             if number not in self._seated:
                 self._dismiss(number)
@@ -126,17 +125,6 @@ def _next_turn(
             views[size].seed, rows[size] = seeds[row], row
             number, size = seated[row, seat], size + 1
     return number, size
-
-
-@kernel
-def _seed_bots(tables: Tables, rows: Ints, scripted: bool, seeds: Ints) -> None:
-    """A bot's draws follow from its view, so a full deal from the seed varies them by itself.
-
-    A scripted deal does not, and a small game's views come up again and again.
-    """
-    for row in rows:
-        needed = scripted or is_small(tables[row])
-        seeds[row] = mix(tables[row].seed, _BOTS_STREAM) if needed else 0
 
 
 def _checked(bot: Any, trust_code: bool) -> Bot:

@@ -8,7 +8,6 @@ from euchre_env.engine.table import (
     LONE_MARCH,
     MARCH,
     MAX_THROWN_IN,
-    NUM_TRICKS,
     Table,
     is_alone,
     num_tricks,
@@ -16,21 +15,19 @@ from euchre_env.engine.table import (
 
 
 @kernel
-def maker_points(tricks: int, alone: bool, loner_euchre_points: int) -> int:
-    """Points for makers who took `tricks` of five; negative points go to the defenders."""
-    if tricks == NUM_TRICKS:
+def maker_points(tricks: int, total: int, alone: bool, loner_euchre_points: int) -> int:
+    """Points for makers who took `tricks` of `total`; negative points go to the defenders."""
+    if tricks == total:
         return LONE_MARCH if alone else MARCH
-    if tricks >= 3:
+    if 2 * tricks > total:
         return 1
     return -loner_euchre_points if alone else -2
 
 
 @kernel
 def contract_points(table: Table, tricks: int) -> int:
-    """`maker_points` for this table's contract, in a hand of any length."""
-    # Two tricks of three are a bare majority, like three of five, and three are a march.
-    of_five = 2 * tricks - 1 if table.rules.three_tricks else tricks
-    return maker_points(of_five, is_alone(table), table.rules.loner_euchre_points)
+    """`maker_points` for this table's contract."""
+    return maker_points(tricks, num_tricks(table), is_alone(table), table.rules.loner_euchre_points)
 
 
 @kernel

@@ -27,10 +27,12 @@ from euchre_env.engine.table import (
     Ints,
     Table,
     Tables,
+    is_small,
     winning_team,
 )
 
-_NEXT_GAME_STREAM, _TABLE_STREAM = 2, 3  # a seed's streams 0 and 1 choose the dealer and the cards
+# A seed's streams 0 and 1 choose the dealer and the cards.
+_NEXT_GAME_STREAM, _TABLE_STREAM, _BOTS_STREAM = 2, 3, 4
 _STREAM_FROM = 4096  # tables; the observations of fewer fit in the processor's cache
 
 Flags = NDArray[np.bool_]
@@ -56,6 +58,20 @@ def table_seeds(seed: int, count: int) -> Ints:
     seeds = np.empty(count, np.int64)
     for row in range(count):
         seeds[row] = mix(mix(seed, _TABLE_STREAM), row)
+    return seeds
+
+
+@kernel
+def bot_seeds(tables: Tables, scripted: bool) -> Ints:
+    """What to write in the `seed` of each game's views, for built-in bots only.
+
+    Their draws follow from the view, so a full deal from the seed varies them by itself. A
+    scripted deal does not, and a small game's views come up again and again.
+    """
+    seeds = np.zeros(len(tables), np.int64)
+    for row in range(len(tables)):
+        if scripted or is_small(tables[row]):
+            seeds[row] = mix(tables[row].seed, _BOTS_STREAM)
     return seeds
 
 

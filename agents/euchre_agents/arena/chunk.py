@@ -20,7 +20,8 @@ from euchre_agents.bots.games import Games
 from euchre_agents.bots.observing import ObservationBot
 from euchre_agents.bots.user import UserBot, may_draw
 from euchre_agents.support.random_streams import RandomStream
-from euchre_env.engine.table import HAND_OVER, NUM_SEATS, ROUND_1, TABLE, Ints, Tables
+from euchre_env.engine.stepping import bot_seeds
+from euchre_env.engine.table import HAND_OVER, ROUND_1, TABLE, Ints, Tables
 from euchre_env.game import FinishedHand
 from euchre_env.position import copied
 from euchre_env.rules import Rules
@@ -87,12 +88,13 @@ class Chunk:
     ) -> None:
         self.seed, self.job, self.tables = seed, job, new_pairs(rules, seed, job.pairs)
         self._turns, self._stream = turns, RandomStream(seed, job.pairs.start)
+        self._bot_seeds = bot_seeds(self.tables, False) if rules.is_small else None
         size, first = len(self.tables), 2 * job.pairs.start
         self.records: list[list[FinishedHand]] = [[] for _ in range(min(recorded - first, size))]
         self.numbers = (first + np.arange(size)) * job.matches + job.match  # none used twice
         places = [(side, index) for side in (0, 1) for index in range(len(teams[side].bots))]
         self.player_at = [
-            [places.index(seated(teams, game, seat)) for seat in range(NUM_SEATS)]
+            [places.index(seated(teams, game, seat)) for seat in range(rules.players)]
             for game in (0, 1)
         ]
         self.lengths = np.zeros(len(places), np.int64)
@@ -153,6 +155,8 @@ class Chunk:
 
     def _ask(self, player: _Player, rows: Ints, views: Tables) -> Ints:
         clock = time.perf_counter if player.is_users else self._our_clock
+        if self._bot_seeds is not None and not player.is_users:
+            views["seed"] = self._bot_seeds[rows]
         began = clock()
         try:
             if player.memory:

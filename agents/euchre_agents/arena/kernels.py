@@ -16,7 +16,7 @@ from euchre_env.engine.moves import apply_action, legal_actions, next_hand
 from euchre_env.engine.table import GAME_OVER, HAND_OVER, Ints, Tables, is_alone
 from euchre_env.engine.views import write_view
 
-# Hands are counted by the dealer's side, the passes (8: thrown in), alone, and the makers' tricks.
+# Hands are counted by the dealer's side, the passes, alone, and the makers' tricks.
 ENDINGS_SHAPE = (2, 9, 2, 6)
 
 _ARENA_STREAM = 0xA4E4A  # keeps a match's deals apart from a training run's on the same seed

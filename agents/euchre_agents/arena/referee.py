@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from euchre_agents.arena.chunk import Chunk, Job, MatchStopped, Played
 from euchre_agents.arena.pacing import FAST, common_size, pairs_a_chunk
-from euchre_agents.arena.teams import Team
+from euchre_agents.arena.teams import Team, check_no_partners
 from euchre_agents.bots.user import UserBot, may_draw
 from euchre_agents.support.cores import usable_cores
 from euchre_agents.support.random_streams import RandomStream, seed_generators
@@ -52,6 +52,10 @@ class Referee:
         self.matches, self.rules, self.seed, self.recorded = matches, rules, seed, recorded
         by_match = [[bot for team in teams for bot in team.bots] for teams in matches]
         self.bots = list({id(bot): bot for bots in by_match for bot in bots}.values())
+        if rules.players == 2:
+            check_no_partners(len(team.bots) for teams in matches for team in teams)
+        for bot in self.bots:
+            bot.check_rules(rules)
         sizes = {id(bot): pairs_a_chunk(bot, rules) for bot in self.bots}
         self.sizes = [common_size(bots, [sizes[id(bot)] for bot in bots]) for bots in by_match]
         users = [bot for bot in self.bots if isinstance(bot, UserBot)]

@@ -20,7 +20,7 @@ from euchre_agents.arena.intervals import (
 from euchre_agents.arena.play_statistics import PlayStatistics
 from euchre_agents.arena.tally import Tally
 from euchre_agents.arena.teams import Team
-from euchre_env.engine.scoring import maker_points
+from euchre_env.engine.table import LONE_MARCH, MARCH
 from euchre_env.rules import Rules
 
 _A_POINTS, _B_POINTS, _HANDS = np.eye(4, dtype=np.int64)[1:]
@@ -74,7 +74,7 @@ class MatchResult:
             verdict += (
                 f" {truncated:,} of the {games:,} games were truncated, as no one would call."
             )
-        most = float(maker_points(5, rules.going_alone, rules.loner_euchre_points))
+        most = float(LONE_MARCH if rules.going_alone else MARCH)
         # The imagined pair strays as far as a pair's hands would at two points each, at random.
         stray = 2**2 * hands / pairs
         return cls(

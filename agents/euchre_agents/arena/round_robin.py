@@ -63,6 +63,8 @@ def evaluate(
     try:
         with ExitStack() as stack:
             referee = _referee(entered, threads, workers, recorded, stack)
+            if record is not None:
+                entered.rules.require_full_game("--record", "A dataset can hold small games.")
             recorder = None if record is None else Recorder(record, entered.matches, recorded)
             writers: list[Recorder | Journal] = [recorder] if recorder else []
             earlier = new_scorer()  # which is no result until it has been checked

@@ -134,9 +134,10 @@ def play_table(evaluation: Evaluation) -> Table:
         for label in figures[0]
         if evaluation.rules.going_alone or not label.startswith("Loners")
     ]
+    most, every = ("three", "five") if evaluation.rules.tricks == 5 else ("two", "three")
     note = (
         "Seats count from the dealer's left, and a seat's rate is of its turns to bid. "
-        "Made is three tricks or more, and marched is all five."
+        f"Made is {most} tricks or more, and marched is all {every}."
     )
     keys, names = _numbered(evaluation, order)
     if (columns := _columns(keys, names)) != names:

@@ -1,6 +1,6 @@
 """The two partners on one side of a match."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, count
 from typing import Any, TypeAlias
@@ -36,6 +36,12 @@ def as_teams(*teams: TeamLike) -> tuple[Team, ...]:
         return Team(",".join(own), tuple(bots.values()), own)
 
     return tuple(team if isinstance(team, Team) else as_team(team) for team in teams)
+
+
+def check_no_partners(team_sizes: Iterable[int]) -> None:
+    """For a two-handed game, in which a team's second bot would never play."""
+    if max(team_sizes) > 1:
+        raise BotError("A two-handed game has no partners, so no teams and no cross-play.")
 
 
 def class_name(player: Player) -> str:

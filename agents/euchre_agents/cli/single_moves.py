@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 from typer import Option
 
+from euchre_env.rules import EXACT_INSTEAD
+
 if TYPE_CHECKING:
     from euchre_agents.bots.base import Bot
     from euchre_agents.search.exploitability import SingleMoveGains
@@ -36,6 +38,8 @@ def measure(bot: "Bot", rules: "Rules", seed: int, hands: int | None, games: int
     from euchre_agents.search.exploitability import single_move_gains
     from euchre_agents.search.player_model import is_fast
 
+    if rules.is_small:
+        return Results(None, f"Single moves are tested only in the full game. {EXACT_INSTEAD}")
     if hands == 0:
         return Results(None, "Single moves were not tested.")
     if hands is None and not is_fast(bot):

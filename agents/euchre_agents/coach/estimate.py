@@ -27,6 +27,7 @@ from euchre_env.engine.table import Ints, Tables
 from euchre_env.notation import parse_action
 from euchre_env.position import checked_views
 from euchre_env.refusals import illegal_action
+from euchre_env.rules import EXACT_INSTEAD
 from euchre_env.view import View
 
 MAX_WORLDS = 100_000
@@ -149,6 +150,7 @@ class Adviser:
     ) -> Simulation:
         """Play out every legal move, or `only` some. Equal cards are played out once."""
         record, key = checked_views(mover_record(view)), checked_seed(seed)
+        view.rules.require_full_game("The coach", EXACT_INSTEAD)
         checked_worlds(worlds, MAX_WORLDS)
         lowest = {move: lowest_equal(view, move) for move in only or view.legal_actions()}
         moves = np.unique(list(lowest.values())).astype(np.int64)

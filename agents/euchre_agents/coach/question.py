@@ -19,7 +19,7 @@ from euchre_env.notation import (
 )
 from euchre_env.records.replay import replay_deal
 from euchre_env.records.writing import BIDDING, TRICK_PLAY
-from euchre_env.rules import Rules
+from euchre_env.rules import EXACT_INSTEAD, Rules
 from euchre_env.view import View
 
 # The dealer is seat 0, so the engine's seat numbers are the players' own.
@@ -59,6 +59,7 @@ def read_question(
     `hand` is the five cards as dealt, or those left. Without `moves`, the earlier seats passed.
     """
     rules, me, turned = rules or Rules(), _read_seat(seat), parse_card(upcard)
+    rules.require_full_game("The coach", EXACT_INSTEAD)
     made = _read_moves(moves if moves.strip() else "pass " * ((me - 1) % NUM_SEATS), turned)
     ordered = "Order" in made.calls
     if made.discard is not None and me != 0:

@@ -12,6 +12,7 @@ import numpy as np
 from euchre_agents.arena.dataset_file import DECISION, Decisions, convert_suits, write_dataset
 from euchre_agents.arena.evaluation import versions
 from euchre_agents.arena.pacing import common_size, pairs_a_chunk
+from euchre_agents.arena.teams import check_no_partners
 from euchre_agents.arena.trained_rules import choose_rules, named_rules
 from euchre_agents.bots.base import Bot
 from euchre_agents.bots.names import split_team
@@ -67,6 +68,9 @@ def dataset(
     with RandomStream(seed):
         names, seated = _seat(bots, seed, trust_code)
     rules, notes = choose_rules(dict(zip(names, seated, strict=True)), named)
+    if rules.players == 2:
+        check_no_partners(len(set(names[side::2])) for side in (0, 1))
+        names, seated = names[:2], seated[:2]
     for note in notes:
         say(note)
     about = {"bots": names, "rules": written_rules(rules), "seed": seed, "suits": suits}

@@ -11,8 +11,11 @@ from euchre_agents.bots.base import Bot
 from euchre_agents.bots.games import Games
 from euchre_agents.bots.policy import PolicyBot
 from euchre_agents.bots.random_bot import RandomBot
-from euchre_env.engine.batch import legal_masks, mover_views, next_hands, try_actions
+from euchre_agents.bots.sampling import SamplingBot
+from euchre_agents.bots.user import is_built_in
+from euchre_env.engine.batch import mover_views, next_hands, try_actions
 from euchre_env.engine.cards import NUM_ACTIONS
+from euchre_env.engine.stepping import bot_seeds
 from euchre_env.engine.table import GAME_OVER, HAND_OVER, Ints, Tables
 from euchre_env.game import FinishedHand
 from euchre_env.position import copied
@@ -51,6 +54,8 @@ def _take_turn(player: Games, tables: Tables, rows: Ints, first_game: int) -> De
     turn, views = np.zeros(len(rows), DECISION), mover_views(tables, rows)
     turn["tables"], turn["games"] = tables[rows], first_game + rows
     turn["hands"], turn["seats"] = views["hands_played"], views["viewer"]
+    if is_built_in(player.bot):
+        views["seed"] = bot_seeds(tables.take(rows), False)
     actions = np.ascontiguousarray(player.act_batch(views, turn["games"].tolist()), np.int64)
     turn["actions"], turn["probabilities"] = actions, _probabilities(player.bot, views, actions)
     try_actions(tables, rows, actions)
@@ -60,11 +65,8 @@ def _take_turn(player: Games, tables: Tables, rows: Ints, first_game: int) -> De
 
 def _probabilities(bot: Bot, views: Tables, actions: Ints) -> NDArray[Any]:
     """Those that the moves were drawn by, as far as we can know them."""
-    if isinstance(bot, PolicyBot) and bot.temperature:
+    if isinstance(bot, RandomBot | SamplingBot) or (isinstance(bot, PolicyBot) and bot.temperature):
         return bot.probabilities(views)
-    if isinstance(bot, RandomBot):
-        legal = legal_masks(views)[:, None] >> np.arange(NUM_ACTIONS) & 1
-        return np.asarray(legal / legal.sum(axis=1, keepdims=True))
     return np.eye(NUM_ACTIONS, dtype=np.float32)[actions]
 
 

@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from euchre_agents.bots.base import Bot, CheckingBot
+from euchre_agents.bots.base import Bot, CheckingBot, refuse_small_games
 from euchre_agents.search.beliefs import Floats, Worlds, likely_worlds
 from euchre_agents.search.player_model import RoughModel, move_probabilities
 from euchre_agents.search.rollouts import win_chances
@@ -19,6 +19,7 @@ from euchre_env.deals import checked_seed
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.table import DISCARD, Ints, Tables
 from euchre_env.engine.views import view_key
+from euchre_env.rules import Rules
 
 DEFAULT_BUDGET = 512
 MAX_BUDGET = 100_000
@@ -47,7 +48,13 @@ class LookaheadBot(CheckingBot):
         self.budget = checked_count("budget", budget, MAX_BUDGET)
         self.model = RoughModel(policy, opening_bits=23, sharpness=_SHARPNESS)
 
+    def check_rules(self, rules: Rules) -> None:
+        self.policy.check_rules(rules)
+        rules.require_full_game("+search")
+
     def act_unchecked(self, views: Tables) -> Ints:
+        refuse_small_games(self, views)
+
         def draw(rows: Ints, size: int, keys: Ints) -> Worlds:
             return likely_worlds(views.take(rows), self.model, np.full(len(rows), size), keys)
 

@@ -5,7 +5,6 @@ import logging
 import mimetypes
 import secrets
 from collections.abc import Awaitable, Callable
-from dataclasses import asdict
 from functools import partial, wraps
 from typing import Annotated, Any
 
@@ -86,13 +85,14 @@ def _on_own_thread(route: Callable[..., Any]) -> Callable[..., Awaitable[Any]]:
 def _add_game_routes(app: FastAPI, lobby: Lobby) -> None:
     # The page resumes its last game only if `launch` is as it was then. It changes with the
     # command's bots and rules, and at every start with a seed.
-    launch = secrets.token_hex(8) if lobby.is_seeded else asdict(lobby.default)
+    launch = secrets.token_hex(8) if lobby.is_seeded else lobby.default.to_dict()
 
     @app.get("/api/options")
     def options() -> Any:
+        presets = map(Rules.preset, PRESETS)
         return {
             "bots": lobby.bench.names,
-            "presets": {name: asdict(Rules.preset(name)) for name in PRESETS},
+            "presets": {each.name: each.to_dict() for each in presets if not each.is_small},
             "setup": _setup_json(lobby, lobby.default),
             "launch": launch,
         }
@@ -165,7 +165,7 @@ def _add_game_routes(app: FastAPI, lobby: Lobby) -> None:
 def _setup_json(lobby: Lobby, setup: Setup) -> Json:
     place = lobby.bench.names.index
     return {
-        "rules": asdict(setup.rules),
+        "rules": setup.rules.to_dict(),
         "bots": [place(name) for name in setup.bots],
         "coach": place(setup.coach),
         "watching": setup.watching,
@@ -184,7 +184,7 @@ def _refuse(_: Request, error: Exception) -> Response:
         logging.getLogger(__name__).error("%s %s", error, error.details)
         answer["error"] += " The terminal that runs euchre play says why."
     if isinstance(error, UnknownGameError) and error.setup:
-        answer["setup"] = asdict(error.setup)
+        answer["setup"] = error.setup.to_dict()
     return JSONResponse(answer, _STATUS.get(type(error), 422))
 
 

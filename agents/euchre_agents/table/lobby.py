@@ -6,7 +6,6 @@ import threading
 from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
 
 from euchre_agents.table.seating import SOUTH, Bench, Setup
 from euchre_agents.table.session import Session
@@ -110,7 +109,7 @@ class Lobby:
         if self.store is None:
             return
         stored = StoredGame(
-            **asdict(session.setup),
+            **session.setup.to_dict(),
             seed=session.seed,
             moves=[ACTION_NAMES[move] for move in session.moves],
             step=session.step,

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import wait
 from dataclasses import dataclass
+from typing import Any
 
 from euchre_agents.arena.trained_rules import choose_rules
 from euchre_agents.bots.base import Bot, BotError
@@ -29,6 +30,12 @@ class Setup:
     bots: tuple[str, ...]  # by seat; South's plays only when the person watches
     coach: str
     watching: bool = False
+
+    def __post_init__(self) -> None:
+        self.rules.require_full_game("The table", "Game and the environments play small games.")
+
+    def to_dict(self) -> dict[str, Any]:
+        return vars(self) | {"rules": self.rules.to_dict()}
 
 
 def one_bot(name: str) -> str:
