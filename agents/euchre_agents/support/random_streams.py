@@ -29,14 +29,15 @@ class RandomStream:
 
     def _swap(self) -> None:
         torch, states = sys.modules.get("torch"), self._set_aside
+        numpy: Any = np.random  # whose stubs lack these two functions
         self._set_aside = [
             random.getstate(),
-            np.random.get_state(),
+            numpy.get_bit_generator(),  # a hundred times as quick as copying its state
             torch and torch.get_rng_state(),
         ]
+        numpy.set_bit_generator(states[1] if states else np.random.MT19937(0))
         if states:
             random.setstate(states[0])
-            np.random.set_state(states[1])
             if torch and states[2] is not None:
                 torch.set_rng_state(states[2])
 
