@@ -72,7 +72,7 @@ def test_matches_and_datasets_follow_the_policy(command, trained, bot_file, caps
     assert evaluate(mine, "club", games=2).rules.name == "tournament"
     assert "Rules: tournament" in command(mine, other, "--games", 2)[1]  # chosen in a worker
     assert "not 'standard'" in command(mine, "club", "--games", 2, "--rules", "standard")[1]
-    dataset(mine, games=1, out="own.npz")
+    dataset(load_bot(mine), PolicyBot(), games=1, out="own.npz")
     dataset(mine, games=1, out="other.npz", rules="basic")
     assert json.loads(str(np.load("own.npz")["about"]))["rules"] == "tournament"
     assert capsys.readouterr().err.count("was trained under") == 1

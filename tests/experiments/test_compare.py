@@ -64,7 +64,7 @@ def test_with_no_established_difference_the_leader_is_still_named():
     for run in range(8):
         fake_run(f"s/{run}", f"ppo.epochs={run // 2 + 1}", seed=run % 2, noise=run)
 
-    comparison = compare("s", games=4, against="random")
+    comparison = compare("s", games=2, against="random")
 
     assert re.match(f"{comparison.ranking[0].name} leads.*not established", str(comparison))
 

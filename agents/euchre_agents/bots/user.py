@@ -91,7 +91,7 @@ class UserBot(CheckingBot):
         self.any_thread = any_thread and self.in_batches
         self.needs_batches = getattr(player, "needs_batches", False)
         self.program = player if isinstance(player, Program) else None
-        # The other kinds are taken to draw no random numbers, until they are seen to.
+        # A thread-safe bot or an ObservationBot is taken not to, until a trial sees it draw.
         self.may_draw = not (self.any_thread or isinstance(player, ObservationBot))
         # Told the views of each call as it starts, and None once it is at rest.
         self.on_call: Callable[[Tables | None], None] | None = None
@@ -103,7 +103,7 @@ class UserBot(CheckingBot):
         return nullcontext() if self.any_thread else self._lock
 
     def act_unchecked(self, views: Tables) -> Ints:
-        with nullcontext() if self.any_thread else self._lock:
+        with nullcontext() if self.any_thread else self._lock:  # `turn`, without a call
             try:
                 return self._batch(views) if self.in_batches and len(views) else self._moves(views)
             finally:

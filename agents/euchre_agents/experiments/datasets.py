@@ -3,22 +3,22 @@
 import math
 import os
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from euchre_agents.arena.dataset_file import DECISION, Decisions, convert_suits, write_dataset
+from euchre_agents.arena.entrants import Field
 from euchre_agents.arena.evaluation import versions
 from euchre_agents.arena.pacing import common_size, pairs_a_chunk
 from euchre_agents.arena.teams import check_no_partners
-from euchre_agents.arena.trained_rules import choose_rules, named_rules
+from euchre_agents.arena.trained_rules import named_rules
 from euchre_agents.bots.base import Bot
-from euchre_agents.bots.names import split_team
-from euchre_agents.bots.user import Player, as_bot
+from euchre_agents.bots.user import Player
 from euchre_agents.experiments.decisions import play_games
-from euchre_agents.loading import load_bot
 from euchre_agents.rules_file import written_rules
 from euchre_agents.support.outputs import Name, Outputs, say, writing
 from euchre_agents.support.random_streams import RandomStream
@@ -61,18 +61,21 @@ def dataset(
     `suits` is as in the environments. With `states`, the rows also have the hidden cards.
     Whatever ends the games early, Ctrl-C too, has those that were written as its `dataset`.
     """
-    seed, named, games = checked_seed(seed), named_rules(rules), checked_count("games", games)
+    seed, games = checked_seed(seed), checked_count("games", games)
     suits, path = checked_choice("suits", suits, SUIT_CHOICES), Outputs().file("--out", out, ".npz")
     if path is None or len(bots) not in (1, 2):
         raise EuchreError("A dataset takes one or two bots, and a file: champion club --out x.npz.")
-    with RandomStream(seed):
-        names, seated = _seat(bots, seed, trust_code)
-    rules, notes = choose_rules(dict(zip(names, seated, strict=True)), named)
-    if rules.players == 2:
-        check_no_partners(len(set(names[side::2])) for side in (0, 1))
-        names, seated = names[:2], seated[:2]
-    for note in notes:
+    entered = Field(seed, trust_code, named_rules=named_rules(rules))
+    entered.enter([bots[0], bots[-1]])
+    entered.load()
+    for note in entered.notes:
         say(note)
+    rules, (one, other) = entered.rules, entered.lineups
+    names = [member.source for member in (one[0], other[0], one[-1], other[-1])]
+    seated = [team.bots[partner] for partner in (0, -1) for team in entered.teams]
+    if rules.players == 2:
+        check_no_partners(len(set(lineup)) for lineup in entered.lineups)
+        names, seated = names[:2], seated[:2]
     about = {"bots": names, "rules": written_rules(rules), "seed": seed, "suits": suits}
     so_far, saved = Dataset(path, 0, 0), None
 
@@ -85,7 +88,7 @@ def dataset(
     # Rows wait on disk until their number is known, so that memory stays flat.
     folder = None if path.is_char_device() else path.resolve().parent
     try:
-        with writing(path), tempfile.TemporaryFile(dir=folder) as spool:
+        with closing(entered), writing(path), tempfile.TemporaryFile(dir=folder) as spool:
             try:
                 progress(0, games)
                 for rows in _batches(seated, rules, seed, games):
@@ -97,9 +100,8 @@ def dataset(
                 with uninterrupted():
                     if so_far.games:
                         about |= {"games": so_far.games, "states": bool(states)}
-                        write_dataset(
-                            path, spooled, so_far.decisions, about | {"versions": versions()}
-                        )
+                        about["versions"] = versions()
+                        write_dataset(path, spooled, so_far.decisions, about)
                         saved = so_far
     except (KeyboardInterrupt, EuchreError) as error:
         vars(error)["dataset"] = saved
@@ -126,18 +128,3 @@ def _batches(seated: list[Bot], rules: Rules, seed: int, games: int) -> Iterator
             return
         room -= len(rows)
         yield rows
-
-
-def _seat(
-    teams: Sequence[Name | Player], seed: int, trust_code: bool
-) -> tuple[list[str], list[Bot]]:
-    """The name of each seat's bot, and the bot."""
-
-    def load(member: Name | Player) -> tuple[str, Bot]:
-        if isinstance(member, str | os.PathLike):
-            return os.fspath(member), load_bot(member, seed, trust_code)
-        return type(member).__name__, as_bot(member)
-
-    sides = [[*map(load, split_team(t) if isinstance(t, str) else [t])] for t in teams]
-    seats = [sides[0][0], sides[-1][0], sides[0][-1], sides[-1][-1]]
-    return [name for name, _ in seats], [bot for _, bot in seats]
