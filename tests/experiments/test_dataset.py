@@ -196,7 +196,7 @@ def test_long_games_take_no_more_memory_than_short_ones(monkeypatch):
     monkeypatch.setattr(datasets, "_DECISIONS_AT_ONCE", 1500)
     monkeypatch.setattr(datasets, "_ROWS_AT_ONCE", 100)
     peaks = []
-    for hands, games in ((2, 1), (2, 70), (8, 24)):
+    for hands, games in ((2, 1), (2, 33), (10, 24)):
         tracemalloc.start()
         dataset("rules", games=games, out="d.npz", rules={"hands": hands})
         peaks.append(tracemalloc.get_traced_memory()[1])

@@ -108,8 +108,8 @@ class Chunk:
             isinstance(each.bot, UserBot) and not isinstance(each.bot.player, ObservationBot)
             for each in self.players
         ]
-        # A user's bot may be waiting for a child or a GPU, which only the wall clock shows. Ours are
-        # timed by the processor's, except move by move, where it costs as much as a move to read.
+        # A user's bot may be waiting for a child or a GPU, which only the wall clock shows. Ours
+        # are timed by the processor's, except move by move: it takes as long to read as a move.
         move_by_move = size == 2 and any(asked_always) and not turns
         self._our_clock = time.perf_counter if move_by_move else time.thread_time
         self.endings = np.zeros((len(job.pairs), *ENDINGS_SHAPE), np.int32)
