@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from euchre_agents import Batch, Buffer, Mixture, Player, load_config
+from euchre_agents import Batch, Buffer, Mixture, Player, load_config, train
 from euchre_agents.network.inputs import BRIEF
 from euchre_agents.network.module_inputs import compact_observations
 from euchre_agents.network.trainable.inputs import expanded
@@ -238,3 +238,31 @@ def test_the_compact_observations_that_a_gpu_is_sent_expand_to_the_same_numbers(
 
     assert torch.equal(expanded(torch.from_numpy(compact)), inputs.observations)
     assert 3 * compact.nbytes < inputs.observations.nbytes
+
+
+def test_a_built_in_bot_in_a_small_game_does_not_repeat_its_draws_with_the_view():
+    """If it did, a learner would face one fixed strategy, and could learn to read its cards."""
+    with running("rules=tiny") as trainer:
+        bot, seen = trainer.run.bot("random"), {}
+        choose = bot.act_unchecked
+
+        def watched(views):
+            moves = choose(views)
+            for row, move in enumerate(moves):
+                seen.setdefault(str(View(views[row : row + 1]).to_dict()), set()).add(move)
+            return moves
+
+        bot.act_unchecked = watched
+        trainer.run.play([trainer.run.make_network(), "random"], 4000)
+
+    assert max(map(len, seen.values())) > 1
+
+
+@pytest.mark.parametrize(
+    "settings", [["evaluation.opponents=club"], ["pool={bots: club, opponent_share: 0.001}"]]
+)
+def test_a_bot_that_cannot_play_the_game_is_refused_before_the_run_starts(settings, tmp_path):
+    with pytest.raises(EuchreError, match="club"):
+        train(load_config("smoke", ["rules=tiny", *settings]), tmp_path / "run")
+
+    assert not (tmp_path / "run").exists()

@@ -137,6 +137,8 @@ class Run:
         if name not in self._bots:
             found, trust_code = self._snapshot.get(name), self._snapshot.trust_code
             self._bots[name] = build_bot(found.meaning, name, 0, trust_code, files=found.files)
+            for rules in self.config.rule_sets:
+                self._bots[name].check_rules(rules)
         return self._bots[name]
 
     def function(self, name: str, num_arguments: int = 0) -> Callable[..., Any]:

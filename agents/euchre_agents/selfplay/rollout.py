@@ -28,6 +28,7 @@ from euchre_env.engine.cards import NONE
 from euchre_env.engine.chance import mix, uniform
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.moves import legal_actions
+from euchre_env.engine.stepping import bot_seeds
 from euchre_env.engine.table import Ints, Table, Tables
 
 Result = TypeVar("Result")
@@ -177,6 +178,8 @@ class Episodes:
 
         def one(player: Bot | Sampler, rows: Ints, views: Tables) -> Ints:
             if not isinstance(player, Sampler):
+                if not isinstance(player, UserBot):
+                    views["seed"] = bot_seeds(take(tables, rows), False)
                 return player.act_unchecked(views)
             codes = player.policy.encode(views)
             probabilities = player.policy.probabilities(codes)

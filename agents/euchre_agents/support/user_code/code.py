@@ -71,7 +71,7 @@ def code_of(reference: str) -> Code:
 
 
 def _installed(module: str) -> ModuleType:
-    if os.getcwd() not in sys.path:
+    if os.getcwd() not in sys.path and not module.startswith("euchre_agents."):
         sys.path.append(os.getcwd())  # as under `python -m`
     try:
         return importlib.import_module(module)
