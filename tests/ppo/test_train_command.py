@@ -272,3 +272,13 @@ def test_stored_runs_and_weights_of_every_format_still_work(root, tmp_path, caps
     assert moves == expected
     assert status == 0
     assert before < load_policy(folder).info["steps"] < before + 2000
+
+
+def test_exploit_plays_the_rules_that_a_policy_learned_and_says_so_of_others(capsys, tmp_path):
+    run(capsys, *arguments(tmp_path, "rules=tiny", "pool={}", "total_steps=1"))
+
+    own = json.loads(run(capsys, "exploit", tmp_path, "--exact", "--json")[1])
+    other = run(capsys, "exploit", tmp_path, "--exact", "--rules", "tiny,must_hold_trump")[1]
+
+    assert (own["rules"], own["notes"]) == ("tiny", [])
+    assert "was trained under 'tiny'" in other

@@ -24,12 +24,12 @@ def choice_actions(tables: Tables) -> Ints:
 
 
 @kernel
-def draw_choice(weights: Floats, row: int, choices: int, power: int, lot: float) -> int:
-    """One of `choices`, drawn in proportion to `weights[row] ** power` by a `lot` from 0 to 1."""
+def draw_choice(weights: Floats, row: int, choices: int, power: int, draw: float) -> int:
+    """One of `choices`, drawn in proportion to `weights[row] ** power` by a `draw` from 0 to 1."""
     total = 0.0
     for choice in range(choices):
         total += np.float64(weights[row, choice]) ** power
-    chosen, left = 0, lot * total
+    chosen, left = 0, draw * total
     for choice in range(choices):
         share = np.float64(weights[row, choice]) ** power
         chosen = choice if share > 0 and left >= 0 else chosen

@@ -20,21 +20,21 @@ _NETS = (-4, -2, -1, 0, 1, 2, 4)
 _STEPS = len(_NETS) - 1  # from each of those endings to the next
 # A number from 0 to 1 is shared between the two nearest of this many inputs, so that the network
 # can give it any shape, and treat "nothing at all" apart from "a little".
-_MARKS = 13
-# Where a bid's traits go: its steps, then two marks each for a loner's gain and risk, then this.
+_BINS = 13
+# Where a bid's traits go: its steps, then two bins each for a loner's gain and risk, then this.
 _UPCARD_AT = TRAITS_A_MOVE + _STEPS + 4
 
 _blocks = Blocks(NUM_DETAILED_INPUTS)
-_STEP = _blocks.take(_STEPS, _MARKS)
-_MARCH_SHARE = _blocks.take(2, _MARKS)  # whether they called
+_STEP = _blocks.take(_STEPS, _BINS)
+_MARCH_SHARE = _blocks.take(2, _BINS)  # whether they called
 # An upcard that the other side would get can rule out a march, however strong our hand is.
 _UPCARD = _blocks.take(4, 2, 3, 6)  # dealer, a jack, our trumps above it, our trumps
 NUM_STAKE_INPUTS = _blocks.size
 
 _blocks = Blocks(NUM_TRAITS)
 _BID_STEP = _blocks.take(3, _STEPS)  # a pass, a call or a lone call
-_LONE_GAIN = _blocks.take(_MARKS)
-_LONE_RISK = _blocks.take(_MARKS)
+_LONE_GAIN = _blocks.take(_BINS)
+_LONE_RISK = _blocks.take(_BINS)
 _BID_UPCARD = _blocks.take(3, *_UPCARD.shape)
 NUM_STAKE_TRAITS = _blocks.size
 
@@ -87,10 +87,10 @@ def _level(step: float) -> float:
 def _describe_loner(view: Table, code: Code, choice: int, steps: NDArray[np.float64]) -> None:
     at = TRAITS_A_MOVE + _STEPS
     risk = steps[0] if view.rules.loner_euchre_points == 4 else 0.0
-    for marks, step in ((_LONE_GAIN, steps[_STEPS - 1]), (_LONE_RISK, risk)):
-        mark, past = _between(_level(step))
-        set_trait(code, choice, at, marks[mark], 1 - past)
-        set_trait(code, choice, at + 1, marks[mark + 1], past)
+    for bins, step in ((_LONE_GAIN, steps[_STEPS - 1]), (_LONE_RISK, risk)):
+        lower, past = _between(_level(step))
+        set_trait(code, choice, at, bins[lower], 1 - past)
+        set_trait(code, choice, at + 1, bins[lower + 1], past)
         at += 2
 
 
@@ -118,15 +118,15 @@ def _add_march_share(view: Table, code: Code, chances: Chances) -> None:
 
 
 @kernel
-def _add_level(code: Code, marks: NDArray[np.uint16], level: float) -> None:
-    mark, past = _between(level)
-    add_amount(code, marks[mark], 1 - past)
-    add_amount(code, marks[mark + 1], past)
+def _add_level(code: Code, bins: NDArray[np.uint16], level: float) -> None:
+    lower, past = _between(level)
+    add_amount(code, bins[lower], 1 - past)
+    add_amount(code, bins[lower + 1], past)
 
 
 @kernel
 def _between(level: float) -> tuple[int, float]:
-    """The mark at or below `level`, and how far past it towards the next `level` lies."""
-    position = min(max(level, 0.0), 1.0) * (_MARKS - 1)
-    mark = min(int(position), _MARKS - 2)
-    return mark, position - mark
+    """The bin at or below `level`, and how far past it towards the next `level` lies."""
+    position = min(max(level, 0.0), 1.0) * (_BINS - 1)
+    lower = min(int(position), _BINS - 2)
+    return lower, position - lower
