@@ -146,7 +146,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     options = parser.parse_args(arguments)
     size = 2 if options.quick else options.positions
     stages = [[*islice(positions(s, options.tables, options.seed), size)] for s in options.stages]
-    print(f"| Sampler | {' | '.join(options.stages)} |\n|---|{'---:|' * len(stages)}")
+    print(f"| Bot | {' | '.join(options.stages)} |\n|---|{'---:|' * len(stages)}")
     for name in options.samplers:
         simulate, cells = sampler(name), []
         for stage in stages:
