@@ -7,11 +7,13 @@ import pytest
 from egn_samples import record
 from euchre_agents.cli.main import main
 from euchre_agents.network.policy import Policy
+from euchre_agents.network.policy_file import load_policy
 from euchre_agents.table.hints import hint
 from euchre_agents.table.seating import Bench, Setup
 from euchre_agents.table.session import Session
 from euchre_agents.table.snapshot import snapshot
 from euchre_env import Game, Rules
+from weights_files import save
 
 BASIC, TOURNAMENT = "basic.safetensors", "tournament.safetensors"
 NOTE = f"{BASIC} was trained under 'basic', not "
@@ -22,9 +24,9 @@ ADVISE = ("advise", "Jh Jd Ah Ac Kc", "--upcard=Qh", "--seat=dealer", "--worlds=
 def policies(root, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("COLUMNS", "300")
-    weights = Policy.load(root / "tests/fixtures/run-v1").weights
+    weights = load_policy(root / "tests/fixtures/run-v1").weights
     for rules in ("basic", "tournament"):
-        Policy(weights, {"rules": rules}).save(f"{rules}.safetensors")
+        save(Policy(weights, {"rules": rules}), f"{rules}.safetensors")
 
 
 @pytest.fixture
