@@ -22,6 +22,7 @@ from euchre_env.engine.jit import kernel
 from euchre_env.engine.observation import observe_states
 from euchre_env.engine.table import NUM_SEATS, Ints, Tables
 from euchre_env.errors import EuchreError
+from euchre_env.options import checked_count
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,6 +99,10 @@ class Batch:
     def __getitem__(self, rows: Any) -> Batch:
         """The rows that a slice, a mask or some numbers pick. `results` stays whole."""
         return self._at(self.rows[row_numbers(rows, len(self))])
+
+    def split(self, parts: int) -> list[Batch]:
+        """Minibatches of neighbouring rows. Hands are independent, so no shuffle is needed."""
+        return [self._at(rows) for rows in np.array_split(self.rows, checked_count("parts", parts))]
 
     @cached_property
     def inputs(self) -> Inputs:

@@ -62,7 +62,8 @@ class Buffer:
             for number, part in enumerate(parts):
                 values = part.column(name)
                 column = self._column(name, (len(parts), *values.shape[1:]), kind or values.dtype)
-                column[slots, number] = values
+                raw = f"V{column.itemsize}"  # numpy would copy a record field by field
+                column.view(raw)[slots, number] = values.astype(column.dtype, copy=False).view(raw)
 
     def sample(self, size: int) -> Batch:
         """`size` decisions, drawn with replacement. Each counts as a hand of its own."""

@@ -1,0 +1,6 @@
+# Deep Monte Carlo, on sprint's network. Its settings are the arguments in learners/dmc.py.
+algorithm: dmc
+total_steps: 10e6
+network:
+  actor: [96]
+  encoder: brief

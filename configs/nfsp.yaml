@@ -1,0 +1,6 @@
+# Neural fictitious self-play, on sprint's network. Its settings are in learners/nfsp.py.
+algorithm: nfsp
+total_steps: 6e6
+network:
+  actor: [96]
+  encoder: brief

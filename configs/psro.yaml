@@ -1,0 +1,6 @@
+# Policy-space response oracles, on sprint's network. Its settings are in learners/psro.py.
+algorithm: psro
+total_steps: 8e6
+network:
+  actor: [96]
+  encoder: brief
