@@ -7,9 +7,11 @@ from xml.etree import ElementTree
 
 import pytest
 
+from euchre_agents import load_config, train
 from euchre_agents.bots.policy import CHAMPION_1
 from euchre_agents.experiments import compare
 from euchre_agents.experiments.grouping import find_groups
+from euchre_agents.experiments.report import comparison_report
 from fake_runs import fake_run
 
 
@@ -133,6 +135,8 @@ def test_the_runs_of_the_last_release_are_compared(root):
         ("run --baseline x", "No setting is called 'x'"),
         ("run --plot f.jpg", ".png, .pdf or .svg"),
         ("run --json --csv -", "both print"),
+        ("run --by hours", "Unknown by"),
+        ("run --crossplay --partner rules", "seats its own partners"),
     ],
 )
 def test_bad_input_exits_2_with_its_cause(euchre, arguments, cause):
@@ -143,3 +147,77 @@ def test_bad_input_exits_2_with_its_cause(euchre, arguments, cause):
     status, output, message = euchre("compare", *arguments.split())
 
     assert (status, output) == (2, "") and cause in message
+
+
+def test_settings_of_different_algorithms_are_named_by_them():
+    fake_run("s/a")
+    fake_run("s/b", "algorithm=dmc")
+    fake_run("s/c", "algorithm=rnad", "algorithm.arguments.eta=0.1")
+    fake_run("s/d", "algorithm=rnad", "algorithm.arguments.eta=0.2")
+
+    groups = find_groups(["s"], print)
+
+    etas = [f"rnad, algorithm.arguments.eta={eta}" for eta in (0.1, 0.2)]
+    assert [group.name for group in groups] == ["ppo", "dmc", *etas]
+    assert [group.changes["ppo.tables"] for group in groups] == [256, None, None, None]
+
+
+def test_the_cross_table_is_of_the_row_against_the_column(euchre):
+    for seed in range(3):
+        fake_run(f"s/a/seed{seed}", "ppo.clip=0.1", seed=seed)
+        fake_run(f"s/b/seed{seed}", "ppo.clip=0.2", seed=seed, weights=CHAMPION_1)
+
+    found = compare("s", games=20, against="random", cross_table=True)
+
+    (meeting,) = found.cross_table
+    assert (meeting.a, meeting.b) == ("ppo.clip=0.1", "ppo.clip=0.2")
+    assert meeting.win_rate <= meeting.win_rate_ci[1] < 0.5
+    label, itself, other = comparison_report(found).tables[-1].rows[0]
+    assert (label.text, itself.text) == ("1. ppo.clip=0.2", "-")
+    assert other.text == f"{1 - meeting.win_rate:.1%}" and other.lead > 0
+
+
+def test_crossplay_is_what_a_run_loses_beside_another_seed(euchre):
+    runs = fake_run("s/seed0"), fake_run("s/seed1", seed=1, weights=CHAMPION_1)
+    fake_run("s/lone", "ppo.clip=0.1")
+
+    _, output, _ = euchre("compare", "s", "--games", 20, "--crossplay", "--csv", "-")
+
+    lone, both = csv.DictReader(output.splitlines())
+    mixed = [compare(run, partner=other, games=20).settings[0] for run, other in (runs, runs[::-1])]
+    lost = float(both["win_rate"]) - sum(each.win_rate for each in mixed) / 2
+    assert lost and float(both["self_less_cross"]) == pytest.approx(lost)
+    assert float(both["self_less_cross_ci_low"]) < lost and lone["self_less_cross"] == ""
+
+
+def test_a_small_game_gives_exploitability_both_ways_and_curves_by_work(euchre):
+    settings = ["rules=tiny", "total_steps=1000", "evaluation.games=2", "evaluation.points=1"]
+    ends = [
+        train(load_config("smoke", [*settings, f"seed={seed}"]), f"s/seed{seed}").metrics
+        for seed in range(2)
+    ]
+    files = ["--json", "--plot", "f.svg", "--report", "p.html"]
+
+    status, output, _ = euchre("compare", "s", "--games", 2, "--by", "moves", *files)
+
+    found = json.loads(output)
+    (setting,) = found["settings"]
+    assert (status, found["against"], setting["plays"]) == (0, "rules", "likeliest")
+    for way, tag in (("likeliest", "exploitability"), ("sampled", "exploitability_sampled")):
+        exact, figures = setting["exploitability"][way], [end[f"eval/{tag}"] for end in ends]
+        assert exact["runs"] == pytest.approx(figures)
+        assert exact["mean_ci"][0] < exact["mean"] < exact["mean_ci"][1]
+        assert exact["curve"]["mean"][-1] == pytest.approx(exact["mean"], rel=0.05)
+    moves = sum(end["work/moves_simulated"] for end in ends) / 2
+    assert setting["curve"]["moves"] == pytest.approx([0, moves], rel=0.05)
+    words = "".join(ElementTree.parse("f.svg").getroot().itertext())
+    assert "Moves simulated" in words and "Exploitability, likeliest moves" in words
+    assert Path("p.html").read_text("utf-8").count("<svg") == 4
+
+
+def test_curves_by_time_leave_out_runs_that_did_not_record_it(euchre):
+    fake_run("run")
+
+    status, output, _ = euchre("compare", "run", "--games", 2, "--by", "seconds", "--plot", "f.svg")
+
+    assert status == 0 and "did not record their seconds" in " ".join(output.split())

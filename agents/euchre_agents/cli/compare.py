@@ -29,7 +29,10 @@ def compare(
     folders: Annotated[
         list[Path], Argument(metavar="DIR", show_default=False, help="Sweeps, or run folders.")
     ],
-    against: Annotated[str, Option(metavar="BOT", help="Who each final policy plays.")] = "club",
+    against: Annotated[
+        str | None,
+        Option(metavar="BOT", help="Who each policy plays.", show_default="club, or else rules"),
+    ] = None,
     partner: Annotated[
         str | None, Option(metavar="BOT", help="Its partner.", show_default="itself")
     ] = None,
@@ -39,6 +42,15 @@ def compare(
     baseline: Annotated[
         str | None, Option(metavar="SETTING", help="Test each setting against this one only.")
     ] = None,
+    by: Annotated[
+        str, Option(metavar="AXIS", help="Draw the curves by steps, seconds or moves.")
+    ] = "steps",
+    cross_table: Annotated[
+        bool, Option("--cross-table", help="Play the settings against each other.")
+    ] = False,
+    crossplay: Annotated[
+        bool, Option("--crossplay", help="Partner each run with another seed of its setting.")
+    ] = False,
     as_json: AsJson = False,
     csv: Annotated[
         str | None, Option(metavar="FILE.csv", help="Write a row for each setting; - prints it.")
@@ -67,6 +79,7 @@ def compare(
 
     deciding: dict[str, Any] = {"against": against, "partner": partner, "games": count}
     deciding |= {"seed": seed, "baseline": baseline, "trust_code": trust_code}
+    deciding |= {"by": by, "cross_table": cross_table, "crossplay": crossplay}
     with prints_to_stderr(), progress_bar("games") as progress:
         found = experiments.compare(
             *folders, **deciding, rules=read_rules(rules), progress=progress
@@ -80,7 +93,9 @@ def compare(
         else:
             print_report(reports.comparison_report(found))
 
-    command = euchre_command("compare", folders, deciding | {"rules": rules})
+    command = euchre_command(
+        "compare", folders, deciding | {"rules": rules, "against": found.against}
+    )
     files: dict[str, Callable[[], Content]] = {
         "--csv": lambda: reports.comparison_csv(found),
         "--plot": lambda: reports.comparison_picture(found, suffix[1:]),

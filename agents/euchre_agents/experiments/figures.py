@@ -1,15 +1,17 @@
-"""A comparison as pictures: learning curves, and each setting's final win rate."""
+"""A comparison as pictures: learning curves, and each setting's final results."""
 
 import itertools
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, TypeAlias
 
 from matplotlib.axes import Axes
-from matplotlib.ticker import EngFormatter, MaxNLocator
+from matplotlib.ticker import EngFormatter, MaxNLocator, NullFormatter
 
-from euchre_agents.experiments.results import Comparison, Setting
+from euchre_agents.experiments.results import AXES, WAYS, Comparison, Curve, Setting
 from euchre_agents.reporting.figures import LINE_CHARACTERS, Estimate, draw_estimates, wrapped
+
+Panels: TypeAlias = dict[str, Callable[[Axes], None]]  # for `picture`, each under its description
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Dashes do the same in print.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
@@ -19,46 +21,81 @@ _MOST_IN_LEGEND = 5
 _SAMPLE_CHARACTERS = 8  # the width of a legend's sample of a line
 
 
-def panels(comparison: Comparison) -> dict[str, Callable[[Axes], None]]:
-    """What `reporting.figures.picture` draws, each under its description."""
+def panels(comparison: Comparison) -> dict[str, Panels]:
+    """By the title of the table that they go with."""
     shown = comparison.ranking[:_MOST_SETTINGS]
     # By the order of the settings and not their rank, so that more seeds change no colour.
     names = [setting.name for setting in comparison.settings if setting in shown]
     styles = zip(names, itertools.cycle(_COLOURS), itertools.cycle(_DASHES))
     looks = {name: {"color": colour, "linestyle": dashes} for name, colour, dashes in styles}
-    drawn = {"Each setting's final win rate": _draw_results}
-    if comparison.curves_against:
-        drawn = {"Each setting's win rate during training": _draw_curves} | drawn
-    return {key: partial(draw, comparison, shown, looks) for key, draw in drawn.items()}
+
+    def drawable(curves: dict[str, Curve | None]) -> dict[str, Curve]:
+        return {name: c for name, c in curves.items() if c and getattr(c, comparison.curves_by)}
+
+    wins: Panels = {}
+    if curves := drawable({setting.name: setting.curve for setting in shown}):
+        draw = partial(_draw_win_rates, comparison, curves, looks)
+        wins["Each setting's win rate during training"] = draw
+    wins["Each setting's final win rate"] = partial(_draw_results, comparison, shown, looks)
+    exact: Panels = {}
+    for way in shown[0].exploitability:
+        if curves := drawable({each.name: each.exploitability[way].curve for each in shown}):
+            label = f"Exploitability, {WAYS[way].lower()}"
+            exact[label] = partial(_draw_exploitability, comparison.curves_by, curves, looks, label)
+    return {"Settings": wins, "Exploitability": exact}
 
 
-def _draw_curves(
-    comparison: Comparison, shown: list[Setting], looks: dict[str, Any], axes: Axes
+def _draw_win_rates(
+    comparison: Comparison, curves: dict[str, Curve], looks: dict[str, Any], axes: Axes
 ) -> None:
-    curves = [(setting.name, setting.curve) for setting in shown if setting.curve]
-    for name, curve in curves:
-        axes.plot(curve.steps, curve.mean, lw=1.3, **looks[name])
-    low, high = axes.get_ylim()
-    for name, curve in curves:
-        if curve.low and curve.high:
-            colour = looks[name]["color"]
-            axes.fill_between(curve.steps, curve.low, curve.high, color=colour, alpha=0.14, lw=0)
+    low, high = _draw_curves(comparison.curves_by, curves, looks, axes)
     # The band of two seeds can be many times as wide as the curves, and must not flatten them.
     (bottom, top), room = axes.get_ylim(), (high - low) / 2
     axes.set_ylim(max(bottom, low - room, 0), min(top, high + room, 1))
-    axes.margins(x=0)
-    axes.set_xlabel("Decisions learned from")
     axes.set_ylabel(wrapped(f"Games won against {comparison.curves_against}"))
-    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
-    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.yaxis.set_major_formatter(_percent)
-    axes.grid(axis="y")
     if len(curves) <= _MOST_IN_LEGEND:  # beyond that, the results' panel is the key
-        labels = [wrapped(name) for name, _ in curves]
-        width = LINE_CHARACTERS * len(axes.figure.axes)
-        columns = max(width // (max(map(len, labels), default=0) + _SAMPLE_CHARACTERS), 1)
-        place: dict[str, Any] = {"loc": "outside upper left", "ncols": columns}
-        axes.figure.legend(axes.get_lines(), labels, frameon=False, fontsize=8, **place)
+        _add_legend(list(curves), axes)
+
+
+def _draw_exploitability(
+    by: str, curves: dict[str, Curve], looks: dict[str, Any], label: str, axes: Axes
+) -> None:
+    axes.set_yscale("log")
+    axes.set(ylim=_draw_curves(by, curves, looks, axes), ylabel=label)
+    axes.yaxis.set_major_formatter("{x:g}")
+    axes.yaxis.set_minor_formatter(NullFormatter())
+    if axes is axes.figure.axes[0]:
+        _add_legend(list(curves), axes)
+    else:
+        axes.sharey(axes.figure.axes[0])
+
+
+def _draw_curves(
+    by: str, curves: dict[str, Curve], looks: dict[str, Any], axes: Axes
+) -> tuple[float, float]:
+    """Returns the heights that the lines need, without their bands."""
+    for name, curve in curves.items():
+        axes.plot(getattr(curve, by), curve.mean, lw=1.3, **looks[name])
+    heights = axes.get_ylim()
+    for name, curve in curves.items():
+        if curve.low and curve.high:
+            look = {"color": looks[name]["color"], "alpha": 0.14, "lw": 0}
+            axes.fill_between(getattr(curve, by), curve.low, curve.high, **look)
+    axes.margins(x=0)
+    axes.set_xlabel(AXES[by])
+    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=by != "seconds"))
+    axes.xaxis.set_major_formatter("{x:g}" if by == "seconds" else EngFormatter(sep=""))
+    axes.grid(axis="y")
+    return heights
+
+
+def _add_legend(names: list[str], axes: Axes) -> None:
+    labels, figure = [wrapped(name) for name in names], axes.figure
+    width = LINE_CHARACTERS * len(figure.axes)
+    columns = max(width // (max(map(len, labels)) + _SAMPLE_CHARACTERS), 1)
+    place: dict[str, Any] = {"loc": "outside upper left", "ncols": columns}
+    figure.legend(axes.get_lines(), labels, frameon=False, fontsize=8, **place)
 
 
 def _draw_results(

@@ -20,6 +20,7 @@ from euchre_agents.experiments.runs import (
 from euchre_agents.runs.folder import stored_config
 from euchre_agents.runs.snapshot import by_content, identities
 from euchre_agents.settings.config import INCIDENTAL, Config, dotted_arguments
+from euchre_agents.settings.unused_keys import unused_keys
 from euchre_agents.support.outputs import Name
 from euchre_agents.support.tensor_file import checksum
 from euchre_agents.support.weights_files import LATEST_POLICY
@@ -42,12 +43,12 @@ class FinishedRun:
     @cached_property
     def keys(self) -> dict[str, Any]:
         """What it was told to learn, with code and weights known by their content."""
-        return _that_matter(by_content(self.config, self._identities))
+        return self._that_matter(by_content(self.config, self._identities))
 
     @cached_property
     def words(self) -> dict[str, Any]:
         """The same as its config spells it."""
-        return _that_matter(self.config.flat())
+        return self._that_matter(self.config.flat())
 
     @property
     def setting(self) -> str:
@@ -61,13 +62,15 @@ class FinishedRun:
     def _identities(self) -> dict[str, str]:
         return identities(inputs_of(self.folder))
 
-
-def _that_matter(flat: dict[str, Any]) -> dict[str, Any]:
-    return {
-        key: value
-        for key, value in dotted_arguments(flat).items()
-        if key.partition(".")[0] not in INCIDENTAL or key == "evaluation.temperature"
-    }
+    def _that_matter(self, flat: dict[str, Any]) -> dict[str, Any]:
+        unused = unused_keys(self.config).items()
+        of_ppo = {key for key, reason in unused if "algorithm.name" in reason.deciders}
+        return {
+            key: value
+            for key, value in dotted_arguments(flat).items()
+            if key.partition(".")[0] not in INCIDENTAL or key == "evaluation.temperature"
+            if key not in of_ppo
+        }
 
 
 @dataclass(frozen=True)
@@ -92,10 +95,14 @@ def find_groups(folders: Sequence[Name], note: Callable[[str], None]) -> list[Gr
             "played against, or a change of length on the way. They count as separate settings, "
             "named by their folders."
         )
-    keys = dict.fromkeys(key for run in firsts for key in run.keys)
-    differing = [key for key in keys if len({value_text(run.keys.get(key)) for run in firsts}) > 1]
-    changes = [{key: run.words.get(key) for key in differing} for run in firsts]
-    return list(map(Group, _names(groups, changes), changes, groups))
+    return list(map(Group, _names(groups), _changes(firsts), groups))
+
+
+def _changes(runs: list[FinishedRun]) -> list[dict[str, Any]]:
+    """Each run's values of the keys on which they differ."""
+    keys = dict.fromkeys(key for run in runs for key in run.keys)
+    differing = [key for key in keys if len({value_text(run.keys.get(key)) for run in runs}) > 1]
+    return [{key: run.words.get(key) for key in differing} for run in runs]
 
 
 def _run_folders(folders: Sequence[Name]) -> list[Path]:
@@ -188,18 +195,32 @@ def _grouped(
     return list(groups.values())
 
 
-def _names(groups: list[list[FinishedRun]], changes: list[dict[str, Any]]) -> list[str]:
+def _names_by_keys(runs: list[FinishedRun]) -> Iterator[tuple[Path, str]]:
+    """Each run's algorithm, if they differ, and what sets it apart from that algorithm's others.
+
+    A run is left out if that takes too many keys, or if no key differs.
+    """
+    families = _grouped(runs, lambda run: run.keys["algorithm.name"])
+    for family in families:
+        changes = _changes(family)
+        words = [[f"{key}={value_text(value)}" for key, value in each.items()] for each in changes]
+        if len(changes[0]) >= _KEYS_IN_A_NAME:  # leave out what most settings have in common
+            uses = Counter(word for each in words for word in each)
+            words = [[word for word in each if 2 * uses[word] <= len(family)] for each in words]
+        algorithm = [family[0].config.algorithm.name.rpartition(":")[2]] * (len(families) > 1)
+        for run, each in zip(family, words, strict=True):
+            if (algorithm or changes[0]) and len(each) <= _KEYS_IN_A_NAME:
+                yield run.folder, ", ".join(algorithm + each) or BASE
+
+
+def _names(groups: list[list[FinishedRun]]) -> list[str]:
     """Each setting's own keys and values, or its folder where those are too many or too few."""
-    words = [[f"{key}={value_text(value)}" for key, value in each.items()] for each in changes]
-    if len(changes[0]) >= _KEYS_IN_A_NAME:  # leave out what most settings have in common
-        uses = Counter(word for each in words for word in each)
-        words = [[word for word in each if 2 * uses[word] <= len(groups)] for each in words]
+    by_keys = dict(_names_by_keys([group[0] for group in groups]))
     choices = []  # for each setting, the names that it could have, the best first
-    for group, each in zip(groups, words, strict=True):
+    for group in groups:
         home = Path(os.path.commonpath([os.path.abspath(run.folder) for run in group]))
         home = home.parent if re.fullmatch(r"seed\d+", home.name) else home
-        is_short = changes[0] and len(each) <= _KEYS_IN_A_NAME
         by_folder = [home.name, f"{home.parent.name}/{home.name}", os.fspath(group[0].folder)]
-        choices.append([", ".join(each) or BASE] * bool(is_short) + by_folder)
+        choices.append([*filter(None, [by_keys.get(group[0].folder)]), *by_folder])
     uses = Counter(name for names in choices for name in set(names))
     return [next((name for name in names if uses[name] == 1), names[-1]) for names in choices]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from euchre_agents.arena.evaluation import versions
-from euchre_agents.experiments.results import FORMAT_VERSION, Comparison
+from euchre_agents.experiments.results import FORMAT_VERSION, WAYS, Comparison, ExactFigure
 from euchre_agents.experiments.runs import value_text
 from euchre_agents.reporting.pages import page
 from euchre_agents.reporting.spreadsheet import csv_records
@@ -30,6 +30,7 @@ def comparison_report(comparison: Comparison) -> Report:
         + ("Each setting has one seed." if seeds == {1} else intervals)
     )
     tables = [_settings_table(comparison, len(seeds) > 1), *_differences_table(comparison)]
+    tables += [*_exploitability_table(comparison), *_cross_table(comparison)]
     return Report(title, summary, tables, comparison.conclusions, comparison.notes)
 
 
@@ -45,6 +46,13 @@ def comparison_csv(comparison: Comparison) -> Iterator[str]:
         row |= {"rules": comparison.rules.name, "format_version": FORMAT_VERSION}
         for key, value in setting.changes.items():
             row[f"config.{key}"] = value if type(value) in (int, float) else value_text(value)
+        row["plays"] = setting.plays
+        for way, exact in setting.exploitability.items():
+            row[f"exploitability_{way}"] = exact.mean
+            row[f"exploitability_{way}_ci"] = exact.mean_ci or (None, None)
+        if _has_crossplay(comparison):
+            row["self_less_cross"] = setting.self_less_cross
+            row["self_less_cross_ci"] = setting.self_less_cross_ci or (None, None)
         rows.append(row)
     return csv_records(rows)
 
@@ -53,7 +61,8 @@ def comparison_picture(comparison: Comparison, kind: str) -> bytes:
     from euchre_agents.experiments.figures import panels  # matplotlib is slow to import
     from euchre_agents.reporting.figures import picture
 
-    return picture(kind, *panels(comparison).values())
+    drawn = panels(comparison)
+    return picture(kind, *(drawn["Exploitability"] or drawn["Settings"]).values())
 
 
 def comparison_html(comparison: Comparison, command: str | None = None) -> str:
@@ -70,7 +79,10 @@ def comparison_html(comparison: Comparison, command: str | None = None) -> str:
     ]
     report.tables.append(Table("Runs", ["Folder", "Win rate", "Points a hand"], runs))
     # Apart, so that they stack on a narrow screen.
-    figures = {label: picture("svg", panel) for label, panel in panels(comparison).items()}
+    figures = {
+        title: {label: picture("svg", panel) for label, panel in drawn.items()}
+        for title, drawn in panels(comparison).items()
+    }
     spelt = {
         setting.name: ", ".join(f"{k}={value_text(v)}" for k, v in setting.changes.items())
         for setting in comparison.ranking
@@ -82,9 +94,7 @@ def comparison_html(comparison: Comparison, command: str | None = None) -> str:
         "Versions": ", ".join(map(" ".join, versions().items())),
     }
     differences = {} if names_say_it else spelt
-    return page(
-        report, {"Settings": figures}, {"What differs": differences, "To reproduce": facts}, _METHOD
-    )
+    return page(report, figures, {"What differs": differences, "To reproduce": facts}, _METHOD)
 
 
 def _settings_table(comparison: Comparison, with_seeds: bool) -> Table:
@@ -99,7 +109,51 @@ def _settings_table(comparison: Comparison, with_seeds: bool) -> Table:
     ]
     header = ["Setting", *["Seeds"] * with_seeds, "Win rate", "Points a hand"]
     note = "An interval is for the setting's mean over all the seeds that might be trained."
+    if _has_crossplay(comparison):
+        header.append("Self less cross")
+        note += " The last column is the win rate lost beside another seed, in percentage points."
+        for row, setting in zip(rows, comparison.ranking, strict=True):
+            lost = setting.self_less_cross
+            row.append(
+                Cell("-") if lost is None else signed(lost, setting.self_less_cross_ci, 1, 100)
+            )
     return Table("Settings", header, rows, note)
+
+
+def _has_crossplay(comparison: Comparison) -> bool:
+    return any(setting.self_less_cross_ci for setting in comparison.settings)
+
+
+def _exploitability_table(comparison: Comparison) -> Iterator[Table]:
+    def cell(figure: ExactFigure) -> Cell:
+        return Cell(f"{figure.mean:.4f}", " to ".join(f"{x:.4f}" for x in figure.mean_ci or ()))
+
+    if comparison.settings[0].exploitability:
+        rows = [
+            [Cell(each.name), Cell(WAYS[each.plays]), *map(cell, each.exploitability.values())]
+            for each in sorted(comparison.settings, key=lambda s: s.exploitability[s.plays].mean)
+        ]
+        note = "The points a hand that a best response wins, if the policy plays in each way."
+        yield Table("Exploitability", ["Setting", "Saved as", *WAYS.values()], rows, note)
+
+
+def _cross_table(comparison: Comparison) -> Iterator[Table]:
+    cells = {}
+    for each in comparison.cross_table:
+        rate, interval = each.win_rate, each.win_rate_ci
+        lead = rate - 0.5 if interval and not interval[0] <= 0.5 <= interval[1] else 0.0
+        cells[each.a, each.b] = percent(rate, interval, lead)
+        reverse = interval and (1 - interval[1], 1 - interval[0])
+        cells[each.b, each.a] = percent(1 - rate, reverse, -lead)
+    if cells:
+        names = [setting.name for setting in comparison.ranking]
+        keys = [f"{rank + 1}." for rank in range(len(names))]
+        rows = [
+            [Cell(f"{key} {a}"), *(cells.get((a, b), Cell("-")) for b in names)]
+            for key, a in zip(keys, names, strict=True)
+        ]
+        note = "The win rate of the row's policies against the column's, paired seed by seed."
+        yield Table("Cross table", ["", *keys], rows, note, names)
 
 
 def _differences_table(comparison: Comparison) -> Iterator[Table]:

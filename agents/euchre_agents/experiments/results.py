@@ -11,6 +11,14 @@ from euchre_env.rules import Rules
 
 FORMAT_VERSION = 1
 
+# What the curves can be drawn by: a field of `Curve`, and its axis's label.
+AXES = {
+    "steps": "Decisions learned from",
+    "seconds": "Processor seconds",
+    "moves": "Moves simulated",
+}
+WAYS = {"sampled": "Sampling", "likeliest": "Likeliest moves"}  # in which a policy can play
+
 _MOST_SENTENCES = 12  # about differences of each kind
 
 
@@ -24,12 +32,24 @@ class RunResult:
 
 @dataclass(frozen=True)
 class Curve:
-    """A setting's mean win rate during training. With one seed it has no band."""
+    """A setting's mean during training. With one seed it has no band."""
 
     steps: list[int]
     mean: list[float]
     low: list[float] | None
     high: list[float] | None
+    seconds: list[float] | None  # spent by those steps, unless a run is too old to say
+    moves: list[float] | None  # simulated by then
+
+
+@dataclass(frozen=True)
+class ExactFigure:
+    """The exploitability of a setting's policies, when they play in one way."""
+
+    mean: float
+    mean_ci: Interval | None
+    runs: list[float]
+    curve: Curve | None
 
 
 @dataclass(frozen=True)
@@ -45,6 +65,20 @@ class Setting:
     points_per_hand_ci: Interval | None
     runs: list[RunResult]
     curve: Curve | None
+    plays: str  # a key of `WAYS`
+    exploitability: dict[str, ExactFigure]  # for each way, where the game is small enough
+    self_less_cross: float | None  # its win rate beside itself, less that beside another seed
+    self_less_cross_ci: Interval | None
+
+
+@dataclass(frozen=True)
+class Meeting:
+    """How `a`'s policies did against `b`'s."""
+
+    a: str
+    b: str
+    win_rate: float
+    win_rate_ci: Interval | None
 
 
 @dataclass(frozen=True)
@@ -84,6 +118,8 @@ class Comparison:
     seed: int
     curves_against: str | None  # the opponent in the curves, as their tags spell it
     notes: list[str]  # on runs that were left out, and the like
+    curves_by: str  # a key of `AXES`
+    cross_table: list[Meeting]
 
     @property
     def ranking(self) -> list[Setting]:
