@@ -22,7 +22,7 @@ OPENING = """\
 
 `euchre strategy BOT` shows what any bot calls, where it departs from the seven strategies of the
 [`rules` bot](bots.md), and whether its partners signal. `--report` writes the same as a page with
-charts, and `--json` prints the figures. By default it plays 30,000 hands, or as many as fit in 45
+charts, and `--json` prints the figures. By default it plays 30,000 hands, or as many as fit in 40
 seconds, under `tournament` rules unless a policy learned others.
 
 ```sh

@@ -12,7 +12,7 @@ from euchre_agents.cli.quoting import euchre_command
 from euchre_agents.support.outputs import Outputs, say
 from euchre_agents.support.user_code import prints_to_stderr
 
-_HANDS, _SECONDS = 30_000, 45
+_HANDS, _SECONDS = 30_000, 40
 
 
 def strategy(

@@ -47,7 +47,7 @@ def study(
     met, followed = np.zeros((2, len(HABITS)))
     gains, done, deadline = [], 0, math.inf
     while done < hands:
-        size, start = min(max(done, _FIRST_HANDS), _MOST_AT_ONCE, hands - done), time.monotonic()
+        size, start = min(_next_size(done), hands - done), time.perf_counter()
         numbers = range(_BID_FOR_EACH_PLAYED * done, _BID_FOR_EACH_PLAYED * (done + size))
         tables = deal_games(rules, seed, numbers)
         with RandomStream(seed, done):
@@ -58,12 +58,12 @@ def study(
         applies = habits != NONE
         np.add.at(met, habits[applies], 1)
         np.add.at(followed, habits[applies], (following >> own.moves & 1)[applies])
-        progress(done := done + size, hands)
-        now = time.monotonic()
-        if len(gains) == 1:  # the first hands may have waited for the compiler
-            deadline = now + seconds
-        elif now + 2 * (now - start) > deadline:
-            break
+        done, now = done + size, time.perf_counter()
+        deadline = min(deadline, now + seconds)  # the first hands may have waited for the compiler
+        in_time = int(min(max(size * (deadline - now) / (now - start), 0), hands - done))
+        if len(gains) > 1 and in_time < _next_size(done):  # so only the last batch is cut short
+            hands = done + in_time
+        progress(done, done + in_time)
 
     *by_habit, beside_itself, beside_stranger = np.concatenate(gains, axis=1)
     strategies = [
@@ -83,6 +83,10 @@ def study(
         "strategies": strategies,
         "signals": {"stranger": name, **signals},
     }
+
+
+def _next_size(done: int) -> int:
+    return min(max(done, _FIRST_HANDS), _MOST_AT_ONCE)
 
 
 def _compared(one: str, gains: Ints, other: str, other_gains: Ints) -> dict[str, Any]:
