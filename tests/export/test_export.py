@@ -11,7 +11,7 @@ import pytest
 import torch
 
 from euchre_agents import load_bot, load_config, save_policy, train
-from euchre_env import View
+from euchre_env import Game, View, parse_action
 from euchre_env.engine.observation import observe_views
 
 pytest.importorskip("onnxruntime")
@@ -51,7 +51,7 @@ def save(module, **options):
 
 def untrained(*settings):
     tiny = ["total_steps=1", "ppo.tables=32", "evaluation={opponents: rules, games: 2, points: 1}"]
-    train(load_config("smoke", [*tiny, *settings]), "run")
+    train(load_config("smoke", [*tiny, "threads=1", *settings]), "run")
 
 
 def test_the_releases_module_keeps_its_suits_and_its_lone_call_offset(
@@ -113,7 +113,7 @@ def test_any_other_bot_is_refused_with_a_command_that_copies_it(euchre, name, se
     assert config.rule_sets[0].is_small == (setting == "rules=two-handed")
     assert config.evaluation.temperature == (1 if "temperature" in name else None)
     if setting == "rules=two-handed":
-        tiny = "total_steps=1", "evaluation.games=2", "algorithm.arguments.hands=16"
+        tiny = "total_steps=1", "threads=1", "evaluation.games=2", "algorithm.arguments.hands=16"
         assert euchre(*words[1:], *tiny)[0] == 0
 
 
@@ -125,7 +125,7 @@ def test_a_mixture_is_refused(euchre):
         "    def update(self):\n        self.run.count(1)\n"
     )
     settings = ["algorithm=two.py:Two", "network={module: 'modules.py:Plain'}", "total_steps=1"]
-    train(load_config("smoke", [*settings, "evaluation={games: 2, points: 1}"]), "run")
+    train(load_config("smoke", [*settings, "threads=1", "evaluation={games: 2, points: 1}"]), "run")
 
     status, _, message = euchre("export", "run", "--out", "a.onnx", "--trust-code")
 
@@ -153,3 +153,19 @@ def test_javascript_builds_the_very_observation(examples, views):
     found = np.array(json.loads(done.stdout))
     assert np.abs(found[: len(vectors)] - [each["observation"] for each in vectors]).max() < 1e-6
     assert np.array_equal(found[len(vectors) :], observe_views(views)[0])
+
+
+def test_javascript_can_draw_its_moves_by_their_probabilities(euchre, examples):
+    save("Plain", temperature=1)
+    euchre("export", "mine.safetensors", "--out", "a.onnx", "--trust-code")
+    game = Game("tournament", 0)
+    view = game.view(game.to_act)
+    lines = 1000 * f"{json.dumps({'type': 'act', 'view': view.to_dict()})}\n"
+
+    node = ["node", examples / "onnx_bot.mjs", "a.onnx", "--sample"]
+    done = subprocess.run(node, input=lines, capture_output=True, text=True, check=True)
+
+    moves = [parse_action(json.loads(line)["action"]) for line in done.stdout.splitlines()]
+    wanted = load_bot("mine.safetensors", trust_code=True).probabilities(view)
+    assert wanted.max() < 0.85
+    assert np.bincount(moves, minlength=33) / 1000 == pytest.approx(wanted, abs=0.08)  # 5 sigma
