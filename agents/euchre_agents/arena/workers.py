@@ -121,11 +121,11 @@ class Workers:
         return {}
 
     def _blame(self, slot: int, ended: WorkerEnded) -> BotError:
-        fault, overdue = f"brought down its process, which {ended}.", ended.child.overdue
+        fault, overdue = f"brought down its process, which {ended}.", ended.overdue
         if overdue:
             limit = self._entered.move_timeout
             fault = f"took more than {limit:g} s over a move. --move-timeout allows longer."
-        fault += ended.child.last_errors()
+        fault += ended.last_errors
         for call, (_, record) in self._in_progress(slot).items():
             if self._reached and overdue in (None, call):
                 view, name = View(np.frombuffer(record, TABLE)), self._names[call[0]]

@@ -49,10 +49,13 @@ class Event(NamedTuple):
 class WorkerEnded(Exception):
     """The process ended before it answered. The message says how, in words that follow its name."""
 
-    def __init__(self, child: Child) -> None:
-        super().__init__(child.fate())
-        self.child = child
-        self.was_stopped = child.status in [128 + number for number in STOP_SIGNALS]
+    def __init__(
+        self, fate: str, was_stopped: bool = False, overdue: Hashable = None, last_errors: str = ""
+    ) -> None:
+        super().__init__(fate)
+        self.was_stopped = was_stopped  # by Ctrl-C or a like signal
+        self.overdue = overdue  # the call that took too long, if one did
+        self.last_errors = last_errors
 
 
 class Pool:
@@ -152,7 +155,9 @@ class Worker:
                     self._calls.pop(number)[0].set_exception(answer)
                 else:
                     self._calls.pop(number)[0].set_result(answer)
-        ended = WorkerEnded(self.child)
+        child, fate = self.child, self.child.fate()
+        was_stopped = child.status in [128 + number for number in STOP_SIGNALS]
+        ended = WorkerEnded(fate, was_stopped, child.overdue, child.last_errors())
         with self._lock:
             self.ended = ended
         for future, _ in self._calls.values():
