@@ -21,7 +21,7 @@ def played_out(game):
 
 
 def test_the_defaults_and_the_presets():
-    assert dataclasses.astuple(Rules()) == (*[False] * 5, "dealer", 2, 10, None)
+    assert dataclasses.astuple(Rules()) == (*[False] * 5, "dealer", 2, 10, None, 4, "9TJQKA", 5)
     assert Rules.preset("basic") == Rules() == Game().rules
     assert Rules.preset("standard") == Rules(going_alone=True)
     assert Rules.preset(" Tournament ") == Rules(going_alone=True, stick_the_dealer=True)
