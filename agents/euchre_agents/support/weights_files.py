@@ -1,16 +1,12 @@
 """Where a run folder keeps its weights."""
 
 import os
-import re
 from pathlib import Path
 
 from euchre_env.errors import EuchreError, nearest_hint
 
 LATEST_POLICY, BEST_POLICY = "policy.safetensors", "best.safetensors"
-CHECKPOINTS, PAST_POLICIES = (
-    "checkpoints",
-    "policies",
-)  # folders, with a file for each of a few steps
+CHECKPOINTS, PAST_POLICIES = "checkpoints", "policies"  # folders, with a file for some steps
 NAMED_POLICIES = "networks"  # a folder, with a file for each key of the algorithm's `networks`
 
 
@@ -20,10 +16,8 @@ def step_file(folder: Path, steps: int) -> Path:
 
 def step_files(folder: Path) -> dict[int, Path]:
     """The files in `folder` that `step_file` names, by step, earliest first."""
-    steps = (
-        (re.fullmatch(r"step-(\d+)", file.stem), file) for file in folder.glob("*.safetensors")
-    )
-    return dict(sorted((int(step[1]), file) for step, file in steps if step))
+    files = (file for file in folder.glob("step-*.safetensors") if file.stem[5:].isdecimal())
+    return dict(sorted((int(file.stem[5:]), file) for file in files))
 
 
 def saved_policies(run: str | Path) -> dict[int, Path]:

@@ -3,21 +3,12 @@
 `read_yaml` or `parse_yaml` gives a `Document`, and `validate` makes a pydantic model of it.
 """
 
-from euchre_agents.support.yaml_file.document import Document, YamlError
-from euchre_agents.support.yaml_file.fields import Number, Switch, Whole, Word
-from euchre_agents.support.yaml_file.reading import parse_yaml, read_yaml
-from euchre_agents.support.yaml_file.validation import KeysOf, tidy_key, validate
-
-__all__ = [
-    "Document",
-    "KeysOf",
-    "Number",
-    "Switch",
-    "Whole",
-    "Word",
-    "YamlError",
-    "parse_yaml",
-    "read_yaml",
-    "tidy_key",
-    "validate",
-]
+from euchre_agents.support.yaml_file.loader import Document as Document
+from euchre_agents.support.yaml_file.loader import YamlError as YamlError
+from euchre_agents.support.yaml_file.reading import parse_yaml as parse_yaml
+from euchre_agents.support.yaml_file.reading import read_yaml as read_yaml
+from euchre_agents.support.yaml_file.validation import Number as Number
+from euchre_agents.support.yaml_file.validation import Switch as Switch
+from euchre_agents.support.yaml_file.validation import Whole as Whole
+from euchre_agents.support.yaml_file.validation import Word as Word
+from euchre_agents.support.yaml_file.validation import validate as validate

@@ -2,8 +2,10 @@
 
 import copy
 import re
+from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
 
 from ruamel.yaml import YAML, AliasEvent, MappingNode, ScalarEvent, ScalarNode, SequenceNode
 from ruamel.yaml.composer import Composer
@@ -11,7 +13,9 @@ from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.reader import Reader
 from ruamel.yaml.resolver import VersionedResolver
 
-from euchre_agents.support.yaml_file.document import Document, KeyPath, YamlError, repeated_key
+from euchre_env.errors import EuchreError
+
+KeyPath: TypeAlias = tuple[str | int, ...]
 
 MAX_DEPTH = 20
 MAX_VALUES = 5000  # counted with every alias expanded
@@ -25,6 +29,40 @@ _TAGS = {
     MappingNode: ("!!map",),
 }
 _SPACES = frozenset(["\t", "\xa0", "\u202f", "\u3000", *map(chr, range(0x2000, 0x200B))])
+
+
+class YamlError(EuchreError):
+    """A YAML file that cannot be read, or whose keys or values are wrong."""
+
+
+@dataclass(frozen=True)
+class Document:
+    """Plain Python values: dicts with text keys, lists, text, numbers, booleans and None."""
+
+    data: Any
+    source: str
+    lines: Mapping[KeyPath, int] = field(default_factory=dict)
+    # What was set from elsewhere, such as the command line, and the name of that place.
+    overrides: Mapping[KeyPath, str] = field(default_factory=dict)
+
+    def line_of(self, path: KeyPath) -> int | None:
+        """The line, from 1, of the key or item at `path`, or else of its nearest ancestor."""
+        starts = (tuple(path[:end]) for end in range(len(path), 0, -1))
+        return next((self.lines[start] for start in starts if start in self.lines), None)
+
+    def place_of(self, path: KeyPath) -> str:
+        """Where the value at `path` came from, to open a message with."""
+        for overridden, source in reversed(list(self.overrides.items())):
+            made_by_it = overridden[: len(path)] == path and path not in self.lines
+            if path and (path[: len(overridden)] == overridden or made_by_it):
+                return source
+        line = self.line_of(path)
+        return self.source if line is None else f"{self.source}, line {line}"
+
+
+def repeated_key(key: str, first_line: int | None) -> str:
+    also = f" (it is also on line {first_line})" if first_line else ""
+    return f"the key {key[:60]!r} is repeated{also}. Delete the duplicate."
 
 
 def load(text: str, source: str) -> Document:

@@ -6,8 +6,7 @@ import re
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.reader import ReaderError
 
-from euchre_agents.support.yaml_file.document import Document, YamlError
-from euchre_agents.support.yaml_file.loader import load
+from euchre_agents.support.yaml_file.loader import Document, YamlError, load
 from euchre_env.files import NotTextError, as_text
 
 MAX_BYTES = 1_000_000

@@ -2,14 +2,26 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, TypeVar, get_args, get_origin
+from typing import Annotated, Any, TypeVar, get_args, get_origin
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, BeforeValidator, ValidationError
 from pydantic_core import ErrorDetails
 
-from euchre_agents.support.typed_values import shown
-from euchre_agents.support.yaml_file.document import Document, KeyPath, YamlError, repeated_key
+from euchre_agents.support.typed_values import (
+    read_number,
+    read_switch,
+    read_whole,
+    read_word,
+    shown,
+)
+from euchre_agents.support.yaml_file.loader import Document, KeyPath, YamlError, repeated_key
 from euchre_env.errors import nearest_hint
+
+# Types for the fields of models, which read values as people type them.
+Whole = Annotated[int, BeforeValidator(read_whole)]  # 2e6, 2_000_000, "2000000"
+Number = Annotated[float, BeforeValidator(read_number)]  # 3e-4, "0.5"; never NaN or infinity
+Switch = Annotated[bool, BeforeValidator(read_switch)]  # true, yes, On
+Word = BeforeValidator(read_word)  # as in Annotated[Literal["cpu", "cuda"], Word]
 
 Model = TypeVar("Model", bound=BaseModel)
 
