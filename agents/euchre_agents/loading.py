@@ -16,7 +16,7 @@ from euchre_agents.bots.options import factory_options, read_options
 from euchre_agents.bots.program import Program
 from euchre_agents.bots.user import UserBot, as_bot, is_player
 from euchre_agents.support.typed_values import read_number, read_switch, read_whole
-from euchre_agents.support.user_code import Code, UserCodeError, blamed, code_of
+from euchre_agents.support.user_code import Code, UserCodeError, blamed
 from euchre_agents.support.weights_files import LATEST_POLICY, weights_file
 from euchre_env.deals import checked_seed
 from euchre_env.errors import EuchreError, nearest_hint
@@ -106,7 +106,6 @@ def _built_in(bot: BotName, seed: int) -> Bot:
 
 
 def _policy(bot: BotName, seed: int, trust_code: bool, files: Mapping[str, bytes] | None) -> Bot:
-    from euchre_agents.bots import champion
     from euchre_agents.bots.policy import CHAMPION, PolicyBot
     from euchre_agents.network.policy_file import StoredPolicy, load_policy
 
@@ -120,19 +119,21 @@ def _policy(bot: BotName, seed: int, trust_code: bool, files: Mapping[str, bytes
         raise BotError(f"Name the function that makes the bot too, as in {bot.target}:make.")
     else:
         policy = load_policy(weights_file(bot.target, bot.which), trust_code)
-    kind = champion.PolicyBot if bot.kind == "built-in" else PolicyBot
+    readers = {"budget": _read_count} if bot.search else {"temperature": read_number}
+    chosen = read_options(bot.target + "+search" * bot.search, bot.options, readers)
+    player = PolicyBot(policy, 0 if bot.search else chosen.get("temperature"), seed)
+    player.is_champion = bot.kind == "built-in"
     if not bot.search:
-        chosen = read_options(bot.target, bot.options, {"temperature": read_number})
-        return kind(policy, seed=seed, **chosen)
-    chosen = read_options(f"{bot.target}+search", bot.options, {"budget": _read_count})
+        return player
     from euchre_agents.search.lookahead import LookaheadBot
 
-    return LookaheadBot(kind(policy, temperature=0), seed=seed, **chosen)
+    return LookaheadBot(player, seed=seed, **chosen)
 
 
 def _from_factory(bot: BotName, name: str, files: Mapping[str, bytes] | None) -> Bot:
     try:
-        make = (code_of(bot.target) if files is None else Code(bot.target, files)).load(bot.options)
+        code = Code(bot.target, files) if files else Code.read(bot.target, modules_too=False)
+        make = code.load(bot.options)
         options = factory_options(bot.target, bot.options, make)
         with blamed(f"Calling {bot.target}"):
             player = make(**options)

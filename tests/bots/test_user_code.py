@@ -11,15 +11,13 @@ from euchre_agents.support.user_code import (
     Code,
     UserCodeError,
     blamed,
-    code_of,
     defined_at,
-    own_files,
     require_trust,
 )
 
 
 def load_object(reference):
-    return code_of(reference).load()
+    return Code.read(reference).load()
 
 
 @pytest.fixture
@@ -94,7 +92,7 @@ def test_code_that_has_been_read_runs_without_its_files(reference, write):
 
     assert [name.removeprefix("kept_source/") for name in code.files] == list(parts)
     assert code.load() == 7
-    assert own_files("json.decoder:JSONDecoder") == own_files("euchre_env:Game") == {}
+    assert Code.read("json.decoder:JSONDecoder").files == Code.read("euchre_env:Game").files == {}
 
 
 def test_blame_names_who_and_the_users_line(write):

@@ -13,7 +13,7 @@ from euchre_agents.bots.base import Bot
 from euchre_agents.bots.names import BotName
 from euchre_agents.bots.user import UserBot
 from euchre_agents.network.policy import AnyPolicy
-from euchre_agents.support.user_code import own_files
+from euchre_agents.support.user_code import Code
 
 # A command's other files may be logs, which change from one run to the next.
 _SCRIPT = re.compile(r".*\.(py|[mc]?js|ts|jar|kts|dll|wasm|rb|lua|sh)", re.IGNORECASE)
@@ -21,13 +21,12 @@ _SCRIPT = re.compile(r".*\.(py|[mc]?js|ts|jar|kts|dll|wasm|rb|lua|sh)", re.IGNOR
 
 def hashes_of(bot: Bot, name: BotName | None = None) -> dict[str, str]:
     """The SHA-256 of the bot's "weights" or of its "code", where it has such."""
-    if isinstance(bot, UserBot):
-        with suppress(OSError, TypeError):  # a class that was typed at a prompt has no file
-            files = _code_files(bot, name)
-            if contents := [hashlib.sha256(Path(file).read_bytes()).digest() for file in files]:
-                return {"code": hashlib.sha256(b"".join(contents)).hexdigest()}
-        return {}
-    return {"weights": policy.sha256} if (policy := policy_of(bot)) else {}
+    if not isinstance(bot, UserBot):
+        return {"weights": policy.sha256} if (policy := policy_of(bot)) else {}
+    with suppress(OSError, TypeError):  # a class that was typed at a prompt has no file
+        if digests := [hashlib.sha256(content).digest() for content in _code(bot, name)]:
+            return {"code": hashlib.sha256(b"".join(digests)).hexdigest()}
+    return {}
 
 
 def policy_of(bot: Bot) -> AnyPolicy | None:
@@ -38,9 +37,12 @@ def policy_of(bot: Bot) -> AnyPolicy | None:
     return inner if isinstance(inner, AnyPolicy) else None
 
 
-def _code_files(bot: UserBot, name: BotName | None) -> Iterable[str | Path]:
+def _code(bot: UserBot, name: BotName | None) -> Iterable[bytes]:
     if bot.program:
         words = bot.program.words
         scripts = [word for word in words if _SCRIPT.fullmatch(word) and os.path.isfile(word)]
-        return scripts or [shutil.which(words[0]) or words[0]]
-    return (own_files(name.target).values() or [inspect.getfile(type(bot.player))]) if name else []
+        return [Path(file).read_bytes() for file in scripts or [shutil.which(words[0]) or words[0]]]
+    if not name:
+        return []
+    files = Code.read(name.target).files
+    return files.values() or [Path(inspect.getfile(type(bot.player))).read_bytes()]

@@ -3,8 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from euchre_agents.bots.base import CheckingBot
-from euchre_env.deals import checked_seed
+from euchre_agents.bots.sampling import SamplingBot
 from euchre_env.engine.batch import legal_masks
 from euchre_env.engine.bits import count, nth
 from euchre_env.engine.cards import NUM_ACTIONS
@@ -13,19 +12,14 @@ from euchre_env.engine.jit import kernel
 from euchre_env.engine.moves import legal_actions
 from euchre_env.engine.table import Ints, Tables
 from euchre_env.engine.views import view_key
-from euchre_env.position import checked_views
 
 
-class RandomBot(CheckingBot):
-    def __init__(self, seed: int | None = 0) -> None:
-        self.seed = checked_seed(seed)
-
+class RandomBot(SamplingBot):
     def act_unchecked(self, views: Tables) -> Ints:
         return _random_moves(views, self.seed)
 
-    def probabilities(self, views: Tables) -> NDArray[np.float64]:
-        """The probability of each action id, with a row for each view."""
-        legal = legal_masks(checked_views(views))[:, None] >> np.arange(NUM_ACTIONS) & 1
+    def probabilities_unchecked(self, views: Tables) -> NDArray[np.float64]:
+        legal = legal_masks(views)[:, None] >> np.arange(NUM_ACTIONS) & 1
         return np.asarray(legal / legal.sum(axis=1, keepdims=True))
 
 

@@ -1,6 +1,7 @@
 """The base of bots that are given by their probabilities."""
 
 from abc import abstractmethod
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,12 +23,12 @@ class SamplingBot(CheckingBot):
     def __init__(self, seed: int | None = 0) -> None:
         self.seed = checked_seed(seed)
 
-    def probabilities(self, views: Tables) -> NDArray[np.float64]:
+    def probabilities(self, views: Tables) -> NDArray[Any]:
         """The probability of each action id, with a row for each view."""
         return self.probabilities_unchecked(checked_views(views))
 
     @abstractmethod
-    def probabilities_unchecked(self, views: Tables) -> NDArray[np.float64]: ...
+    def probabilities_unchecked(self, views: Tables) -> NDArray[Any]: ...
 
     def act_unchecked(self, views: Tables) -> Ints:
         return _draw(views, self.probabilities_unchecked(views).astype(np.float32), self.seed)

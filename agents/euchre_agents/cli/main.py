@@ -53,7 +53,7 @@ def _run(words: list[str], script: str | None, owns_process: bool) -> None:
     from euchre_agents.cli.compiling import watching_compilation
     from euchre_agents.cli.options import before_command
     from euchre_agents.support.outputs import outliving_pipes, say
-    from euchre_agents.support.user_code import any_loaded
+    from euchre_agents.support.user_code.code import any_loaded
     from euchre_env.errors import EuchreError
 
     command = script or next((name for name in COMMANDS if words[:1] == [name]), "")

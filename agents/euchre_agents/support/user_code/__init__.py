@@ -3,27 +3,11 @@
 It is imported apart from all other code, kept off our standard output, and blamed by name.
 """
 
-from euchre_agents.support.user_code.blame import (
-    UserCodeError,
-    blamed,
-    defined_at,
-    describe_exception,
-    require_trust,
-)
-from euchre_agents.support.user_code.code import Code, any_loaded, code_of
-from euchre_agents.support.user_code.printing import prints_to_stderr
-from euchre_agents.support.user_code.references import own_files, split_options
-
-__all__ = [
-    "Code",
-    "UserCodeError",
-    "any_loaded",
-    "blamed",
-    "code_of",
-    "defined_at",
-    "describe_exception",
-    "own_files",
-    "prints_to_stderr",
-    "require_trust",
-    "split_options",
-]
+from euchre_agents.support.user_code.blame import UserCodeError as UserCodeError
+from euchre_agents.support.user_code.blame import blamed as blamed
+from euchre_agents.support.user_code.blame import defined_at as defined_at
+from euchre_agents.support.user_code.blame import describe_exception as describe_exception
+from euchre_agents.support.user_code.blame import require_trust as require_trust
+from euchre_agents.support.user_code.code import Code as Code
+from euchre_agents.support.user_code.code import split_options as split_options
+from euchre_agents.support.user_code.printing import prints_to_stderr as prints_to_stderr
