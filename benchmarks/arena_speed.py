@@ -7,9 +7,9 @@ import sys
 from timing import median_rates
 
 from euchre_agents import load_bot
-from euchre_agents.arena.chunk import new_pairs
 from euchre_agents.arena.match import play_match
-from euchre_env import Rules, euchre_v0
+from euchre_agents.arena.playing import pair_seed
+from euchre_env import euchre_v0
 
 # A process of its own, so that the peak is that of the command alone.
 PEAK_MEMORY = """
@@ -30,8 +30,8 @@ def in_the_arena(games: int) -> int:
 def points_through_aec(games: int) -> tuple[int, int]:
     """Each bot's points from the arena's first `games` games, in PettingZoo's usual loop."""
     env, points = euchre_v0.env(), [0, 0]
-    for number, seed in enumerate(new_pairs(Rules(), 0, range(games // 2))["seed"]):
-        env.reset(seed=int(seed))
+    for number in range(games):
+        env.reset(seed=pair_seed(0, number // 2))
         game = env.unwrapped.game
         for _ in env.agent_iter():
             _, _, terminated, truncated, _ = env.last(observe=False)  # the bots read views

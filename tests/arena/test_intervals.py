@@ -6,14 +6,13 @@ import pytest
 from scipy import stats
 
 from euchre_agents import evaluate, load_bot
-from euchre_agents.arena.chunk import Chunk, Job
+from euchre_agents.arena.entrants import Field
 from euchre_agents.arena.intervals import contrast, win_rate_interval
 from euchre_agents.arena.match import play_match
-from euchre_agents.arena.pairs import Pairs
+from euchre_agents.arena.pairs import GROUPS, Played, Tally
 from euchre_agents.arena.ratings import fit_strengths, rate
+from euchre_agents.arena.referee import Job, Referee
 from euchre_agents.arena.results import MatchResult
-from euchre_agents.arena.tally import GROUPS, Tally
-from euchre_agents.arena.teams import as_teams
 from euchre_env import Rules
 
 FIGURES = ("win_rate", "points_per_hand", "points_share")
@@ -45,14 +44,13 @@ def test_win_rate_coverage_summed_over_every_outcome_is_at_least_95_percent(pair
 
 def real_pairs(a, b, rules):
     """A function that gives the result of any sample from 20,000 real pairs."""
-    teams = as_teams(*([load_bot(name) for name in side.split(",")] for side in (a, b)))
-    chunk = Chunk(teams, rules, 0, Job(range(20_000)))
-    chunk.play(threading.Event())
+    (entered := Field(0, rules)).enter([a, b])
+    entered.load()
+    pairs = Referee(entered).play(Job(0, range(20_000)), threading.Event()).pairs
 
-    def result(pairs):
-        sample = Pairs.of(chunk.tables.reshape(-1, 2)[pairs].ravel(), chunk.endings[pairs], 0)
-        (tally := Tally()).add(sample)
-        return MatchResult.of(teams, tally, rules)
+    def result(chosen):
+        (tally := Tally()).add(Played(0, pairs.take(chosen)))
+        return MatchResult.of(a, b, tally, rules)
 
     return result
 

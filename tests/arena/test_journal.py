@@ -1,4 +1,5 @@
 import errno
+import io
 import json
 from contextlib import closing
 from pathlib import Path
@@ -175,11 +176,17 @@ def test_going_on_never_overwrites_another_matchs_records(bots, seed):
 
 
 def test_a_full_disk_costs_the_journal_but_not_the_result(monkeypatch):
-    def full(*_):
-        raise OSError(errno.ENOSPC, "No space left on device")
+    class Full(io.BytesIO):
+        def flush(self):
+            raise OSError(errno.ENOSPC, "No space left on device")
 
     journalled(games=2)
-    monkeypatch.setattr(Journal, "_append", full)
+    opened = Path.open
+    monkeypatch.setattr(
+        Path,
+        "open",
+        lambda path, mode, **more: Full() if mode == "ab" else opened(path, mode, **more),
+    )
 
     with pytest.raises(EuchreError, match="No space left") as failure:
         journalled()

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from euchre_agents import evaluate, load_bot
-from euchre_agents.arena.chunk import new_pairs
 from euchre_agents.arena.match import play_match
 from euchre_agents.arena.pacing import pairs_a_chunk
+from euchre_agents.arena.playing import pair_seed
 from euchre_agents.bots.base import Bot
 from euchre_agents.bots.faults import MoveError
 from euchre_agents.bots.rules_bot import RulesBot
@@ -45,8 +45,8 @@ class Slow(Bot):
 
 def played_plainly(a, b, games, rules, seed):
     """Each game of the match through `Game`, with the team that `a` was."""
-    for number, table in enumerate(new_pairs(rules, seed, range(games // 2))):
-        game, team = Game(rules, int(table["seed"])), number % 2
+    for number in range(games):
+        game, team = Game(rules, pair_seed(seed, number // 2)), number % 2
         while not game.is_over:
             seat = game.to_act
             game.apply((a if seat % 2 == team else b)[seat // 2].act(game.view(seat)))
@@ -265,7 +265,7 @@ def test_a_batch_that_raises_is_traced_to_its_position():
 
 @pytest.mark.parametrize(
     "change",
-    [{"games": 0}, {"games": 7}, {"games": 4.0}, {"threads": 0}, {"a": "rules"}, {"a": ()}],
+    [{"games": 0}, {"games": 7}, {"games": 4.0}, {"threads": 0}, {"a": "rulez"}, {"a": ()}],
 )
 def test_bad_arguments_are_refused(change):
     with pytest.raises(EuchreError):

@@ -7,9 +7,9 @@ from typing import Any, TypeAlias
 
 from euchre_agents.arena.entrants import Field
 from euchre_agents.arena.intervals import Interval, contrast
+from euchre_agents.arena.pairs import Tally
 from euchre_agents.arena.ratings import Rating
 from euchre_agents.arena.results import MatchResult
-from euchre_agents.arena.tally import Tally
 from euchre_agents.reporting.tables import signed
 
 Matches: TypeAlias = Mapping[tuple[int, int], MatchResult]  # by the indices of their teams

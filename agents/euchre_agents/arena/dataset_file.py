@@ -12,7 +12,8 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-from euchre_env.engine.batch import mover_views, next_hands, start_games, try_actions
+from euchre_agents.arena.playing import new_games
+from euchre_env.engine.batch import mover_views, next_hands, try_actions
 from euchre_env.engine.cards import NONE, NUM_ACTIONS
 from euchre_env.engine.chance import mix
 from euchre_env.engine.observation import observe_states, observe_views
@@ -42,10 +43,7 @@ _DATASET_STREAM = 0xDA7A  # keeps these deals apart from the arena's, which will
 
 
 def deal_games(rules: Rules, seed: int, games: range) -> Tables:
-    tables = np.zeros(len(games), TABLE)
-    tables["rules"] = rules.packed()
-    start_games(tables, np.array([mix(mix(seed, _DATASET_STREAM), game) for game in games]))
-    return tables
+    return new_games(rules, [mix(mix(seed, _DATASET_STREAM), game) for game in games])
 
 
 def convert_suits(rows: Decisions, stored: str, wanted: str) -> None:

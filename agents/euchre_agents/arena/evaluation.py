@@ -10,10 +10,10 @@ import numba
 import numpy as np
 import scipy
 
-from euchre_agents.arena.chunk import new_pairs
 from euchre_agents.arena.intervals import Interval
-from euchre_agents.arena.pairs import OUTCOMES, Pairs
+from euchre_agents.arena.pairs import HALF_GAMES, OUTCOMES, Pairs, outcomes
 from euchre_agents.arena.play_statistics import PlayStatistics
+from euchre_agents.arena.playing import pair_seed
 from euchre_agents.arena.ratings import Rating
 from euchre_agents.arena.results import MatchResult
 from euchre_agents.reporting.pages import notebook_html
@@ -48,7 +48,7 @@ class Evaluation:
     code_sha256: dict[str, str] = field(default_factory=dict)  # by user's bot
     members: list[tuple[str, ...]] = field(default_factory=list)  # of each of `bots`
     notes: list[str] = field(default_factory=list)  # such as on rules that a policy never met
-    kept: list[list[Pairs]] | None = field(default=None, compare=False)  # by match
+    kept: list[Pairs] | None = field(default=None, compare=False)  # by match
     report: Report | None = field(default=None, compare=False)  # what it prints as
 
     def crossplay_matches(self) -> list[list[MatchResult | None]]:
@@ -64,29 +64,22 @@ class Evaluation:
         """What `--games-csv` writes: a row for each game, as `pandas.DataFrame` takes them."""
         if self.kept is None:
             raise EuchreError("The games were not kept. Call evaluate with keep_games=True.")
-        for match, chunks in zip(self.matches, self.kept, strict=True):
-            for pairs in chunks:
-                numbers = range(pairs.first, pairs.first + len(pairs))
-                seeds = new_pairs(self.rules, self.seed, numbers)["seed"]
-                columns = seeds, pairs.points[..., 0], pairs.points[..., 1], pairs.hands
-                more = pairs.outcomes, pairs.half_games
-                rows = zip(*(column.ravel().tolist() for column in (*columns, *more)), strict=True)
-                for game, (seed, ours, theirs, hands, outcome, halves) in enumerate(
-                    rows, 2 * pairs.first
-                ):
-                    yield {
-                        "a": match.a,
-                        "b": match.b,
-                        "game": game + 1,
-                        "pair": game // 2 + 1,
-                        "a_team": game % 2,
-                        "a_points": ours,
-                        "b_points": theirs,
-                        "hands": hands,
-                        "outcome": OUTCOMES[outcome],
-                        "a_score": halves / 2,
-                        "game_seed": seed,
-                    }
+        for match, pairs in zip(self.matches, self.kept, strict=True):
+            points, hands = pairs["points"].reshape(-1, 2), pairs["hands"].ravel()
+            for game, outcome in enumerate(outcomes(pairs).ravel().tolist()):
+                yield {
+                    "a": match.a,
+                    "b": match.b,
+                    "game": game + 1,
+                    "pair": game // 2 + 1,
+                    "a_team": game % 2,
+                    "a_points": points.item(game, 0),
+                    "b_points": points.item(game, 1),
+                    "hands": hands.item(game),
+                    "outcome": OUTCOMES[outcome],
+                    "a_score": HALF_GAMES.item(outcome) / 2,
+                    "game_seed": pair_seed(self.seed, game // 2),
+                }
 
     def to_dict(self, timing: bool = False) -> dict[str, Any]:
         """What `--json` prints. Without `timing`, it is the same on every run with one seed."""

@@ -4,6 +4,7 @@ import math
 from typing import Any, TypeAlias
 
 import numpy as np
+import scipy  # which loads its slow parts on first use
 
 from euchre_env.engine.table import Ints
 
@@ -61,20 +62,15 @@ def ratio_interval(
     `products` is a tally's, and `above` and `below` weigh its columns. One imagined pair adds
     `imagined_square` to the squared residuals, so that pairs which happen to agree leave doubt.
     """
-    from scipy.special import stdtrit
-
-    exact = products.astype(object)  # whole numbers of any size: no rounding, no overflow
-    pairs, top, bottom = (
-        exact[0, 0],
-        exact[0] @ above.astype(object),
-        exact[0] @ below.astype(object),
-    )
+    # Python's whole numbers have any size, so there is no rounding and no overflow.
+    products, above, below = (each.astype(object) for each in (products, above, below))
+    pairs, top, bottom = products[0, 0], products[0] @ above, products[0] @ below
     if not bottom:
         return limits
-    residual = above.astype(object) * bottom - below.astype(object) * top
-    squares = residual @ exact @ residual / bottom**2 + imagined_square
+    residual = above * bottom - below * top
+    squares = residual @ products @ residual / bottom**2 + imagined_square
     freedom = max(pairs - 1, 1)
-    margin = float(stdtrit(freedom, 1 - tail)) * math.sqrt(squares * pairs / freedom) / bottom
+    margin = _margin(squares * pairs / freedom, freedom, tail) / bottom
     return max(top / bottom - margin, limits[0]), min(top / bottom + margin, limits[1])
 
 
@@ -84,8 +80,6 @@ def contrast(more: list[Ints], less: list[Ints], anytime: bool = False) -> tuple
     Each match is given as its tally's `groups`. Matches share their deals, so the group of deals
     is the unit, and luck that they share cancels. One imagined pair adds to the variance.
     """
-    from scipy.special import stdtrit
-
     half_games, pairs = np.array([*more, *less]).transpose(1, 0, 2)  # by match and group
     weights = np.array([1 / len(more)] * len(more) + [-1 / len(less)] * len(less))
     counts = pairs.sum(axis=1)
@@ -94,8 +88,12 @@ def contrast(more: list[Ints], less: list[Ints], anytime: bool = False) -> tuple
     freedom, fewest = max(int(np.count_nonzero(pairs.min(axis=0))) - 1, 1), int(counts.min())
     variance = (residuals @ residuals + (0.5 / fewest) ** 2) * (freedom + 1) / freedom
     tail = anytime_tail(fewest) if anytime else TAIL
-    lead, margin = float(weights @ rates), float(stdtrit(freedom, 1 - tail)) * math.sqrt(variance)
+    lead, margin = float(weights @ rates), _margin(variance, freedom, tail)
     return lead, (max(lead - margin, -1.0), min(lead + margin, 1.0))
+
+
+def _margin(variance: float, freedom: int, tail: float) -> float:
+    return float(scipy.special.stdtrit(freedom, 1 - tail)) * math.sqrt(variance)
 
 
 def _refutes(pair_scores: Ints, rate: float) -> Any:
@@ -113,8 +111,6 @@ def _anytime_lower_end(pair_scores: Ints) -> float:
 
 
 def _lower_end(pair_scores: Ints) -> float:
-    from scipy.special import betaincinv
-
     best = int(np.flatnonzero(pair_scores)[-1])  # the weighted mean cannot exceed the best pair
     if best == 0:
         return 0.0
@@ -122,4 +118,4 @@ def _lower_end(pair_scores: Ints) -> float:
     mean = pair_scores @ scores / weight
     variance = (pair_scores @ scores**2 / weight - mean**2) / (weight + 1)
     size = mean * (1 - mean) / variance - 1
-    return best / 4 * float(betaincinv(mean * size, (1 - mean) * size, TAIL))
+    return best / 4 * float(scipy.special.betaincinv(mean * size, (1 - mean) * size, TAIL))

@@ -3,25 +3,23 @@
 One JSON object a line: a header that says what is played, then a line for each pair.
 """
 
-import io
 import json
+import math
 import os
 import threading
 import time
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
-from itertools import islice
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from euchre_agents.arena.chunk import Job, Played
 from euchre_agents.arena.entrants import Field
-from euchre_agents.arena.kernels import ENDINGS_SHAPE
-from euchre_agents.arena.pairs import Pairs
-from euchre_agents.arena.referee import Plays
+from euchre_agents.arena.pairs import ENDINGS_SHAPE, PAIR, Played
+from euchre_agents.arena.referee import Job, Plays
 from euchre_agents.support.locks import locked
 from euchre_agents.support.outputs import writing
 from euchre_env.errors import EuchreError
@@ -30,8 +28,6 @@ from euchre_env.files import NotTextError, as_text, write_atomically
 FORMAT, FORMAT_VERSION = "euchre-journal", 1
 
 _MAX_HEADER = 1 << 20  # bytes
-_LINES_AT_ONCE = 4096
-_SECONDS_A_SYNC = 1.0
 # Each match's first pairs are played again: the fewest at any cost, and more while time allows.
 _FEWEST_REPLAYED, _MOST_REPLAYED, _SECONDS_TO_REPLAY = 4, 512, 3.0
 _PAIR_KEYS = ("match", "pair", "points", "hands", "truncated", "endings")
@@ -51,11 +47,11 @@ class Journal:
     """Opens `path`, which is made if need be, for the matches of `entered`."""
 
     def __init__(self, path: str | os.PathLike[str], entered: Field) -> None:
-        self.path, self._synced = Path(os.path.expanduser(path)), time.monotonic()
+        self.path = Path(os.path.expanduser(path))
         self._header = self._found = {
             "format": FORMAT,
             "format_version": FORMAT_VERSION,
-            "bots": [[member.source for member in lineup] for lineup in entered.lineups],
+            "bots": [[member.source for member in team.members] for team in entered.teams],
             "pairings": [list(pairing) for pairing in entered.pairings],
             "hashes": entered.hashes,
             "house_rules": entered.rules.to_dict(),
@@ -68,29 +64,21 @@ class Journal:
         with writing(self.path), ExitStack() as stack:
             stack.enter_context(locked(real.with_name(f".{real.name[:60]}.lock"), busy))
             self._check_header()
-            self._file = stack.enter_context(io.FileIO(self.path, "a"))
+            self._file = stack.enter_context(self.path.open("ab"))
             self._held = stack.pop_all()
 
     def read(self) -> Iterator[Played]:
         """The pairs saved so far, each match's in order. Read them all before any `add`."""
-        counts, lines = [0] * len(self._checksums), self._lines()
-        while some := list(islice(lines, _LINES_AT_ONCE)):
-            by_match: dict[int, list[dict[str, Any]]] = {}
-            for number, pair in some:
-                match = pair["match"]
-                if match not in range(len(counts)) or pair["pair"] != counts[match]:
-                    raise self._damaged(number)
-                counts[match] += 1
-                by_match.setdefault(match, []).append(pair)
-                self._checksums[match] += [pair["crc"]] * (counts[match] <= _MOST_REPLAYED)
-            yield from (Played(match, _pairs(pairs)) for match, pairs in by_match.items())
+        batches = groupby(self._lines(), lambda line: (line["match"], line["pair"] // 512))
+        for (match, _), lines in batches:
+            yield Played(match, np.array([_pair(line) for line in lines], PAIR))
 
     def replay(self, referee: Plays) -> list[str]:
         """Refuse bots that no longer play the pairs that were read. Returns notes on the result."""
 
         def play(match: int, pairs: range) -> list[int]:
-            job = Job(pairs, match, len(self._checksums))
-            return [line["crc"] for line in _entries(referee.play(job, threading.Event()))]
+            played = referee.play(Job(match, pairs), threading.Event())
+            return [line["crc"] for line in _entries(played)]
 
         for match, (saved, size) in enumerate(zip(self._checksums, referee.sizes, strict=True)):
             deadline = time.monotonic() + _SECONDS_TO_REPLAY / len(self._checksums)
@@ -116,13 +104,13 @@ class Journal:
         return []
 
     def add(self, played: Played) -> None:
-        data = b"".join(map(_line, _entries(played)))
         with writing(self.path):
-            self._append(data)
+            self._file.writelines(map(_line, _entries(played)))
+            self._file.flush()
 
     def close(self) -> None:
-        with suppress(OSError), self._held:
-            os.fsync(self._file.fileno())
+        with suppress(OSError):  # which `add` has reported
+            self._held.close()
 
     def _check_header(self) -> None:
         """Refuse any header but this match's. Leave the file with one, and in plain UTF-8."""
@@ -148,55 +136,39 @@ class Journal:
         except NotTextError:
             raise JournalError(f"{self.path} is not a journal. Name one, or a new file.") from None
 
-    def _lines(self) -> Iterator[tuple[int, dict[str, Any]]]:
+    def _lines(self) -> Iterator[dict[str, Any]]:
+        counts = dict.fromkeys(range(len(self._checksums)), 0)
         with self.path.open("rb") as file:
-            line = file.readline()
-            for number, line in enumerate(file, 2):
-                pair = _parsed(line)
-                if pair and pair.get("crc") == _crc([pair.get(key) for key in _PAIR_KEYS]):
-                    yield number, pair
-                elif not line.endswith(b"\n"):  # the write that a kill cut short
-                    self._file.truncate(file.tell() - len(line))
+            text = file.readline()
+            for number, text in enumerate(file, 2):
+                line = _parsed(text)
+                is_whole = line.get("crc") == _crc([line.get(key) for key in _PAIR_KEYS])
+                if is_whole and line["pair"] == counts.get(match := line["match"]):
+                    counts[match] += 1
+                    self._checksums[match] += [line["crc"]] * (counts[match] <= _MOST_REPLAYED)
+                    yield line
+                elif not text.endswith(b"\n"):  # the write that a kill cut short
+                    self._file.truncate(file.tell() - len(text))
                     return
-                elif line.strip():
-                    raise self._damaged(number)
-            if not line.endswith(b"\n"):
-                self._append(b"\n")
-
-    def _append(self, data: bytes) -> None:
-        while data:
-            data = data[self._file.write(data) :]
-        if time.monotonic() - self._synced > _SECONDS_A_SYNC:
-            os.fsync(self._file.fileno())
-            self._synced = time.monotonic()
-
-    def _damaged(self, line: int) -> JournalError:
-        return JournalError(
-            f"{self.path} is damaged at line {line}. Delete that line and all after it, and those "
-            "pairs will be played again."
-        )
+                elif text.strip():
+                    raise JournalError(
+                        f"{self.path} is damaged at line {number}. Delete that line and all after "
+                        "it, and those pairs will be played again."
+                    )
+            if not text.endswith(b"\n"):
+                self._file.write(b"\n")
 
 
 def _entries(played: Played) -> Iterator[dict[str, Any]]:
-    pairs = played.pairs
-    arrays = pairs.points.tolist(), pairs.hands.tolist(), pairs.truncated.tolist()
-    for index, games in enumerate(zip(*arrays, strict=True)):
-        counts = pairs.endings[index].ravel()
-        endings = np.arange(len(counts)).repeat(counts).tolist()  # a number for each hand
-        values = [played.match, pairs.first + index, *games, endings]
+    for number, *games, counts in played.pairs.tolist():
+        endings = np.arange(counts.size).repeat(counts.ravel())  # a number for each hand
+        values = [played.match, number, *(each.tolist() for each in (*games, endings))]
         yield {**dict(zip(_PAIR_KEYS, values, strict=True)), "crc": _crc(values)}
 
 
-def _pairs(lines: list[dict[str, Any]]) -> Pairs:
-    kinds = int(np.prod(ENDINGS_SHAPE))
-    endings = [np.bincount(line["endings"], minlength=kinds) for line in lines]
-    return Pairs(
-        lines[0]["pair"],
-        np.array([line["points"] for line in lines], np.int16),
-        np.array([line["hands"] for line in lines], np.int32),
-        np.array([line["truncated"] for line in lines], np.bool_),
-        np.array(endings, np.int32).reshape(-1, *ENDINGS_SHAPE),
-    )
+def _pair(line: dict[str, Any]) -> tuple[Any, ...]:
+    counts = np.bincount(line["endings"], minlength=math.prod(ENDINGS_SHAPE)).reshape(ENDINGS_SHAPE)
+    return line["pair"], line["points"], line["hands"], line["truncated"], counts
 
 
 def _line(value: object) -> bytes:

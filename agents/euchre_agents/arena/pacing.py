@@ -12,10 +12,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from euchre_agents.arena.chunk import new_pairs
+from euchre_agents.arena.playing import new_games
 from euchre_agents.bots.base import Bot
 from euchre_agents.bots.random_bot import RandomBot
-from euchre_agents.bots.user import UserBot, may_draw
+from euchre_agents.bots.user import UserBot
 from euchre_agents.support.random_streams import RandomStream, next_draws
 from euchre_env.engine.batch import mover_views, try_actions
 from euchre_env.engine.cards import NONE
@@ -29,10 +29,11 @@ _BATCHED = 4  # the fewest pairs at which a bot that `needs_batches` is worth pl
 _TRIALS = ((0.01, 1, _SLOW), (0.01, 12, _SLOW), (0.02, 96, _SLOW), (0.015, 256, _MIDDLING))
 
 
-def common_size(bots: Sequence[Bot], sizes: Sequence[int]) -> int:
+def common_size(sizes: Sequence[tuple[Bot, int]]) -> int:
     """The pairs a chunk for bots that play together, from the size that suits each."""
-    fixed = [size for bot, size in zip(bots, sizes, strict=True) if may_draw(bot)]
-    return max(min(fixed or sizes), _BATCHED * any(bot.needs_batches for bot in bots))
+    fixed = [size for bot, size in sizes if isinstance(bot, UserBot) and bot.may_draw]
+    least = _BATCHED * any(bot.needs_batches for bot, _ in sizes)
+    return max(min(fixed or [size for _, size in sizes]), least)
 
 
 def pairs_a_chunk(bot: Bot, rules: Rules) -> int:
@@ -46,7 +47,7 @@ def pairs_a_chunk(bot: Bot, rules: Rules) -> int:
         with RandomStream():
             if draws == next_draws():
                 return size
-        bot.may_draw = True
+        bot.may_draw, bot.any_thread = True, False
     View(views[:1]).legal_actions()  # loads the kernels that its first move would wait for
     return _MIDDLING if bot.in_batches else _SLOW
 
@@ -71,7 +72,7 @@ def _seconds(bot: Bot, views: Tables) -> float:
 @lru_cache(16)
 def _trial_views(rules: Rules) -> Tables:
     """Bids and plays mixed, since a bot may think hard about only one or the other."""
-    tables = new_pairs(rules, 0, range(256))[::2].copy()
+    tables = new_games(rules, range(256))
     moves_wanted = np.arange(len(tables)) % 12
     for move in range(12):
         rows = np.flatnonzero((moves_wanted > move) & (tables["to_act"] != NONE))

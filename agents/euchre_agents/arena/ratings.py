@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from euchre_agents.arena.intervals import TAIL, Interval
-from euchre_agents.arena.tally import GROUPS, Tally
+from euchre_agents.arena.pairs import GROUPS, Tally
 
 Floats: TypeAlias = NDArray[np.float64]
 

@@ -5,10 +5,9 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from euchre_agents.arena.chunk import Played, seated
-from euchre_agents.arena.teams import Team
+from euchre_agents.arena.entrants import Field
+from euchre_agents.arena.pairs import Played
 from euchre_agents.support.outputs import Outputs, printable, writing
-from euchre_env.engine.table import NUM_SEATS
 from euchre_env.records import RecordError, read_egn, write_egn
 
 _NAME = re.compile(r"match-(\d+)-game-(\d+)(?:\.part(\d+))?\.egn")
@@ -22,11 +21,10 @@ class Recorder:
     `recognise` is shown, which are a journal's.
     """
 
-    def __init__(
-        self, folder: str | os.PathLike[str], matches: Sequence[Sequence[Team]], games: int
-    ) -> None:
-        self.folder, self.matches = Path(os.path.expanduser(folder)), matches
-        self._digits = len(str(len(matches))), len(str(games))
+    def __init__(self, folder: str | os.PathLike[str], entered: Field, games: int) -> None:
+        entered.rules.require_full_game("--record", "A dataset can hold small games.")
+        self.folder, self._entered = Path(os.path.expanduser(folder)), entered
+        self._digits = len(str(len(entered.pairings))), len(str(games))
         Outputs().folder("--record", folder)
         names = filter(None, (_NAME.fullmatch(path.name) for path in self.folder.glob("*.egn")))
         # By match and game. A long game has several parts, and the last has its final score.
@@ -35,7 +33,7 @@ class Recorder:
         self._recognised = 0
 
     def recognise(self, played: Played) -> None:
-        for game, points in enumerate(played.pairs.points.reshape(-1, 2), 2 * played.pairs.first):
+        for game, points in enumerate(played.pairs["points"].reshape(-1, 2), played.first_game):
             if self._recognised < _MOST_CHECKED and (played.match, game) in self._earlier:
                 self._check(played.match, game, points[:: -1 if game % 2 else 1].tolist())
                 self._recognised += 1
@@ -47,7 +45,7 @@ class Recorder:
             self.folder.mkdir(parents=True, exist_ok=True)
 
     def add(self, played: Played) -> None:
-        for game, hands in enumerate(played.records, 2 * played.pairs.first):
+        for game, hands in enumerate(played.records, played.first_game):
             if (played.match, game) in self._earlier:  # as a kill came before the journal's line
                 self._check(played.match, game, hands[-1].score)
                 continue
@@ -61,8 +59,7 @@ class Recorder:
             raise self._taken()
 
     def _players(self, match: int, game: int) -> list[str]:
-        seats = (seated(self.matches[match], game, seat) for seat in range(NUM_SEATS))
-        return [printable(self.matches[match][side].bot_names[index]) for side, index in seats]
+        return [printable(member.label) for member in self._entered.seating(match, game)]
 
     def _taken(self) -> RecordError:
         return RecordError(f"{self.folder} already holds a match's records. Name another folder.")

@@ -6,23 +6,31 @@ import time
 from collections import deque
 from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, wait
-from contextlib import closing, nullcontext
+from contextlib import closing
 from queue import SimpleQueue
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
-from euchre_agents.arena.chunk import Chunk, Job, MatchStopped, Played
+from euchre_agents.arena.entrants import Field
 from euchre_agents.arena.pacing import FAST, common_size, pairs_a_chunk
-from euchre_agents.arena.teams import Team, check_no_partners
-from euchre_agents.bots.user import UserBot, may_draw
+from euchre_agents.arena.pairs import PAIR, Played
+from euchre_agents.arena.playing import GamesInPlay, MatchStopped, new_games, pair_seed
+from euchre_agents.bots.faults import MoveError
+from euchre_agents.bots.user import UserBot
 from euchre_agents.support.cores import usable_cores
-from euchre_agents.support.random_streams import RandomStream, seed_generators
-from euchre_env.rules import Rules
 
 _SECONDS_A_JOB, _MOST_IN_A_JOB = 0.03, 32  # how far a job of small chunks may grow, in pairs
 _JOBS_AHEAD = 8  # for each thread, so that one long game does not leave the others idle
 _POLL, _PATIENCE = 0.1, 0.5  # seconds between looks at `stop`, and for threads to wind up
+
+
+class Job(NamedTuple):
+    """Some pairs of one match. They are played a chunk at a time."""
+
+    match: int
+    pairs: range
 
 
 class Plays(Protocol):
@@ -41,43 +49,43 @@ class Plays(Protocol):
 class Referee:
     """Plays jobs in this process. The hands of each match's first `recorded` games are kept."""
 
-    def __init__(
-        self,
-        matches: Sequence[Sequence[Team]],
-        rules: Rules,
-        seed: int,
-        threads: int | None = None,
-        recorded: int = 0,
-    ) -> None:
-        self.matches, self.rules, self.seed, self.recorded = matches, rules, seed, recorded
-        by_match = [[bot for team in teams for bot in team.bots] for teams in matches]
-        self.bots = list({id(bot): bot for bots in by_match for bot in bots}.values())
-        if rules.players == 2:
-            check_no_partners(len(team.bots) for teams in matches for team in teams)
-        for bot in self.bots:
-            bot.check_rules(rules)
-        sizes = {id(bot): pairs_a_chunk(bot, rules) for bot in self.bots}
-        self.sizes = [common_size(bots, [sizes[id(bot)] for bot in bots]) for bots in by_match]
-        users = [bot for bot in self.bots if isinstance(bot, UserBot)]
-        serial = {id(bot) for bot in users if bot.may_draw or not bot.any_thread}
+    def __init__(self, entered: Field, threads: int | None = None, recorded: int = 0) -> None:
+        self.entered, self.recorded = entered, recorded
+        self.bots = [member.bot for member in entered.members.values()]
+        size = {each: pairs_a_chunk(each.bot, entered.rules) for each in entered.members.values()}
+        by_match = (entered.seating(match) for match in range(len(entered.pairings)))
+        self.sizes = [common_size([(each.bot, size[each]) for each in seats]) for seats in by_match]
+        serial = [m for m in size if isinstance(m.bot, UserBot) and not m.bot.any_thread]
         self.threads = threads or usable_cores()
-        if serial and all(sizes[key] == FAST for key in sizes.keys() - serial):
-            self.threads = 1  # more could only wait their turn, and a fixed order is repeatable
+        if serial and all(size[member] == FAST for member in size.keys() - serial):
+            self.threads = 1  # more could only wait their turn
         # Python code may be tied to its thread, as signals and many libraries are.
-        self.needs_caller = self.threads == 1 and not all(bot.program for bot in users)
-        self._turns = threading.Lock() if self.threads > 1 and users else None
-        self._seeds_each_chunk = self.threads == 1 and any(map(may_draw, users))
+        has_python = any(isinstance(bot, UserBot) and not bot.program for bot in self.bots)
+        self.needs_caller = self.threads == 1 and has_python
+        self._turns = threading.Lock() if self.threads > 1 else None
 
     def play(self, job: Job, stop: threading.Event) -> Played:
-        teams, size, parts = self.matches[job.match], self.sizes[job.match], []
-        with RandomStream() if self._seeds_each_chunk else nullcontext():
-            for start in job.pairs[::size]:
-                if self._seeds_each_chunk:
-                    seed_generators(self.seed, start)
-                part = job._replace(pairs=range(start, min(start + size, job.pairs.stop)))
-                chunk = Chunk(teams, self.rules, self.seed, part, self.recorded, self._turns)
-                parts.append(chunk.play(stop))
-        return Played.joined(parts)
+        entered, size, first = self.entered, self.sizes[job.match], 2 * job.pairs.start
+        seeds = np.repeat([pair_seed(entered.seed, pair) for pair in job.pairs], 2)
+        tables = new_games(entered.rules, seeds)
+        rows, seating = np.arange(len(tables)), entered.seating(job.match)
+        numbers = (first + rows) * len(self.sizes) + job.match  # none is used twice
+        games = GamesInPlay(tables, seating, numbers, True, self.recorded - first, self._turns)
+        for start in job.pairs[::size]:
+            chunk = rows[2 * start - first :][: 2 * size]
+            try:
+                games.play(chunk, stop, entered.seed, start)
+            except MoveError as error:
+                game = first + error.index, int(seeds[error.index])
+                error.in_match(entered.seed, 2 * start + len(chunk), game)
+                raise
+        pairs, scores = np.zeros(len(job.pairs), PAIR), tables["score"]
+        pairs["number"], pairs["endings"] = job.pairs, games.endings
+        pairs["points"] = np.stack([scores[0::2], scores[1::2, ::-1]], axis=1)
+        pairs["hands"] = tables["hands_played"].reshape(-1, 2)
+        pairs["truncated"] = tables["truncated"].reshape(-1, 2)
+        timing = [(each.name, each.moves, each.seconds) for each in games.players]
+        return Played(job.match, pairs, timing, games.records)
 
     def abandon(self) -> None:
         for bot in self.bots:
@@ -101,7 +109,7 @@ def play_matches(
         end = starts[match]
         while end < pairs and match not in ended:
             start, end = end, min(end + lengths[match], pairs)
-            yield Job(range(start, end), match, len(lengths))
+            yield Job(match, range(start, end))
 
     jobs = heapq.merge(*map(of_match, range(len(lengths))), key=lambda job: job.pairs.start)
     in_turn = (referee.play(job, stop) for job in jobs)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,9 +17,8 @@ from euchre_agents.arena.intervals import (
     ratio_interval,
     win_rate_interval,
 )
+from euchre_agents.arena.pairs import Tally
 from euchre_agents.arena.play_statistics import PlayStatistics
-from euchre_agents.arena.tally import Tally
-from euchre_agents.arena.teams import Team
 from euchre_env.engine.table import LONE_MARCH, MARCH
 from euchre_env.rules import Rules
 
@@ -56,11 +55,8 @@ class MatchResult:
     seconds_a_move: dict[str, float] = field(compare=False)  # by bot
 
     @classmethod
-    def of(
-        cls, teams: Sequence[Team], tally: Tally, rules: Rules, anytime: bool = False
-    ) -> MatchResult:
+    def of(cls, a: str, b: str, tally: Tally, rules: Rules, anytime: bool = False) -> MatchResult:
         """`anytime` gives the wider intervals that hold however the match was stopped."""
-        a, b = teams[0].name, teams[1].name
         pairs, a_points, b_points, hands = tally.products[0].tolist()
         wins, losses, draws, truncated = tally.games.tolist()
         games = 2 * pairs

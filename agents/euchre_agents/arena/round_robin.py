@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing
 from functools import partial
 
-from euchre_agents.arena.chunk import Played
 from euchre_agents.arena.entrants import Entrant, Field
 from euchre_agents.arena.evaluation import Evaluation
 from euchre_agents.arena.journal import Journal
 from euchre_agents.arena.match import check_sizes
+from euchre_agents.arena.pairs import Played
 from euchre_agents.arena.recording import Recorder
 from euchre_agents.arena.referee import Plays, Referee, play_matches
 from euchre_agents.arena.scorer import Scorer
@@ -23,7 +23,7 @@ from euchre_env.rules import RulesLike
 
 
 def evaluate(
-    *bots: Entrant | list[Entrant] | Mapping[str, Entrant],
+    *bots: Entrant | Mapping[str, Entrant],
     games: int = 2000,
     rules: RulesLike | os.PathLike[str] = None,
     seed: int | None = 0,
@@ -50,11 +50,11 @@ def evaluate(
     Users' bots play in this process unless `workers` is given, or a Python bot's `move_timeout`.
     Whatever ends the matches early, Ctrl-C too, has the games finished as its `evaluation`.
     """
-    check_sizes(games, threads, workers=workers)
+    check_sizes(games, threads=threads, workers=workers)
     check_timeout(move_timeout)
     if record_games is not None and (record is None or record_games < 1):
         raise EuchreError("--record-games takes a number, 1 or more, and needs --record FOLDER.")
-    entered = Field(checked_seed(seed), trust_code, move_timeout, named_rules(rules))
+    entered = Field(checked_seed(seed), named_rules(rules), trust_code, move_timeout)
     together = len(bots) == 1 and isinstance(bots[0], list | Mapping)
     entered.enter(bots[0] if together else bots, saved, against, crossplay)  # type: ignore[arg-type]
     recorded = 0 if record is None else min(record_games or games, games)
@@ -63,16 +63,14 @@ def evaluate(
     try:
         with ExitStack() as stack:
             referee = _referee(entered, threads, workers, recorded, stack)
-            if record is not None:
-                entered.rules.require_full_game("--record", "A dataset can hold small games.")
-            recorder = None if record is None else Recorder(record, entered.matches, recorded)
+            recorder = None if record is None else Recorder(record, entered, recorded)
             writers: list[Recorder | Journal] = [recorder] if recorder else []
             earlier = new_scorer()  # which is no result until it has been checked
             if journal is not None:
                 # After the records, as a pair in the journal is never played again.
                 writers.append(opened := stack.enter_context(closing(Journal(journal, entered))))
                 for played in opened.read():
-                    earlier.add(earlier.counting(played))
+                    earlier.add(played)
                     if recorder:
                         recorder.recognise(played)
                 entered.notes += opened.replay(referee)
@@ -81,10 +79,9 @@ def evaluate(
             scorer, starts = earlier, [tally.pairs for tally in earlier.tallies]
             playing = play_matches(referee, starts, games // 2, scorer.ended)
             progress(*scorer.progress())
-            for played in map(scorer.counting, stack.enter_context(closing(playing))):
+            for played in stack.enter_context(closing(playing)):
                 with uninterrupted():  # so that what is reported is what was saved
-                    failures += _save(played, writers)
-                    scorer.add(played)
+                    failures += _save(scorer.add(played), writers)
                 progress(*scorer.progress())
                 if len(scorer.ended) == len(scorer.tallies):
                     break
@@ -120,4 +117,4 @@ def _referee(
 
         return stack.enter_context(closing(Workers(workers, entered, threads, recorded)))
     stack.enter_context(closing(entered)).load()
-    return Referee(entered.matches, entered.rules, entered.seed, threads, recorded)
+    return Referee(entered, threads, recorded)

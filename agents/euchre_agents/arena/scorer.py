@@ -3,18 +3,17 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.lib.recfunctions import drop_fields
 
-from euchre_agents.arena.chunk import Played
 from euchre_agents.arena.conclusions import conclusions, self_less_cross, with_caveats
 from euchre_agents.arena.entrants import Field
 from euchre_agents.arena.evaluation import Evaluation
 from euchre_agents.arena.intervals import is_settled
-from euchre_agents.arena.pairs import Pairs
+from euchre_agents.arena.pairs import PAIR_SCORES, Pairs, Played, Tally, pair_scores
 from euchre_agents.arena.play_statistics import PlayStatistics
 from euchre_agents.arena.ratings import rate
 from euchre_agents.arena.results import MatchResult, seconds_a_move
 from euchre_agents.arena.tables import short_report
-from euchre_agents.arena.tally import PAIR_SCORES, Tally
 
 
 class Scorer:
@@ -26,25 +25,21 @@ class Scorer:
         self.kept: list[list[Pairs]] | None = [[] for _ in self.tallies] if keep_games else None
         self.ended: set[int] = set()
 
-    def counting(self, played: Played) -> Played:
-        """As much of `played` as comes before its match's end, which may be no pairs at all."""
-        tally = self.tallies[played.match]
-        played = played.head(0 if played.match in self.ended else self.pairs - tally.pairs)
-        if not self.until_settled:
-            return played
-        scores = np.eye(PAIR_SCORES, dtype=np.int64)[played.pairs.half_games.sum(axis=1)]
-        settling = np.flatnonzero(is_settled(tally.pair_scores + scores.cumsum(axis=0)))
-        return played.head(settling[0] + 1) if len(settling) else played
-
-    def add(self, played: Played) -> None:
-        """Count what `counting` gave."""
-        pairs = played.pairs
-        if self.kept:
-            self.kept[played.match].append(replace(pairs, endings=pairs.endings[:0].copy()))
-        tally = self.tallies[played.match]
-        tally.add(pairs, played.timing)
-        if tally.pairs == self.pairs or (self.until_settled and is_settled(tally.pair_scores)):
-            self.ended.add(played.match)
+    def add(self, played: Played) -> Played:
+        """Count as much of `played` as comes before its match's end, and return that part."""
+        match, tally = played.match, self.tallies[played.match]
+        pairs = played.pairs[: 0 if match in self.ended else self.pairs - tally.pairs]
+        if self.until_settled:
+            scores = np.eye(PAIR_SCORES, dtype=np.int64)[pair_scores(pairs)]
+            if (settled := is_settled(tally.pair_scores + scores.cumsum(axis=0))).any():
+                pairs = pairs[: settled.argmax() + 1]
+                self.ended.add(match)
+        tally.add(played := Played(match, pairs, played.timing, played.records[: 2 * len(pairs)]))
+        if tally.pairs == self.pairs:
+            self.ended.add(match)
+        if self.kept and len(pairs):
+            self.kept[match].append(drop_fields(pairs, "endings"))  # most of their size
+        return played
 
     def progress(self) -> tuple[int, int]:
         """The games played, and the most that there can be in all."""
@@ -59,7 +54,7 @@ class Scorer:
         played = {key: t for key, t in zip(entered.pairings, self.tallies, strict=True) if t.pairs}
         matches, endings = {}, [Tally().endings for _ in teams]
         for (a, b), tally in played.items():
-            matches[a, b] = MatchResult.of((teams[a], teams[b]), tally, rules, anytime)
+            matches[a, b] = MatchResult.of(names[a], names[b], tally, rules, anytime)
             endings[a] += tally.endings
             endings[b] += tally.endings[::-1]
         anchor = len(names) - 1 if entered.against else None
@@ -82,8 +77,8 @@ class Scorer:
             self_less_cross=self_less_cross(entered, self.tallies, anytime),
             weights_sha256=entered.hashes.get("weights", {}),
             code_sha256=entered.hashes.get("code", {}),
-            members=[team.bot_names for team in teams],
+            members=[tuple(member.label for member in team.members) for team in teams],
             notes=entered.notes,
-            kept=self.kept and [pairs for pairs in self.kept if pairs],
+            kept=[np.concatenate(each) for each in self.kept if each] if self.kept else None,
         )
         return replace(result, report=short_report(result))

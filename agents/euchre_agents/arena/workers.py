@@ -4,7 +4,6 @@ Each worker loads every bot, and then plays the jobs that it is sent. It posts e
 bot in shared memory, where we can read it even if the bot never returns.
 """
 
-import math
 import mmap
 import os
 import pickle
@@ -16,7 +15,6 @@ import time
 from collections.abc import Hashable
 from concurrent.futures import Future
 from functools import partial
-from itertools import count
 from queue import SimpleQueue
 from typing import Any
 
@@ -24,9 +22,9 @@ import cloudpickle  # type: ignore[import-untyped]
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from euchre_agents.arena.chunk import Job, Played
 from euchre_agents.arena.entrants import Field
-from euchre_agents.arena.referee import Referee
+from euchre_agents.arena.pairs import Played
+from euchre_agents.arena.referee import Job, Referee
 from euchre_agents.bots.base import BotError
 from euchre_agents.bots.faults import MoveError
 from euchre_agents.bots.program import MOVE_TIMEOUT
@@ -38,8 +36,8 @@ from euchre_env.engine.table import TABLE, Tables
 from euchre_env.view import View
 
 _TO_EXIT, _TO_ABANDON = 10.0, 1.5  # seconds for a worker to run its bots' exit handlers
-# For each worker and bot: its call's number (0 if none), its views, and the first of them.
-_CALL = struct.Struct(f"qq{TABLE.itemsize}s")
+# A worker's call to a bot: when it began, the bot, its views (0 if at rest), and the first of them.
+_CALL = struct.Struct(f"dqq{TABLE.itemsize}s")
 
 _referee: Referee  # a worker's, once it has loaded the bots
 
@@ -51,7 +49,7 @@ class Workers:
 
     def __init__(self, count: int, entered: Field, threads: int | None, recorded: int) -> None:
         self._entered, self._names = entered, [member.label for member in entered.members.values()]
-        self._began: list[dict[tuple[int, int], float]] = [{} for _ in range(count)]
+        self._warned: set[float] = set()  # the slow calls that have been reported
         self._reached = 0  # pairs, of the furthest job
         try:
             pickled = cloudpickle.dumps(entered)
@@ -61,12 +59,12 @@ class Workers:
         # Libraries that take every core would fight over them.
         environment = {"OMP_NUM_THREADS": str(share), **os.environ} if count > 1 else {}
         with tempfile.NamedTemporaryFile(prefix="euchre-calls-", buffering=0) as file:
-            file.write(bytes(_CALL.size * len(self._names) * count))
+            file.write(bytes(_CALL.size * count))
             self._calls = mmap.mmap(file.fileno(), 0)
             self._pool = Pool(count, lambda slot: environment, self._limits)
             try:
                 loading = [
-                    worker.submit(_load, pickled, share, recorded, file.name, slot)
+                    worker.submit(_load, pickled, share, recorded, file.name, slot * _CALL.size)
                     for slot, worker in enumerate(self._pool.workers)
                 ]
                 # They differ at most in the timing of a trial.
@@ -101,40 +99,32 @@ class Workers:
         except WorkerEnded as ended:
             raise KeyboardInterrupt if ended.was_stopped else self._blame(slot, ended) from None
 
-    def _in_progress(self, slot: int) -> dict[tuple[int, int], tuple[int, bytes]]:
-        size = _CALL.size * len(self._names)
-        calls = enumerate(_CALL.iter_unpack(self._calls[slot * size : (slot + 1) * size]))
-        return {(bot, call): (views, view) for bot, (call, views, view) in calls if call}
-
     def _limits(self, slot: int) -> dict[Hashable, float]:
-        calls, now = self._in_progress(slot), time.monotonic()
-        if seconds := self._entered.move_timeout:
-            return {call: seconds * views for call, (views, _) in calls.items()}
-        began = self._began[slot] = {call: self._began[slot].get(call, now) for call in calls}
-        for call in calls:
-            if now - began[call] > MOVE_TIMEOUT:
-                began[call] = math.inf  # said once
-                say(
-                    f"warning: {self._names[call[0]]} has spent {MOVE_TIMEOUT:g} s on one move. "
-                    "--move-timeout would end the match and show the position."
-                )
+        began, bot, views, _ = _CALL.unpack_from(self._calls, slot * _CALL.size)
+        if views and self._entered.move_timeout:
+            return {began: self._entered.move_timeout * views}
+        if views and time.monotonic() - began > MOVE_TIMEOUT and began not in self._warned:
+            self._warned.add(began)
+            say(
+                f"warning: {self._names[bot]} has spent {MOVE_TIMEOUT:g} s on one move. "
+                "--move-timeout would end the match and show the position."
+            )
         return {}
 
     def _blame(self, slot: int, ended: WorkerEnded) -> BotError:
-        fault, overdue = f"brought down its process, which {ended}.", ended.overdue
-        if overdue:
-            limit = self._entered.move_timeout
+        fault, limit = f"brought down its process, which {ended}.", self._entered.move_timeout
+        if ended.overdue:
             fault = f"took more than {limit:g} s over a move. --move-timeout allows longer."
         fault += ended.last_errors
-        for call, (_, record) in self._in_progress(slot).items():
-            if self._reached and overdue in (None, call):
-                view, name = View(np.frombuffer(record, TABLE)), self._names[call[0]]
-                return MoveError(name, fault, view).in_match(self._entered.seed, 2 * self._reached)
-        return BotError(f"One of the bots {', '.join(self._names)} {fault}")
+        _, bot, views, record = _CALL.unpack_from(self._calls, slot * _CALL.size)
+        if not (views and self._reached):
+            return BotError(f"One of the bots {', '.join(self._names)} {fault}")
+        error = MoveError(self._names[bot], fault, View(np.frombuffer(record, TABLE)))
+        return error.in_match(self._entered.seed, 2 * self._reached)
 
 
 def _load(
-    caller: Caller, pickled: bytes, threads: int, recorded: int, calls_file: str, slot: int
+    caller: Caller, pickled: bytes, threads: int, recorded: int, calls_file: str, offset: int
 ) -> tuple[Any, ...]:
     global _referee
     sys.breakpointhook = _no_debugger
@@ -144,18 +134,18 @@ def _load(
         entered: Field = pickle.loads(pickled)
     except Exception as error:
         raise _cannot_travel(error) from None
-    numbers = count(1)
 
-    def post(offset: int, views: Tables | None) -> None:
+    def post(bot: int, views: Tables | None) -> None:
         if views is None:
-            _CALL.pack_into(calls, offset, 0, 0, b"")
+            _CALL.pack_into(calls, offset, 0, 0, 0, b"")
         else:  # which keeps as many bytes as the first view has
-            _CALL.pack_into(calls, offset, next(numbers), len(views), views.tobytes())
+            _CALL.pack_into(calls, offset, time.monotonic(), bot, len(views), views.tobytes())
 
-    for place, bot in enumerate(entered.load(), slot * len(entered.members)):
-        if isinstance(bot, UserBot) and not bot.program:  # a program keeps its own time
-            bot.on_call, bot.any_thread = partial(post, place * _CALL.size), False
-    _referee = Referee(entered.matches, entered.rules, entered.seed, threads, recorded)
+    entered.load()
+    for number, member in enumerate(entered.members.values()):
+        if isinstance(bot := member.bot, UserBot) and not bot.program:  # which keeps its own time
+            bot.on_call, bot.any_thread = partial(post, number), False  # so, one call at a time
+    _referee = Referee(entered, threads, recorded)
     if _referee.threads > 1:
         threadpool_limits(1, "blas")
     return _referee.sizes, _referee.threads, entered.hashes, entered.rules, entered.notes

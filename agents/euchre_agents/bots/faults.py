@@ -23,25 +23,25 @@ class MoveError(BotError):
         super().__init__(f"The bot {bot} {fault}{_position_lines(view)}")
         self.bot, self.fault, self.view, self.index = bot, fault, view, index
 
+    def of(self, bot: str, index: int) -> "MoveError":
+        """The same fault, under the name that the results give the bot."""
+        return MoveError(bot, self.fault, self.view, index)
+
     def in_match(self, seed: int, games: int, game: tuple[int, int] | None = None) -> Self:
         """Add how to see it again. `game` is its number in the match, and the seed of its deals."""
-        position = _position_lines(self.view)
-        if game:
-            deals = f"those of Game(rules, seed={game[1]})"
-            position = _position_lines(self.view, f"game {game[0] + 1}, ", Deals=deals)
         again = f"To reproduce it, play the same match with --seed {seed} --games {games}."
-        self.args = (f"The bot {self.bot} {self.fault}{position}\n{again}",)
+        self.args = (f"The bot {self.bot} {self.fault}{_position_lines(self.view, game)}\n{again}",)
         return self
 
 
-def _position_lines(view: View, game: str = "", **more: str) -> str:
+def _position_lines(view: View, game: tuple[int, int] | None = None) -> str:
     """`view` on indented lines, each of which starts with a line break."""
     trump = "none yet"
     if view.trump is not None:
         trump = f"{SUIT_NAMES[view.trump]}, made by seat {view.maker}{' alone' * view.alone}"
-    moving = view.to_act is not None
+    moving, number = view.to_act is not None, f"game {game[0] + 1}, " if game else ""
     facts = {
-        "Position": f"{game}hand {view.hands_played + moving}, {view.phase}, "
+        "Position": f"{number}hand {view.hands_played + moving}, {view.phase}, "
         f"seat {view.seat}{' to act' * moving}, dealer {view.dealer}, "
         f"score {view.score[0]}-{view.score[1]}",
         "Hand": _words(view.hand),
@@ -51,9 +51,9 @@ def _position_lines(view: View, game: str = "", **more: str) -> str:
         "Cards played": _moves(view.plays),
         "Legal actions": _words(view.legal_actions()),
         "Rules": view.rules.name,
-        **more,
+        "Deals": game and f"those of Game(rules, seed={game[1]})",
     }
-    return "".join(f"\n  {label + ':':<15}{fact}" for label, fact in facts.items())
+    return "".join(f"\n  {label + ':':<15}{fact}" for label, fact in facts.items() if fact)
 
 
 def _words(actions: Iterable[int]) -> str:

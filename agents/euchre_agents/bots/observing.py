@@ -1,6 +1,5 @@
 """A policy trained in the environments, as a bot."""
 
-import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -19,7 +18,7 @@ class ObservationBot(CheckingBot):
     The policy gets what the environments give: a float32 vector and an int8 mask. With `batched`
     it gets many at once, one a row, and returns an action for each, which is much faster.
     `suits` is the environments' option of that name, which the policy was trained with.
-    It is never called from two threads at once.
+    We never call it from two threads at once.
     """
 
     def __init__(
@@ -32,20 +31,15 @@ class ObservationBot(CheckingBot):
         self.policy = policy
         self.batched = batched
         self.suits = checked_choice("suits", suits, SUIT_CHOICES)
-        self._lock = threading.Lock()
 
     def act_unchecked(self, views: Tables) -> Ints:
         if not len(views):
             return np.zeros(0, np.int64)
         relative = self.suits == "relative"
         observations, masks = observe_views(relative_tables(views) if relative else views)
-        with self._lock:
-            if self.batched:
-                actions = self.policy(observations, masks)
-            else:
-                actions = [self.policy(*seen) for seen in zip(observations, masks, strict=True)]
+        if self.batched:
+            actions = self.policy(observations, masks)
+        else:
+            actions = [self.policy(*seen) for seen in zip(observations, masks, strict=True)]
         chosen = checked_ints("The policy's actions", actions, len(views), BotError)
         return renamed_actions(views, chosen) if relative else chosen
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.policy, self.batched, self.suits)  # a lock cannot be copied

@@ -2,8 +2,8 @@
 
 import threading
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
-from typing import Any, NoReturn, Protocol, SupportsIndex
+from contextlib import nullcontext
+from typing import Any, Protocol, SupportsIndex
 
 import numpy as np
 
@@ -14,7 +14,6 @@ from euchre_agents.bots.program import Program
 from euchre_agents.support.user_code import describe_exception
 from euchre_agents.support.user_code.isolation import take_back_names
 from euchre_env.engine.batch import legal_at
-from euchre_env.engine.cards import NUM_ACTIONS
 from euchre_env.engine.stepping import are_legal
 from euchre_env.engine.table import TABLE, Ints, Tables
 from euchre_env.notation import ACTION_NAMES, parse_action
@@ -46,13 +45,11 @@ def as_bot(player: Player, name: str | None = None, one_thread: bool = False) ->
             "To get a bot from its name, use load_bot."
         )
     in_batches = isinstance(player, Bot) and prefers_batches(player)
-    # An ObservationBot would only make other threads wait, on a lock of its own.
-    any_thread = not (one_thread or isinstance(player, ObservationBot))
-    return UserBot(player, name, in_batches, any_thread)
+    return UserBot(player, name, in_batches, not (one_thread or isinstance(player, ObservationBot)))
 
 
 def is_player(thing: object) -> bool:
-    return not isinstance(thing, type) and (_has(thing, "act") or _has(thing, "for_game"))
+    return _can_act(thing) or (_has(thing, "for_game") and not isinstance(thing, type))
 
 
 def is_built_in(bot: Bot) -> bool:
@@ -61,13 +58,8 @@ def is_built_in(bot: Bot) -> bool:
     return ours and not isinstance(bot, UserBot | ObservationBot)
 
 
-def may_draw(bot: Bot) -> bool:
-    """Whether `bot` must be called within a `RandomStream`, if its play is to be repeatable."""
-    return isinstance(bot, UserBot) and bot.may_draw
-
-
 def prefers_batches(player: object) -> bool:
-    """Whether `player` has `act_batch`, and no newer `act` that a batch would bypass."""
+    """Whether `player` has `act_batch`, and no subclass has an `act` that a batch would bypass."""
     for owner in (player, *type(player).__mro__):
         if names := {"act", "act_batch"} & getattr(owner, "__dict__", {}).keys():
             return "act_batch" in names
@@ -75,7 +67,7 @@ def prefers_batches(player: object) -> bool:
 
 
 class UserBot(CheckingBot):
-    """A `Player` as a `Bot`. Unless `any_thread`, one thread at a time takes its `turn`."""
+    """A `Player` as a `Bot`. Unless `any_thread`, one thread at a time calls it."""
 
     def __init__(
         self,
@@ -91,19 +83,16 @@ class UserBot(CheckingBot):
         self.any_thread = any_thread and self.in_batches
         self.needs_batches = getattr(player, "needs_batches", False)
         self.program = player if isinstance(player, Program) else None
-        # A thread-safe bot or an ObservationBot is taken not to, until a trial sees it draw.
+        # Whether it may draw from `random`, numpy or torch. Policies and thread-safe bots seldom
+        # do, so the arena tests them instead of assuming it.
         self.may_draw = not (self.any_thread or isinstance(player, ObservationBot))
-        # Told the views of each call as it starts, and None once it is at rest.
+        # Told the views of each call as it starts, and None once the bot is at rest.
         self.on_call: Callable[[Tables | None], None] | None = None
         self._needs_seat = _has(player, "for_game")
         self._lock = threading.RLock()
 
-    @property
-    def turn(self) -> AbstractContextManager[object]:
-        return nullcontext() if self.any_thread else self._lock
-
     def act_unchecked(self, views: Tables) -> Ints:
-        with nullcontext() if self.any_thread else self._lock:  # `turn`, without a call
+        with nullcontext() if self.any_thread else self._lock:
             try:
                 return self._batch(views) if self.in_batches and len(views) else self._moves(views)
             finally:
@@ -120,7 +109,7 @@ class UserBot(CheckingBot):
         if _has(self.player, "hand_over") and not self._needs_seat:
             with self._lock:
                 try:
-                    self._call(self.player.hand_over, view, view)
+                    self._call(self.player.hand_over, view)
                 finally:
                     self._rest()
 
@@ -139,27 +128,11 @@ class UserBot(CheckingBot):
         for index in range(len(views)):
             view = object.__new__(View)  # without its checks, which cost as much as all the rest
             own = records[index * _SIZE : (index + 1) * _SIZE]
-            record = view.__dict__["record"] = np.frombuffer(own, TABLE)
+            view.__dict__["record"] = np.frombuffer(own, TABLE)
             if self._needs_seat:  # a position outside any game counts as a game of its own
                 player = _Seated(self.player, new_game_number(), view.seat)
-            if self.on_call:
-                self.on_call(record)
-            try:
-                action = player.act(view)
-            except (Exception, SystemExit) as error:
-                self._blame(error, view, index)
-            if type(action) is not int or not 0 <= action < NUM_ACTIONS:
-                action = self._read(action, view, index)
-            if not legal_at(record, 0) >> action & 1:
-                raise self._illegal(action, view, index)
-            actions[index] = action
+            actions[index] = self._legal(self._call(player.act, view, index), view, index)
         return actions
-
-    def _read(self, answer: Any, view: View, index: int) -> int:
-        try:
-            return parse_action(_ACTION_IDS.get(answer, answer) if type(answer) is str else answer)
-        except ValueError as error:
-            raise self._error(f"gave an answer that is not a move. {error}", view, index) from None
 
     def _batch(self, views: Tables) -> Ints:
         if self.on_call:
@@ -167,9 +140,8 @@ class UserBot(CheckingBot):
         try:
             actions = np.asarray(self.player.act_batch(copied(views)))
         except (Exception, SystemExit) as error:
-            for index in range(len(views)):  # a batch does not say which view was at fault
-                one = views[index : index + 1]
-                self._call(self.player.act_batch, copied(one), View(one), index)
+            for index, one in enumerate(map(View, views[:, None])):  # to find the view at fault
+                self._call(lambda view: self.player.act_batch(copied(view.record)), one, index)
             fault = f"raised, on a batch that began with this position, {describe_exception(error)}"
             raise self._error(fault, View(views[:1])) from error
         if actions.shape != (len(views),) or actions.dtype.kind not in "iu":
@@ -179,36 +151,35 @@ class UserBot(CheckingBot):
                 View(views[:1]),
             )
         actions = actions.astype(np.int64)
-        if not (legal := are_legal(views, np.arange(len(views)), actions)).all():
-            index = int(np.argmin(legal))
-            raise self._illegal(int(actions[index]), View(views[index : index + 1]), index)
+        for index in np.flatnonzero(~are_legal(views, np.arange(len(views)), actions)).tolist():
+            self._legal(int(actions[index]), View(views[index : index + 1]), index)
         return actions
 
-    def _call(
-        self, method: Callable[[Any], Any], argument: Any, view: View, index: int = 0
-    ) -> None:
+    def _call(self, method: Callable[[View], Any], view: View, index: int = 0) -> Any:
         if self.on_call:
             self.on_call(view.record)
         try:
-            method(argument)
+            return method(view)
+        except Fault as fault:
+            raise self._error(str(fault), view, index) from None
         except (Exception, SystemExit) as error:
-            self._blame(error, view, index)
+            raise self._error(f"raised {describe_exception(error)}", view, index) from error
 
-    def _blame(self, error: BaseException, view: View, index: int) -> NoReturn:
-        if isinstance(error, Fault):
-            raise self._error(str(error), view, index) from None
-        raise self._error(f"raised {describe_exception(error)}", view, index) from error
+    def _legal(self, answer: Any, view: View, index: int) -> int:
+        """The id of `answer`, which must be a legal move."""
+        try:
+            move = parse_action(_ACTION_IDS.get(answer, answer) if type(answer) is str else answer)
+        except ValueError as error:
+            fault = f"chose {answer!r:.80}, which is not a move. {error}"
+            raise self._error(fault, view, index) from None
+        if not legal_at(view.record, 0) >> move & 1:
+            raise self._error(f"played illegally. {illegal_action(view.record, move)}", view, index)
+        return move
 
     def _rest(self) -> None:
         if self.on_call:
             self.on_call(None)
         take_back_names()
-
-    def _illegal(self, action: int, view: View, index: int) -> MoveError:
-        fault = f"chose {action}, but actions run from 0 to {NUM_ACTIONS - 1}."
-        if 0 <= action < NUM_ACTIONS:
-            fault = f"played illegally. {illegal_action(view.record, action)}"
-        return self._error(fault, view, index)
 
     def _error(self, fault: str, view: View, index: int = 0) -> MoveError:
         fault = self.program.explain(fault) if self.program else fault
@@ -231,17 +202,18 @@ class _Seated:
 
     def _player(self) -> Any:
         if self.made is None:
-            made = self.maker.for_game(self.game, self.seat)
-            if isinstance(made, type) or not _has(made, "act"):
+            if not _can_act(made := self.maker.for_game(self.game, self.seat)):
                 raise Fault(f"returned {made!r:.80} from for_game, not an object with act(view).")
             self.made = made
         return self.made
 
 
+def _can_act(thing: object) -> bool:
+    return callable(getattr(thing, "act", None)) and not isinstance(thing, type)
+
+
 def _has(player: object, method: str) -> bool:
     """Whether `player` has `method`, other than as the placeholder that every `Bot` inherits."""
-    if method == "act":
-        return callable(getattr(player, method, None))
     # Not through __getattr__: a wrapper that passed on `for_game` would be left out of the game.
     own = getattr(player, "__dict__", {}).get(method) or getattr(type(player), method, None)
     return callable(own) and own is not getattr(Bot, method)

@@ -14,20 +14,17 @@ from euchre_agents.arena.dataset_file import DECISION, Decisions, convert_suits,
 from euchre_agents.arena.entrants import Field
 from euchre_agents.arena.evaluation import versions
 from euchre_agents.arena.pacing import common_size, pairs_a_chunk
-from euchre_agents.arena.teams import check_no_partners
 from euchre_agents.arena.trained_rules import named_rules
-from euchre_agents.bots.base import Bot
 from euchre_agents.bots.user import Player
 from euchre_agents.experiments.decisions import play_games
 from euchre_agents.rules_file import written_rules
 from euchre_agents.support.outputs import Name, Outputs, say, writing
-from euchre_agents.support.random_streams import RandomStream
 from euchre_agents.support.signals import uninterrupted
 from euchre_env.deals import checked_seed
 from euchre_env.engine.suits import SUIT_CHOICES
 from euchre_env.errors import EuchreError
 from euchre_env.options import checked_choice, checked_count
-from euchre_env.rules import Rules, RulesLike
+from euchre_env.rules import RulesLike
 
 MAX_DECISIONS = 10_000_000  # which take 13 GB once loaded
 
@@ -65,17 +62,12 @@ def dataset(
     suits, path = checked_choice("suits", suits, SUIT_CHOICES), Outputs().file("--out", out, ".npz")
     if path is None or len(bots) not in (1, 2):
         raise EuchreError("A dataset takes one or two bots, and a file: champion club --out x.npz.")
-    entered = Field(seed, trust_code, named_rules=named_rules(rules))
+    entered = Field(seed, named_rules(rules), trust_code)
     entered.enter([bots[0], bots[-1]])
     entered.load()
     for note in entered.notes:
         say(note)
-    rules, (one, other) = entered.rules, entered.lineups
-    names = [member.source for member in (one[0], other[0], one[-1], other[-1])]
-    seated = [team.bots[partner] for partner in (0, -1) for team in entered.teams]
-    if rules.players == 2:
-        check_no_partners(len(set(lineup)) for lineup in entered.lineups)
-        names, seated = names[:2], seated[:2]
+    names, rules = [member.source for member in entered.seating(0)], entered.rules
     about = {"bots": names, "rules": written_rules(rules), "seed": seed, "suits": suits}
     so_far, saved = Dataset(path, 0, 0), None
 
@@ -91,7 +83,7 @@ def dataset(
         with closing(entered), writing(path), tempfile.TemporaryFile(dir=folder) as spool:
             try:
                 progress(0, games)
-                for rows in _batches(seated, rules, seed, games):
+                for rows in _batches(entered, games):
                     convert_suits(rows, "absolute", suits)
                     spool.write(rows.view(np.uint8).data)
                     so_far = Dataset(path, int(rows["games"][-1]) + 1, so_far.decisions + len(rows))
@@ -109,19 +101,19 @@ def dataset(
     return so_far
 
 
-def _batches(seated: list[Bot], rules: Rules, seed: int, games: int) -> Iterator[Decisions]:
+def _batches(entered: Field, games: int) -> Iterator[Decisions]:
     """The decisions of whole games, for as long as they fit within the limit."""
+    rules, bots = entered.rules, [member.bot for member in entered.members.values()]
     a_game = _DECISIONS_A_HAND * (rules.hands or _HANDS_A_POINT * rules.target_score)
     if games > (most := int(MAX_DECISIONS / a_game)):
         raise EuchreError(
             f"A dataset holds at most {MAX_DECISIONS:,} decisions, which is {most:,} games under "
             f"these rules, not {games:,}. Write several, each with its own --seed."
         )
-    pairs = common_size(seated, [pairs_a_chunk(bot, rules) for bot in seated])
+    pairs = common_size([(bot, pairs_a_chunk(bot, rules)) for bot in bots])
     size, room = min(2 * pairs, math.ceil(_DECISIONS_AT_ONCE / a_game)), MAX_DECISIONS
     for start in range(0, games, size):
-        with RandomStream(seed, start):
-            rows = play_games(seated, rules, seed, range(start, min(start + size, games)))
+        rows = play_games(entered, range(start, min(start + size, games)))
         if len(rows) > room:
             if len(fitting := rows[rows["games"] < rows["games"][room]]):
                 yield fitting

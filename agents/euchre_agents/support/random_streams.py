@@ -15,14 +15,21 @@ class RandomStream:
     """
 
     def __init__(self, *key: int) -> None:
-        self._key = key
-        self._set_aside: list[Any] = []  # ours outside the block, and the program's within it
+        self._set_aside: list[Any] = []  # our states outside the block, and the program's within it
+        self.restart(*key)
+
+    def restart(self, *key: int) -> None:
+        """Begin again from `key`, at the next block. This is quicker than making a new stream."""
+        self._seed = repr(tuple(map(int, key)))
 
     def __enter__(self) -> None:
-        is_new = not self._set_aside
         self._swap()
-        if is_new:
-            seed_generators(*self._key)
+        if self._seed:
+            random.seed(self._seed)
+            np.random.seed(number := random.getrandbits(32))
+            if torch := sys.modules.get("torch"):  # code that has not imported it does not use it
+                torch.default_generator.manual_seed(number)
+            self._seed = ""
 
     def __exit__(self, *error: object) -> None:
         self._swap()
@@ -40,13 +47,6 @@ class RandomStream:
             random.setstate(states[0])
             if torch and states[2] is not None:
                 torch.set_rng_state(states[2])
-
-
-def seed_generators(*key: int) -> None:
-    random.seed(repr(tuple(map(int, key))))
-    np.random.seed(number := random.getrandbits(32))
-    if torch := sys.modules.get("torch"):  # code that has not imported it does not draw from it
-        torch.default_generator.manual_seed(number)
 
 
 def next_draws() -> list[float]:
