@@ -13,7 +13,7 @@ from euchre_env.engine.bits import members
 from euchre_env.engine.soundness import is_one_safe_record
 from euchre_env.engine.table import HAND_OVER, TABLE
 from euchre_env.notation import parse_action
-from euchre_env.position import copied, unsafe_record
+from euchre_env.position import copied, number_field, unsafe_record
 from euchre_env.refusals import illegal_action
 from euchre_env.rendering.shown import ShownPosition
 from euchre_env.rules import Rules, RulesLike
@@ -23,14 +23,12 @@ from euchre_env.view import View
 class OpenPosition(ShownPosition):
     """A position with every hand open. Never hand one to a bot."""
 
+    discard: int | None = number_field("discard")
+
     @property
     def hands(self) -> tuple[tuple[int, ...], ...]:
         """The cards that each seat holds now."""
         return tuple(tuple(members(hand)) for hand in self._field("hands")[: self._players])
-
-    @property
-    def discard(self) -> int | None:
-        return self._optional("discard")
 
     @property
     def dealt(self) -> tuple[tuple[int, ...], ...]:
@@ -47,11 +45,6 @@ class OpenPosition(ShownPosition):
         bids, plays = ([move.action for move in moves] for moves in (self.bids, self.plays))
         return (*bids, *discard, *plays)
 
-    @property
-    def points(self) -> tuple[int, int]:
-        """What each team scored in this hand: (0, 0) until it is over."""
-        return tuple(self._field("points"))
-
     def view(self, seat: int) -> View:
         """What `seat` knows."""
         if not is_one_safe_record(self.record):
@@ -67,6 +60,8 @@ class FinishedHand(OpenPosition):
 
 class Game(OpenPosition):
     """A game that deals each next hand by itself. The seed fixes every deal."""
+
+    truncated: bool = number_field("truncated")  # stopped for too many thrown-in hands
 
     def __init__(self, rules: RulesLike = None, seed: int | None = None) -> None:
         super().__init__(np.zeros(1, TABLE))
@@ -89,11 +84,6 @@ class Game(OpenPosition):
         game = cls(rules, seed)
         script_deal(game.record, hands, upcard, dealer, score)
         return game
-
-    @property
-    def truncated(self) -> bool:
-        """Whether the game was stopped, with no winner, for too many thrown-in hands."""
-        return bool(self._field("truncated"))
 
     @property
     def winner(self) -> int | None:

@@ -77,21 +77,42 @@ class Move(NamedTuple):
     action: int
 
 
+def number_field(name: str) -> Any:
+    """A read-only attribute for one number of a position's record, with None in place of NONE."""
+
+    def read(position: "Position") -> Any:
+        value = position.record[name].item()
+        return None if value == NONE else value
+
+    return property(read)
+
+
+def _pair_field(name: str) -> Any:
+    return property(lambda position: tuple(position._field(name)))
+
+
 class Position:
     """What everyone at the table knows. `Game`, `View` and `FinishedHand` add to it.
 
     Cards and actions are ids, suits are 0 to 3, and pairs are (team 0, team 1).
     """
 
+    to_act: int | None = number_field("to_act")  # None when no seat has a move to make
+    dealer: int = number_field("dealer")
+    upcard: int = number_field("upcard")
+    trump: int | None = number_field("trump")
+    maker: int | None = number_field("maker")
+    sitting_out: int | None = number_field("sitting_out")  # a loner's partner
+    hands_played: int = number_field("hands_played")  # finished ones, thrown in or played out
+    tricks_won: tuple[int, int] = _pair_field("tricks")
+    points: tuple[int, int] = _pair_field("points")  # for this hand: (0, 0) until it is over
+    score: tuple[int, int] = _pair_field("score")
+
     def __init__(self, record: Tables) -> None:
         self.record = record  # an array of one TABLE, for kernels
 
     def _field(self, name: str) -> Any:
-        return self.record[name][0].tolist()
-
-    def _optional(self, name: str) -> int | None:
-        value: int = self.record[name].item()
-        return None if value == NONE else value
+        return self.record[name].tolist()[0]
 
     @property
     def rules(self) -> Rules:
@@ -105,32 +126,6 @@ class Position:
     def phase(self) -> str:
         """One of `PHASE_NAMES`."""
         return PHASE_NAMES[int(self._field("phase"))]
-
-    @property
-    def to_act(self) -> int | None:
-        """The seat to move, or None when no one is."""
-        return self._optional("to_act")
-
-    @property
-    def dealer(self) -> int:
-        return int(self._field("dealer"))
-
-    @property
-    def upcard(self) -> int:
-        return int(self._field("upcard"))
-
-    @property
-    def trump(self) -> int | None:
-        return self._optional("trump")
-
-    @property
-    def maker(self) -> int | None:
-        return self._optional("maker")
-
-    @property
-    def sitting_out(self) -> int | None:
-        """A loner's partner."""
-        return self._optional("sitting_out")
 
     @property
     def alone(self) -> bool:
@@ -171,19 +166,6 @@ class Position:
     @property
     def trick_winners(self) -> tuple[int, ...]:
         return tuple(seat for seat in self._field("trick_winners") if seat != NONE)
-
-    @property
-    def tricks_won(self) -> tuple[int, int]:
-        return tuple(self._field("tricks"))
-
-    @property
-    def score(self) -> tuple[int, int]:
-        return tuple(self._field("score"))
-
-    @property
-    def hands_played(self) -> int:
-        """Finished hands, thrown-in ones included."""
-        return int(self._field("hands_played"))
 
     @property
     def is_over(self) -> bool:

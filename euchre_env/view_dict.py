@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from euchre_env.deals import checked_seat
-from euchre_env.engine.batch import legal_at, restart_hand, try_action, view_at
+from euchre_env.engine.batch import legal_at, restart_hand, try_action, unseen_at, view_at
 from euchre_env.engine.bits import members
 from euchre_env.engine.cards import CALL, CALL_ALONE, DECK, NONE, NUM_CARDS, PASS
 from euchre_env.engine.table import (
@@ -30,6 +30,8 @@ from euchre_env.rules import MAX_GAME_LENGTH, Rules
 _MAX_SCORE = 5 * MAX_GAME_LENGTH  # a start of 1,000, then 1,000 lone marches
 _MAX_HANDS = 2 * MAX_GAME_LENGTH * MAX_THROWN_IN
 _MASK_BYTES = 5  # hold a bit for each action
+_FIELDS = TABLE.names or ()
+_ARRAY_FIELDS = [name for name in _FIELDS if TABLE[name].shape]
 
 # Pieces of JSON. NONE is -1, and so picks the last of a list.
 _WORDS = [*(f'"{name}"' for name in ACTION_NAMES), "null"]
@@ -44,10 +46,11 @@ def view_json(view: Any) -> str:
 
     This runs for each move of a bot in another language, so it joins ready-made pieces of text.
     """
-    field = view._fields
+    field = dict(zip(_FIELDS, view.record.item(), strict=True))
+    field |= {name: field[name].tolist() for name in _ARRAY_FIELDS}
     seat, dealer, maker, trump = field["viewer"], field["dealer"], field["maker"], field["trump"]
     passes, alone = field["passes"], field["sitting_out"] != NONE
-    players = view._players
+    players = unpacked_rules(field["rules"]).players
     voids = [_VOIDS[suits] for suits in field["voids"][:players]]
     bids = [_MOVES[(dealer + 1 + turn) % players][PASS] for turn in range(passes)]
     if maker != NONE:
@@ -68,7 +71,8 @@ def view_json(view: Any) -> str:
         f'"plays":[{",".join(plays)}],"trick":[{",".join(plays[finished:])}],'
         f'"tricks":[{",".join(tricks)}],"trick_winners":{field["trick_winners"][: len(tricks)]},'
         f'"tricks_won":{field["tricks"]},"voids":[{",".join(voids)}],'
-        f'"unseen":[{_words(view._unseen)}],"points":{field["points"]},"score":{field["score"]},'
+        f'"unseen":[{_words(unseen_at(view.record, 0))}],'
+        f'"points":{field["points"]},"score":{field["score"]},'
         f'"hands_played":{field["hands_played"]},"thrown_in_run":{field["thrown_in_run"]},'
         f'"is_over":{_TRUTHS[field["phase"] == GAME_OVER]},"rules":{_rules(field["rules"])}}}'
     )
@@ -109,10 +113,8 @@ def _replayed(data: Mapping[str, Any]) -> Tables:
     table["rules"], table["viewer"] = rules.packed(), NONE
     restart_hand(table, 0, dealer)
     # Until the play, the other seats may hold anything. In it, they hold what they will play.
-    table["upcard"], table["hands"] = (
-        upcard,
-        [dealt if s == seat else DECK for s in range(NUM_SEATS)],
-    )
+    others = np.arange(NUM_SEATS) != seat
+    table["upcard"], table["hands"] = upcard, np.where(others, DECK, dealt)
     _apply(table, bids)
     was_ordered_up = table["phase"][0] == DISCARD
     if upcard in cards and not (was_ordered_up and upcard in held[dealer]):
@@ -120,9 +122,7 @@ def _replayed(data: Mapping[str, Any]) -> Tables:
     if was_ordered_up and data["phase"] != PHASE_NAMES[DISCARD]:
         _apply(table, discard if seat == dealer else [(upcard + 1) % NUM_CARDS])
     if table["phase"][0] == PLAY:
-        table["hands"][0, np.arange(NUM_SEATS) != seat] = [
-            _mask(held[s]) for s in range(NUM_SEATS) if s != seat
-        ]
+        table["hands"] = np.where(others, [_mask(each) for each in held], table["hands"])
     _apply(table, [card for _, card in plays])
 
     table["score"] = [_count("score", points, _MAX_SCORE) for points in data["score"]]

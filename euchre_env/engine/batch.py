@@ -6,13 +6,13 @@ check (see `soundness`), except where a kernel says that it does.
 
 import numpy as np
 
-from euchre_env.engine.cards import NONE, NUM_ACTIONS
+from euchre_env.engine.cards import NONE
 from euchre_env.engine.dealing import start_game, start_hand
 from euchre_env.engine.jit import kernel
-from euchre_env.engine.moves import apply_action, legal_actions, next_hand
+from euchre_env.engine.moves import apply_action, is_legal, legal_actions, next_hand
 from euchre_env.engine.soundness import is_one_safe_record
 from euchre_env.engine.table import Ints, Tables, is_small
-from euchre_env.engine.views import write_view
+from euchre_env.engine.views import unseen_cards, write_view
 
 UNSAFE = -2  # the answer about a record that is not fit for kernels
 
@@ -33,6 +33,11 @@ def restart_hand(tables: Tables, row: int, dealer: int) -> None:
 @kernel
 def legal_at(tables: Tables, row: int) -> int:
     return legal_actions(tables[row])
+
+
+@kernel
+def unseen_at(views: Tables, row: int) -> int:
+    return unseen_cards(views[row])
 
 
 @kernel
@@ -62,7 +67,7 @@ def first_small(tables: Tables) -> int:
 @kernel
 def try_action(tables: Tables, row: int, action: int) -> int:
     """Make the move if it is legal and return the new phase; otherwise return NONE."""
-    if not (0 <= action < NUM_ACTIONS and legal_actions(tables[row]) >> action & 1):
+    if not is_legal(tables[row], action):
         return NONE
     apply_action(tables[row], action)
     return int(tables[row].phase)
@@ -90,8 +95,7 @@ def try_actions(tables: Tables, rows: Ints, actions: Ints) -> int:
         raise ValueError("Give one action for each row.")
     for index in range(len(rows)):
         _check_row(rows[index], len(tables))
-        action = actions[index]
-        if not (0 <= action < NUM_ACTIONS and legal_actions(tables[rows[index]]) >> action & 1):
+        if not is_legal(tables[rows[index]], actions[index]):
             return index
     for index in range(len(rows)):
         apply_action(tables[rows[index]], actions[index])

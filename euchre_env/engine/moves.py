@@ -1,7 +1,7 @@
-"""Moves in any phase. Nothing here checks legality: callers test against `legal_actions`."""
+"""Moves in any phase. Making one checks nothing: callers ask `is_legal`."""
 
 from euchre_env.engine.bidding import apply_bid, apply_discard, legal_bids, legal_discards
-from euchre_env.engine.cards import NONE, legal_cards
+from euchre_env.engine.cards import NONE, NUM_ACTIONS, legal_cards
 from euchre_env.engine.dealing import deal_cards, start_hand
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.table import DISCARD, HAND_OVER, PLAY, Table, left_of
@@ -16,6 +16,11 @@ def legal_actions(table: Table) -> int:
     if table.phase == PLAY:
         return legal_cards(table.hands[table.to_act], table.led_suit, table.trump)
     return legal_discards(table) if table.phase == DISCARD else legal_bids(table)
+
+
+@kernel
+def is_legal(table: Table, action: int) -> bool:
+    return 0 <= action < NUM_ACTIONS and legal_actions(table) >> action & 1 == 1
 
 
 @kernel
