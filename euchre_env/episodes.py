@@ -1,4 +1,4 @@
-"""What the PettingZoo and Gymnasium environments share: settings, spaces, resets and drawing."""
+"""What the PettingZoo and Gymnasium environments share: arguments, spaces, resets and drawing."""
 
 import warnings
 from collections.abc import Mapping
@@ -23,79 +23,14 @@ from euchre_env.notation import parse_action
 from euchre_env.options import checked_choice
 from euchre_env.position import unsafe_record
 from euchre_env.rendering.text import render_text
-from euchre_env.rules import MAX_GAME_LENGTH, Rules, RulesLike
+from euchre_env.rules import MAX_GAME_LENGTH, Rules
 
 RENDER_MODES = ("human", "ansi", "rgb_array")
 # Autoreset asks for one more action after a game, and a softmax over no actions would be NaN.
 FINISHED_MASK = (np.arange(NUM_ACTIONS) == PASS).astype(np.int8)
 _DEAL_OPTIONS = ("hands", "upcard", "dealer", "score")
-_SETTINGS = ("rules", "reward", "on_illegal", "render_mode", "render_seat", "suits")
+_CHOICES = {"reward": ("points", "win"), "on_illegal": ("penalize", "raise"), "suits": SUIT_CHOICES}
 _FLOAT32, _INT8 = np.dtype(np.float32), np.dtype(np.int8)
-
-
-class Settings:
-    """The checked arguments of an environment."""
-
-    def __init__(
-        self,
-        rules: RulesLike,
-        reward: str,
-        on_illegal: str,
-        render_mode: str | None,
-        render_seat: int | None,
-        suits: str,
-    ) -> None:
-        self.relative = checked_choice("suits", suits, SUIT_CHOICES) == "relative"
-        self.rules = Rules.of(rules)
-        self.win_only = checked_choice("reward", reward, ("points", "win")) == "win"
-        self.raises = checked_choice("on_illegal", on_illegal, ("penalize", "raise")) == "raise"
-        self.render_mode = (
-            None
-            if render_mode is None
-            else checked_choice("render_mode", render_mode, RENDER_MODES)
-        )
-        if render_seat is not None:
-            render_seat = checked_seat(render_seat, self.rules.players, "render_seat")
-        self.render_seat = render_seat
-
-    def observe(self, game: Game, seat: int) -> tuple[Floats, Masks]:
-        """New arrays with the observation and the action mask of `seat`."""
-        observation, mask = np.empty(OBSERVATION_SIZE, _FLOAT32), np.empty(NUM_ACTIONS, _INT8)
-        record = self.as_seen(game) if self.relative else game.record
-        if not observe_one(record, seat, observation, mask):
-            raise unsafe_record()
-        return observation, mask
-
-    def as_seen(self, game: Game) -> Tables:
-        """The game's record, in the suits that observations have."""
-        if not is_one_safe_record(game.record):
-            raise unsafe_record()
-        return relative_tables(game.record) if self.relative else game.record
-
-    def move(self, game: Game, action: Any) -> int:
-        """The id that `game` has for the learner's action. A word always means the real card."""
-        move = parse_action(action)
-        if self.relative and not isinstance(action, str):
-            return int(renamed_actions(game.record, np.array([move], np.int64))[0])
-        return move
-
-    def render(self, position: OpenPosition) -> str | NDArray[np.uint8] | None:
-        if self.render_mode is None:
-            warnings.warn(
-                "Nothing to render: make the environment with a render_mode, "
-                f"one of {', '.join(RENDER_MODES)}.",
-                stacklevel=3,
-            )
-            return None
-        shown = position if self.render_seat is None else position.view(self.render_seat)
-        if self.render_mode == "rgb_array":
-            from euchre_env.rendering.image import render_image  # Pillow is slow to load
-
-            return render_image(shown)
-        if self.render_mode == "ansi":
-            return render_text(shown)
-        print(render_text(shown), end="\n\n")
-        return None
 
 
 class Argument:
@@ -105,15 +40,13 @@ class Argument:
         self._name = name
 
     def __get__(self, env: Any, owner: type) -> Any:
-        if env is None:
-            return self
-        return env._settings.rules if self._name == "rules" else env._arguments[self._name]
+        return self if env is None else env._arguments[self._name]
 
     def __set__(self, env: Any, value: Any) -> None:
         env._configure(**{self._name: value})
 
 
-class Configurable:
+class BaseEnv:
     """An environment whose arguments can be changed, as attributes or by `reset`'s options.
 
     New rules and bots hold from the next game, and the rest at once.
@@ -122,16 +55,26 @@ class Configurable:
     rules, reward, on_illegal, suits = Argument(), Argument(), Argument(), Argument()
     render_mode: Any = Argument()
     render_seat = Argument()
+    metadata: Any
     _arguments: Mapping[str, Any] = MappingProxyType({})
 
     def _configure(self, **changes: Any) -> None:
-        arguments = {**self._arguments, **changes}
-        settings = Settings(**{name: arguments[name] for name in _SETTINGS})
-        self._prepare(settings, changes)
-        self._settings = settings
-        self._arguments = arguments | {"render_mode": settings.render_mode}
+        """Keep all of `changes`, or raise and keep none."""
+        new = {**self._arguments, **changes}
+        new["rules"] = Rules.of(new["rules"])
+        for name, choices in _CHOICES.items():
+            new[name] = checked_choice(name, new[name], choices)
+        if (mode := new["render_mode"]) is not None:
+            new["render_mode"] = checked_choice("render_mode", mode, self.metadata["render_modes"])
+        if (seat := new["render_seat"]) is not None:
+            new["render_seat"] = checked_seat(seat, new["rules"].players, "render_seat")
+        self._prepare(new, changes)
+        self._arguments = new
+        # Every step reads these, and plain attributes are quicker.
+        self._win_only, self._relative = new["reward"] == "win", new["suits"] == "relative"
+        self._prints = new["render_mode"] == "human"
 
-    def _prepare(self, settings: Settings, changes: dict[str, Any]) -> None:
+    def _prepare(self, arguments: dict[str, Any], changes: dict[str, Any]) -> None:
         """Act on `changes`, or refuse them before they are kept."""
 
     def _take_options(self, options: Any) -> dict[str, Any]:
@@ -152,6 +95,45 @@ class Configurable:
         if changes := {key: options[key] for key in self._arguments if key in options}:
             self._configure(**changes)
         return {key: options[key] for key in _DEAL_OPTIONS if key in options}
+
+    def _observe(self, game: Game, seat: int) -> tuple[Floats, Masks]:
+        """New arrays with the observation and the action mask of `seat`."""
+        observation, mask = np.empty(OBSERVATION_SIZE, _FLOAT32), np.empty(NUM_ACTIONS, _INT8)
+        record = self._as_seen(game) if self._relative else game.record
+        if not observe_one(record, seat, observation, mask):
+            raise unsafe_record()
+        return observation, mask
+
+    def _as_seen(self, game: Game) -> Tables:
+        """The game's record, in the suits that observations have."""
+        if not is_one_safe_record(game.record):
+            raise unsafe_record()
+        return relative_tables(game.record) if self._relative else game.record
+
+    def _move(self, game: Game, action: Any) -> int:
+        """The id that `game` has for the learner's action. A word always means the real card."""
+        move = parse_action(action)
+        if self._relative and not isinstance(action, str):
+            return int(renamed_actions(game.record, np.array([move], np.int64))[0])
+        return move
+
+    def _render(self, position: OpenPosition) -> str | NDArray[np.uint8] | None:
+        if self.render_mode is None:
+            warnings.warn(
+                "Nothing to render: make the environment with a render_mode, "
+                f"one of {', '.join(RENDER_MODES)}.",
+                stacklevel=3,
+            )
+            return None
+        shown = position if self.render_seat is None else position.view(self.render_seat)
+        if self.render_mode == "rgb_array":
+            from euchre_env.rendering.image import render_image  # Pillow is slow to load
+
+            return render_image(shown)
+        if self.render_mode == "ansi":
+            return render_text(shown)
+        print(render_text(shown), end="\n\n")
+        return None
 
 
 def feature_space(size: int) -> spaces.Space[Any]:

@@ -5,7 +5,7 @@ and an observation is `{"observation": float32 vector, "action_mask": int8[33]}`
 the name rises whenever the rules, the observation or the rewards change.
 """
 
-from typing import Any, ClassVar, SupportsIndex
+from typing import Any, SupportsIndex
 
 import numpy as np
 from gymnasium import spaces
@@ -17,14 +17,7 @@ from euchre_env.engine.cards import NUM_ACTIONS
 from euchre_env.engine.observation import OBSERVATION_SIZE, STATE_SIZE, Floats, observe_states
 from euchre_env.engine.stepping import forfeit, reward_at
 from euchre_env.engine.table import NUM_SEATS
-from euchre_env.episodes import (
-    RENDER_MODES,
-    Configurable,
-    Settings,
-    feature_space,
-    new_game,
-    warn_of_forfeit,
-)
+from euchre_env.episodes import RENDER_MODES, BaseEnv, feature_space, new_game, warn_of_forfeit
 from euchre_env.errors import (
     EuchreError,
     IllegalActionError,
@@ -42,7 +35,7 @@ _AGENTS = tuple(f"player_{seat}" for seat in range(NUM_SEATS))
 _SEATS = {agent: seat for seat, agent in enumerate(_AGENTS)}
 
 
-class EuchreAECEnv(Configurable, AECEnv):  # type: ignore[misc]
+class EuchreAECEnv(BaseEnv, AECEnv):  # type: ignore[misc]
     """The environment with no wrapper.
 
     `reward` is "points" (± the points of each hand) or "win" (±1 at the end). `on_illegal` is
@@ -51,7 +44,7 @@ class EuchreAECEnv(Configurable, AECEnv):  # type: ignore[misc]
     to count them from trump in observations and action ids.
     """
 
-    metadata: ClassVar[dict[str, Any]] = {
+    metadata = {  # noqa: RUF012
         "name": "euchre_v0",
         "render_modes": list(RENDER_MODES),
         "render_fps": 2,
@@ -105,7 +98,7 @@ class EuchreAECEnv(Configurable, AECEnv):  # type: ignore[misc]
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
         self._skip_agent_selection = None
         self._select_mover()
-        if self.render_mode == "human":
+        if self._prints:
             self.render()
 
     def step(self, action: SupportsIndex | str | None) -> None:
@@ -120,9 +113,9 @@ class EuchreAECEnv(Configurable, AECEnv):  # type: ignore[misc]
             return
         hands_before = len(game.history)
         try:
-            game.apply(self._settings.move(game, action))
+            game.apply(self._move(game, action))
         except IllegalActionError as error:
-            if self._settings.raises or isinstance(error, UnreadableActionError):
+            if self.on_illegal == "raise" or isinstance(error, UnreadableActionError):
                 raise
             self._forfeit(agent, error)
             return
@@ -132,7 +125,7 @@ class EuchreAECEnv(Configurable, AECEnv):  # type: ignore[misc]
             self._select_mover()
         else:
             self._finish_hand()
-        if self._settings.render_mode == "human":
+        if self._prints:
             self.render()
 
     def observe(self, agent: str) -> dict[str, NDArray[Any]]:
@@ -141,37 +134,35 @@ class EuchreAECEnv(Configurable, AECEnv):  # type: ignore[misc]
             raise EuchreError(
                 f"Unknown agent {agent!r}. {nearest_hint(agent, self.possible_agents)}"
             )
-        observation, mask = self._settings.observe(self.game, _SEATS[agent])
+        observation, mask = self._observe(self.game, _SEATS[agent])
         if self.terminations.get(agent, True):
             mask.fill(0)
         return {"observation": observation, "action_mask": mask}
 
     def state(self) -> Floats:
         """For critics: the mover's observation, followed by all that is hidden from it."""
-        record = self._settings.as_seen(self.game)
+        record = self._as_seen(self.game)
         state: Floats = observe_states(record, np.array([self.game.to_act or 0]))[0]
         return state
 
     def render(self) -> str | NDArray[np.uint8] | None:
-        return self._settings.render(self.game)
+        return self._render(self.game)
 
     def close(self) -> None:
         """Nothing is held open."""
 
-    def _prepare(self, settings: Settings, changes: dict[str, Any]) -> None:
-        if settings.rules.players != len(self.possible_agents):
-            raise RulesError(
-                f"The agents are fixed. Make a new environment for {settings.rules.name}."
-            )
+    def _prepare(self, arguments: dict[str, Any], changes: dict[str, Any]) -> None:
+        if (rules := arguments["rules"]).players != len(self.possible_agents):
+            raise RulesError(f"The agents are fixed. Make a new environment for {rules.name}.")
 
     def _select_mover(self) -> None:
         self.agent_selection = _AGENTS[self.game.record["to_act"].item()]
 
     def _finish_hand(self) -> None:
         game = self.game
-        if self.render_mode == "human" and not game.is_over:
-            self._settings.render(game.history[-1])  # or its last card would never be seen
-        self._pay(reward_at(game.history[-1].record, 0, self._settings.win_only))
+        if self._prints and not game.is_over:
+            self._render(game.history[-1])  # or its last card would never be seen
+        self._pay(reward_at(game.history[-1].record, 0, self._win_only))
         if game.is_over:
             self._end(game.truncated)
         else:
@@ -180,7 +171,7 @@ class EuchreAECEnv(Configurable, AECEnv):  # type: ignore[misc]
     def _forfeit(self, agent: str, error: IllegalActionError) -> None:
         warn_of_forfeit()
         team = _SEATS[agent] % 2
-        penalty = forfeit(self.game.record, 0, team, self._settings.win_only)
+        penalty = forfeit(self.game.record, 0, team, self._win_only)
         self._cumulative_rewards[agent] = 0.0
         self._pay(penalty if team else -penalty)
         self._end(truncated=False)

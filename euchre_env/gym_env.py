@@ -19,7 +19,6 @@ from euchre_env.episodes import (
 )
 from euchre_env.errors import DealError, IllegalActionError
 from euchre_env.game import Game
-from euchre_env.rules import RulesLike
 from euchre_env.seating import WithBots
 
 _ONLY_ROW = np.zeros(1, np.int64)
@@ -28,37 +27,13 @@ _ONLY_ROW = np.zeros(1, np.int64)
 class EuchreEnv(WithBots, gymnasium.Env[Floats, Any]):
     """The learner sits in seat 0. A step is its move, and then the bots' until its next turn.
 
-    `partner` is a bot's name or an object with `act(view)`, and `opponents` is one such or a
-    pair (left, right). `trust_code` lets a trained policy run the code that is stored with it.
-    The other arguments are those of `euchre_v0`.
+    The `arguments` are those of `WithBots`.
     """
 
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": 1}  # noqa: RUF012
 
-    def __init__(
-        self,
-        rules: RulesLike = "basic",
-        partner: Any = "rules",
-        opponents: Any = "rules",
-        reward: str = "points",
-        on_illegal: str = "penalize",
-        render_mode: str | None = None,
-        render_seat: int | None = 0,
-        suits: str = "absolute",
-        trust_code: bool = False,
-    ) -> None:
-        super().__init__(num_tables=1)
-        self._configure(
-            rules=rules,
-            reward=reward,
-            on_illegal=on_illegal,
-            render_mode=render_mode,
-            render_seat=render_seat,
-            suits=suits,
-            partner=partner,
-            opponents=opponents,
-            trust_code=trust_code,
-        )
+    def __init__(self, **arguments: Any) -> None:
+        super().__init__(num_tables=1, **arguments)
         self.observation_space = feature_space(OBSERVATION_SIZE)
         self.action_space = spaces.Discrete(NUM_ACTIONS)
         self.game = Game(self.rules)
@@ -83,14 +58,14 @@ class EuchreEnv(WithBots, gymnasium.Env[Floats, Any]):
     def step(self, action: SupportsIndex | str) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
         if not self._in_progress:
             raise gymnasium.error.ResetNeeded("No game is in progress. Call reset() to start one.")
-        game, win_only = self.game, self._settings.win_only
+        game, win_only = self.game, self._win_only
         reward, fault = 0, {}
-        move = self._settings.move(game, action)
+        move = self._move(game, action)
         self._seating.foresee(game.record, _ONLY_ROW, np.array([move], np.int64))
         try:
             game.apply(move)
         except IllegalActionError as error:
-            if self._settings.raises:
+            if self.on_illegal == "raise":
                 raise
             warn_of_forfeit()
             reward, fault = -forfeit(game.record, 0, 0, win_only), {"illegal_action": str(error)}
@@ -103,20 +78,15 @@ class EuchreEnv(WithBots, gymnasium.Env[Floats, Any]):
         self._in_progress = not (fault or game.is_over)
         truncated = not self._in_progress and game.truncated
         observation, info = self._report()
-        return (
-            observation,
-            float(reward),
-            not (self._in_progress or truncated),
-            truncated,
-            info | fault,
-        )
+        terminated = not (self._in_progress or truncated)
+        return observation, float(reward), terminated, truncated, info | fault
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Which actions are legal now, as sb3-contrib's MaskablePPO asks for them."""
-        return self._observe()[1].view(np.bool_)
+        return self._seen()[1].view(np.bool_)
 
     def render(self) -> Any:
-        return self._settings.render(self.game)
+        return self._render(self.game)
 
     def close(self) -> None:
         self._seating.close()
@@ -132,13 +102,13 @@ class EuchreEnv(WithBots, gymnasium.Env[Floats, Any]):
             while game.to_act:  # until seat 0, or no seat, is to act
                 game.apply(self._seating.next_moves(game.record)[1][0])
 
-    def _observe(self) -> tuple[Floats, Masks]:
-        observation, mask = self._settings.observe(self.game, 0)
+    def _seen(self) -> tuple[Floats, Masks]:
+        observation, mask = self._observe(self.game, 0)
         return observation, mask if self._in_progress else FINISHED_MASK.copy()
 
     def _report(self) -> tuple[Floats, dict[str, Any]]:
-        if self._settings.render_mode == "human":
+        if self._prints:
             self.render()
-        observation, mask = self._observe()
+        observation, mask = self._seen()
         score = self.game.record["score"][0].astype(np.int64)
         return observation, {"action_mask": mask, "score": score}

@@ -12,63 +12,45 @@ from numpy.typing import NDArray
 from euchre_env.batch_env import BatchEnv, refusal
 from euchre_env.buffers import Buffers
 from euchre_env.deals import checked_seed
+from euchre_env.engine.batch import start_games
 from euchre_env.engine.cards import NUM_ACTIONS
-from euchre_env.engine.observation import OBSERVATION_SIZE, Floats
+from euchre_env.engine.observation import OBSERVATION_SIZE, Floats, observe_seat
 from euchre_env.engine.stepping import (
     Flags,
     are_legal,
     forfeit,
     next_seeds,
-    observe_seat,
     play_moves,
-    restart_rows,
     table_seeds,
 )
 from euchre_env.engine.suits import relative_tables, renamed_actions
-from euchre_env.engine.table import GAME_OVER, Ints
-from euchre_env.episodes import FINISHED_MASK, Settings, feature_space, warn_of_forfeit
+from euchre_env.engine.table import GAME_OVER, TABLE, Ints
+from euchre_env.episodes import FINISHED_MASK, feature_space, warn_of_forfeit
 from euchre_env.errors import DealError, EuchreError, UnreadableActionError
 from euchre_env.game import OpenPosition
 from euchre_env.options import checked_choice, checked_count, checked_ints
 from euchre_env.refusals import illegal_action
-from euchre_env.rules import RulesLike
 from euchre_env.seating import WithBots
 
 _MODES = {mode.value.lower(): mode for mode in AutoresetMode}
-_RENDER_MODES = ("ansi", "rgb_array")
 
 
 class EuchreVectorEnv(WithBots, VectorEnv[Any, Any, Any]):
-    """Plays the very games that a `SyncVectorEnv` of `EuchreEnv` would, much faster."""
+    """Plays the very games that a `SyncVectorEnv` of `EuchreEnv` would, much faster.
+
+    The other `arguments` are those of `WithBots`.
+    """
+
+    closed = True  # until it is built: Gymnasium 1.1 also closes one whose `__init__` raised
 
     def __init__(
         self,
         num_envs: int = 1,
-        rules: RulesLike = "basic",
-        partner: Any = "rules",
-        opponents: Any = "rules",
-        reward: str = "points",
-        on_illegal: str = "penalize",
-        render_mode: str | None = None,
-        render_seat: int | None = 0,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,
-        suits: str = "absolute",
-        trust_code: bool = False,
+        **arguments: Any,
     ) -> None:
         self.num_envs = checked_count("num_envs", num_envs)
-        super().__init__(self.num_envs)
-        self._configure(
-            rules=rules,
-            reward=reward,
-            on_illegal=on_illegal,
-            render_mode=render_mode,
-            render_seat=render_seat,
-            suits=suits,
-            partner=partner,
-            opponents=opponents,
-            trust_code=trust_code,
-        )
         self._step_limit = np.inf
         if max_episode_steps not in (None, -1):  # `gymnasium.make` takes either for no limit
             self._step_limit = checked_count("max_episode_steps", max_episode_steps)
@@ -76,20 +58,21 @@ class EuchreVectorEnv(WithBots, VectorEnv[Any, Any, Any]):
         self.autoreset_mode = _MODES[checked_choice("autoreset_mode", mode, list(_MODES))]
         self.metadata = {
             "autoreset_mode": self.autoreset_mode,
-            "render_modes": list(_RENDER_MODES),
+            "render_modes": ["ansi", "rgb_array"],
             "render_fps": 1,
         }
+        super().__init__(self.num_envs, **arguments)
         self.single_observation_space = feature_space(OBSERVATION_SIZE)
         self.single_action_space = spaces.Discrete(NUM_ACTIONS)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
-        self._tables = BatchEnv(self.num_envs, self._settings.rules).tables
+        self._tables = BatchEnv(self.num_envs, self.rules).tables
         self._buffers = Buffers(self.num_envs, OBSERVATION_SIZE)
         self._earned = np.zeros(self.num_envs, np.int64)  # since the learner was last paid
         self._steps = np.zeros(self.num_envs, np.int64)  # the learner's, in this episode
         self._game_over = np.zeros(self.num_envs, np.bool_)  # played out or forfeited
         self._ended = np.zeros(self.num_envs, np.bool_)  # that, or cut short by the step limit
-        self._was_reset = self._is_ready = False
+        self._was_reset = self._is_ready = self.closed = False
 
     def reset(
         self, *, seed: Any = None, options: dict[str, Any] | None = None
@@ -116,24 +99,22 @@ class EuchreVectorEnv(WithBots, VectorEnv[Any, Any, Any]):
             self.autoreset_mode == AutoresetMode.DISABLED and self._ended.any()
         ):
             raise gymnasium.error.ResetNeeded("A table has no game in progress. Call reset().")
-        tables, win_only = self._tables, self._settings.win_only
+        tables, win_only = self._tables, self._win_only
         moves = checked_ints("Actions", actions, len(tables), UnreadableActionError)
-        if self._settings.relative:
+        if self._relative:
             moves = renamed_actions(tables, moves)
-        playing = ~self._ended
-        rows = np.flatnonzero(playing)
-        legal = are_legal(tables, rows, moves[rows])
-        faults = self._faults(rows[~legal], moves)
+        playing, legal = ~self._ended, are_legal(tables, moves)
+        moving, illegal = np.flatnonzero(playing & legal), np.flatnonzero(playing & ~legal)
+        faults = self._faults(illegal, moves)
 
         self._is_ready = False
-        moving = rows[legal]
         self._seating.foresee(tables, moving, moves[moving])
         play_moves(tables, moving, moves[moving], win_only, self._earned)
         self._steps += 1
         self._restart_ended()
         self._let_bots_play()
         self._game_over = tables["phase"] == GAME_OVER
-        for row in rows[~legal]:
+        for row in illegal.tolist():
             self._earned[row] -= forfeit(tables, row, 0, win_only)
             self._game_over[row] = True
         rewards = np.where(playing, self._earned, 0).astype(np.float64)
@@ -158,15 +139,10 @@ class EuchreVectorEnv(WithBots, VectorEnv[Any, Any, Any]):
         return masks
 
     def render(self) -> Any:
-        return tuple(self._settings.render(OpenPosition(table)) for table in self._tables[:, None])
+        return tuple(self._render(OpenPosition(table)) for table in self._tables[:, None])
 
     def close_extras(self, **options: Any) -> None:
         self._seating.close()
-
-    def _prepare(self, settings: Settings, changes: dict[str, Any]) -> None:
-        if settings.render_mode is not None:
-            checked_choice("render_mode", settings.render_mode, _RENDER_MODES)
-        super()._prepare(settings, changes)
 
     def _seeds_from(self, seed: Any) -> Ints:
         # The first are drawn only now, so that copies of a new environment deal different games.
@@ -191,7 +167,7 @@ class EuchreVectorEnv(WithBots, VectorEnv[Any, Any, Any]):
             return {}
         reasons = np.full(self.num_envs, None, object)
         for row in rows:
-            if self._settings.raises or not 0 <= moves[row] < NUM_ACTIONS:
+            if self.on_illegal == "raise" or not 0 <= moves[row] < NUM_ACTIONS:
                 raise refusal(self._tables, row, moves[row])
             reasons[row] = str(illegal_action(self._tables[row, None], moves[row]))
         warn_of_forfeit()
@@ -205,8 +181,10 @@ class EuchreVectorEnv(WithBots, VectorEnv[Any, Any, Any]):
         self._ended[rows] = self._game_over[rows] = False
         self._steps[rows] = 0
         while len(rows):
-            self._tables["rules"][rows] = self.rules.packed()
-            restart_rows(self._tables, rows, seeds)
+            fresh = np.zeros(len(rows), TABLE)
+            fresh["rules"] = self.rules.packed()
+            start_games(fresh, seeds)
+            self._tables.put(rows, fresh)
             self._seating.new_games(self._tables, rows)
             self._earned[rows] = 0
             self._let_bots_play()
@@ -219,10 +197,10 @@ class EuchreVectorEnv(WithBots, VectorEnv[Any, Any, Any]):
         with self._seating.stream:
             while to_act.max() > 0:
                 rows, moves = self._seating.next_moves(tables)
-                play_moves(tables, rows, moves, self._settings.win_only, self._earned)
+                play_moves(tables, rows, moves, self._win_only, self._earned)
 
     def _report(self) -> tuple[Floats, dict[str, Any]]:
-        seen = relative_tables(self._tables) if self._settings.relative else self._tables
+        seen = relative_tables(self._tables) if self._relative else self._tables
         observations, masks = self._buffers.take(), np.empty((len(seen), NUM_ACTIONS), np.int8)
         observe_seat(seen, 0, observations, masks)
         masks[self._game_over] = FINISHED_MASK

@@ -101,14 +101,31 @@ def observe_views(views: Tables) -> tuple[Floats, Masks]:
     """The observation and the action mask of each view."""
     observations = np.empty((len(views), OBSERVATION_SIZE), np.float32)
     masks = np.empty((len(views), NUM_ACTIONS), np.int8)
-    _write_views(np.require(views, TABLE, ["C", "W"]), observations, masks)
+    observe_seat(np.require(views, TABLE, ["C", "W"]), NONE, observations, masks)
     return observations, masks
 
 
+@kernel
+def observe_seat(tables: Tables, seat: int, observations: Floats, masks: Masks) -> None:
+    """Write what `seat` observes at each table. For views, NONE stands for each one's viewer."""
+    for row in range(len(tables)):
+        viewer = int(tables[row].viewer) if seat == NONE else seat
+        write_observation(tables[row], viewer, observations, row)
+        write_mask(seat_actions(tables[row], viewer), masks, row)
+
+
+@kernel
 def observe_states(tables: Tables, seats: Ints) -> Floats:
     """The full state of each table: what its seat observes, then all that is hidden from it."""
     states = np.empty((len(tables), STATE_SIZE), np.float32)
-    _write_states(tables, seats, states)
+    for row in range(len(tables)):
+        table, seat = tables[row], seats[row]
+        write_observation(table, seat, states, row)
+        for other in range(3):
+            hand = table.hands[seat_at(table, 1 + other, seat)]
+            spread(states, row, _AT.other_hands + NUM_CARDS * other, hand, NUM_CARDS)
+        spread(states, row, _AT.dealer_discard, _bit(table.discard), NUM_CARDS)
+        spread(states, row, _AT.seat, 1 << seat, NUM_SEATS)
     return states
 
 
@@ -219,23 +236,3 @@ def _write_counts(table: Table, seat: int, out: Floats, row: int) -> None:
     out[row, _AT.hands_left] = np.float32(max(rules.hands - table.hands_played, 0)) * tenth
     out[row, _AT.fixed_hands] = min(rules.hands, 1)
     out[row, _AT.thrown_in_run] = np.float32(table.thrown_in_run) * np.float32(1 / MAX_THROWN_IN)
-
-
-@kernel
-def _write_views(views: Tables, observations: Floats, masks: Masks) -> None:
-    for row in range(len(views)):
-        seat = int(views[row].viewer)
-        write_observation(views[row], seat, observations, row)
-        write_mask(seat_actions(views[row], seat), masks, row)
-
-
-@kernel
-def _write_states(tables: Tables, seats: Ints, states: Floats) -> None:
-    for row in range(len(tables)):
-        table, seat = tables[row], seats[row]
-        write_observation(table, seat, states, row)
-        for other in range(3):
-            hand = table.hands[seat_at(table, 1 + other, seat)]
-            spread(states, row, _AT.other_hands + NUM_CARDS * other, hand, NUM_CARDS)
-        spread(states, row, _AT.dealer_discard, _bit(table.discard), NUM_CARDS)
-        spread(states, row, _AT.seat, 1 << seat, NUM_SEATS)

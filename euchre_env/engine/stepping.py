@@ -7,11 +7,12 @@ from euchre_env.engine.cards import NONE
 from euchre_env.engine.chance import mix
 from euchre_env.engine.dealing import start_game
 from euchre_env.engine.jit import kernel
-from euchre_env.engine.moves import apply_action, legal_actions, next_hand
+from euchre_env.engine.moves import apply_action, is_legal, next_hand
 from euchre_env.engine.observation import (
     OBSERVATION_SIZE,
     Floats,
     Masks,
+    observe_seat,
     seat_actions,
     write_mask,
     write_observation,
@@ -28,7 +29,6 @@ from euchre_env.engine.table import (
     Table,
     Tables,
     is_small,
-    winning_team,
 )
 
 # A seed's streams 0 and 1 choose the dealer and the cards.
@@ -80,8 +80,8 @@ def team_reward(table: Table, win_only: bool) -> int:
     """Team 0's reward for the hand that has just ended. Team 1's is its negative."""
     if not win_only:
         return int(table.points[0] - table.points[1])
-    winner = winning_team(table)
-    return 0 if winner == NONE else 1 - 2 * winner
+    has_result = table.phase == GAME_OVER and not table.truncated
+    return int(np.sign(table.score[0] - table.score[1])) if has_result else 0
 
 
 @kernel
@@ -101,11 +101,6 @@ def first_bad_row(rows: Ints, count: int) -> int:
 
 
 @kernel
-def is_legal(table: Table, action: int) -> bool:
-    return 0 <= action < 64 and legal_actions(table) >> action & 1 == 1
-
-
-@kernel
 def first_illegal(tables: Tables, actions: Ints) -> int:
     """The first table whose action is illegal, or else NONE."""
     for row in range(len(tables)):
@@ -115,19 +110,11 @@ def first_illegal(tables: Tables, actions: Ints) -> int:
 
 
 @kernel
-def are_legal(tables: Tables, rows: Ints, actions: Ints) -> Flags:
-    legal = np.empty(len(rows), np.bool_)
-    for index in range(len(rows)):
-        legal[index] = is_legal(tables[rows[index]], actions[index])
-    return legal
-
-
-@kernel
-def observe_seat(tables: Tables, seat: int, observations: Floats, masks: Masks) -> None:
-    """Write what `seat` observes at each table."""
+def are_legal(tables: Tables, actions: Ints) -> Flags:
+    legal = np.empty(len(tables), np.bool_)
     for row in range(len(tables)):
-        write_observation(tables[row], seat, observations, row)
-        write_mask(seat_actions(tables[row], seat), masks, row)
+        legal[row] = is_legal(tables[row], actions[row])
+    return legal
 
 
 @kernel
@@ -221,12 +208,6 @@ def play_moves(tables: Tables, rows: Ints, actions: Ints, win_only: bool, earned
         if table.phase >= HAND_OVER:
             earned[rows[index]] += team_reward(table, win_only)
             next_hand(table)
-
-
-@kernel
-def restart_rows(tables: Tables, rows: Ints, seeds: Ints) -> None:
-    for index in range(len(rows)):
-        start_game(tables[rows[index]], seeds[index])
 
 
 @kernel

@@ -36,15 +36,18 @@ def relative_tables(tables: Tables) -> Tables:
     return renamed
 
 
+@kernel
 def renamed_actions(tables: Tables, actions: Ints) -> Ints:
     """Relative actions as absolute ones, or the reverse: one for each of the *original* `tables`.
 
     A number that is no action stays as it is.
     """
     if len(actions) != len(tables):
-        raise ValueError(f"There are {len(actions)} actions for {len(tables)} tables.")
+        raise ValueError("Give one action for each table.")
     renamed = np.empty(len(tables), np.int64)
-    _write_renamed_actions(tables, actions, renamed)
+    for row, action in enumerate(actions):
+        known = 0 <= action < NUM_ACTIONS
+        renamed[row] = RENAMED_ACTIONS[main_suit(tables[row]), action] if known else action
     return renamed
 
 
@@ -92,11 +95,3 @@ def _write_relative_tables(tables: Tables, renamed: Tables) -> None:
     for row in range(len(tables)):
         renamed[row] = tables[row]
         rename_suits(renamed[row], main_suit(tables[row]))
-
-
-@kernel
-def _write_renamed_actions(tables: Tables, actions: Ints, renamed: Ints) -> None:
-    for row in range(len(tables)):
-        action = actions[row]
-        known = 0 <= action < NUM_ACTIONS
-        renamed[row] = RENAMED_ACTIONS[main_suit(tables[row]), action] if known else action

@@ -153,14 +153,6 @@ def all_played(table: Table) -> int:
     return int(table.played[0] | table.played[1] | table.played[2] | table.played[3])
 
 
-@kernel
-def winning_team(table: Table) -> int:
-    """The team that won, or NONE for a game that is unfinished, drawn or truncated."""
-    if table.phase != GAME_OVER or table.truncated or table.score[0] == table.score[1]:
-        return NONE
-    return 0 if table.score[0] > table.score[1] else 1
-
-
 @intrinsic  # type: ignore[untyped-decorator]
 def _field_values(typing_context: Any, record: Any) -> Any:
     """Every field of a record of numbers, as a tuple."""

@@ -14,7 +14,16 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 from gymnasium.vector import AutoresetMode
 
 from euchre_agents import load_bot
-from euchre_env import BatchEnv, DealError, EuchreError, IllegalActionError, euchre_v0
+from euchre_env import (
+    OBSERVATION_LAYOUT,
+    BatchEnv,
+    DealError,
+    EuchreError,
+    Game,
+    IllegalActionError,
+    euchre_v0,
+)
+from euchre_env.vector_env import EuchreVectorEnv
 from playing import masked_choice
 
 ID = "euchre_env/Euchre-v0"
@@ -282,11 +291,10 @@ def test_the_seed_reaches_a_bot_that_uses_random_and_leaves_the_callers_draws_al
 
 def test_a_sampling_opponent_is_not_one_fixed_strategy_in_a_small_game():
     envs, bids = gymnasium.make_vec(ID, 3000, rules="tiny", opponents="random"), defaultdict(set)
-    envs.reset(seed=0)
 
-    for table in envs._tables[envs._tables["dealer"] == 0]:
-        dealt = table["hands"][1] | table["played"][1]
-        bids[dealt, table["upcard"]].add(table["passes"])
+    for seed, observation in enumerate(envs.reset(seed=0)[0]):
+        if (game := Game("tiny", seed)).dealer == 0:
+            bids[game.hands[1], game.upcard].add(observation[OBSERVATION_LAYOUT["passes"]].sum())
 
     assert np.mean([len(made) > 1 for made in bids.values()]) > 0.7
 
@@ -416,3 +424,14 @@ def test_the_vector_form_has_what_gymnasiums_own_have():
     assert envs.np_random.random() == np.random.default_rng(7).random()
     with pytest.raises(EuchreError, match="max_episode_steps must be a whole number"):
         gymnasium.make_vec(ID, 2, max_episode_steps=0)
+
+
+@pytest.mark.parametrize("bad", [{"num_envs": 0}, {"autoreset_mode": "x"}, {"rules": "x"}])
+def test_a_vector_form_that_was_refused_can_be_closed_as_gymnasium_1_1_does(bad):
+    env = EuchreVectorEnv.__new__(EuchreVectorEnv)
+    with pytest.raises(EuchreError):
+        env.__init__(**bad)
+
+    env.close()
+
+    assert env.closed

@@ -151,7 +151,7 @@ class UserBot(CheckingBot):
                 View(views[:1]),
             )
         actions = actions.astype(np.int64)
-        for index in np.flatnonzero(~are_legal(views, np.arange(len(views)), actions)).tolist():
+        for index in np.flatnonzero(~are_legal(views, actions)).tolist():
             self._legal(int(actions[index]), View(views[index : index + 1]), index)
         return actions
 
