@@ -15,19 +15,19 @@ import numpy as np
 from calibration import TABLES, played_hands, score_before
 
 from euchre_agents import load_bot
-from euchre_agents.coach.estimate import Adviser, Simulation
+from euchre_agents.coach.estimate import Adviser, Simulation, chances_after
 from euchre_agents.coach.renaming import RENAMINGS, renamed_action_ids
 from euchre_agents.coach.review import has_choice
-from euchre_agents.coach.winning import chances_after
-from euchre_agents.search.beliefs import Floats, Worlds, likely_worlds
+from euchre_agents.search.beliefs import Worlds, likely_worlds
 from euchre_agents.search.inference import likelihood
 from euchre_agents.search.lookahead import LookaheadBot
-from euchre_agents.search.rollouts import play_out
+from euchre_agents.search.player_model import Floats
 from euchre_agents.search.sampler import sample_worlds
 from euchre_env import Game, View
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.table import Ints, Tables
 from euchre_env.game import OpenPosition
+from euchre_env.position import copied
 
 STAGES = ("Round 1", "Round 2", "Discard", "Trick 1", "Trick 2", "Trick 3", "Trick 4")
 SAMPLERS = ("champion", "club", "rules", "champion+search", "search")
@@ -98,9 +98,8 @@ def sampler(name: str) -> Simulate:
 
     def simulate(view: View, worlds: int, seed: int) -> Simulation:
         tables, _, weights = draw(view, worlds, seed)
-        rows = np.arange(len(tables))
         nets = {
-            move: play_out(tables, rows, np.full(len(rows), move), model)
+            move: model.play_out(copied(tables), np.full(len(tables), move))
             for move in view.legal_actions()
         }
         return Simulation(weights / weights.sum(), nets, {}, chances_after(view))

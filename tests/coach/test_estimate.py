@@ -4,12 +4,10 @@ import numpy as np
 import pytest
 
 from euchre_agents import load_bot
-from euchre_agents.analysis.win_chance import TYPICAL_HANDS
-from euchre_agents.coach.estimate import Adviser, Simulation, estimate_moves
+from euchre_agents.analysis.win_chance import NETS, TYPICAL_HANDS, movers_chances, typical_chances
+from euchre_agents.coach.estimate import Adviser, Simulation, chances_after, estimate_moves
 from euchre_agents.coach.question import read_question
-from euchre_agents.coach.winning import NETS, chances_after
 from euchre_agents.coach.wording import favourite_words, move_words, outlook_words
-from euchre_agents.search.rollouts import win_chances
 from euchre_env import EuchreError, Rules, parse_action
 
 STANDARD = Rules.preset("standard")
@@ -95,7 +93,8 @@ def view_at(score, rules, seat="first", hands_played=0):
 def test_in_a_short_game_the_chances_are_those_that_the_bots_use(score, rules, played, seat):
     view = view_at(score, rules, seat, played)
 
-    assert chances_after(view) == pytest.approx(win_chances(view.record.copy())[0])
+    (bots,) = movers_chances(typical_chances(), view.record.copy())
+    assert chances_after(view) == pytest.approx(bots)
 
 
 @pytest.mark.parametrize("rules", [Rules(target_score=200), Rules(hands=200)])

@@ -7,10 +7,10 @@ import pytest
 
 from egn_samples import random_game
 from euchre_agents import load_bot
+from euchre_agents.analysis.outcome import equal_moves
 from euchre_agents.bots.base import Bot
 from euchre_agents.search import beliefs
 from euchre_agents.search.player_model import PlayerModel
-from euchre_agents.search.rollouts import equal_moves_at, play_out
 from euchre_agents.search.sampler import sample_worlds
 from euchre_env import Game, Rules, parse_action
 from euchre_env.engine.batch import legal_masks, mover_views, try_actions
@@ -49,7 +49,7 @@ def test_playouts_with_their_short_cuts_agree_with_playing_every_card():
         worlds = sample_worlds(game.view(game.to_act).record, 20, seed)
         rows, moves = np.arange(20), np.full(20, game.legal_actions()[0])
 
-        quick = play_out(worlds, rows, moves, PlayerModel(bot))
+        quick = PlayerModel(bot).play_out(worlds.take(rows), moves)
 
         try_actions(worlds, rows, moves)
         agreed.append(quick == finish(worlds, bot) * (1 - 2 * (game.to_act % 2)))
@@ -64,7 +64,7 @@ def test_cards_called_equal_have_the_same_value_with_open_hands():
         if game.is_over or len(game.tricks) < 2:
             continue
         move = game.legal_actions()[0]
-        equals = members(equal_moves_at(game.view(game.to_act).record.copy(), 0, move))
+        equals = members(equal_moves(game.view(game.to_act).record.copy()[0], move))
         if len(equals) > 1:
             assert len({minimax(after(game, card), 0) for card in equals}) == 1
             pairs += 1
@@ -78,7 +78,7 @@ def test_a_card_on_the_table_parts_two_that_would_touch():
         game.apply(move)
 
     queen = parse_action("Qs")
-    assert equal_moves_at(game.view(2).record.copy(), 0, queen) == 1 << queen
+    assert equal_moves(game.view(2).record.copy()[0], queen) == 1 << queen
 
 
 def likelihoods(worlds, view, bot):

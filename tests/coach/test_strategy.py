@@ -8,12 +8,12 @@ import pytest
 
 from bot_tools import new_tables
 from euchre_agents import Bot, load_bot
+from euchre_agents.analysis.outcome import equal_moves
 from euchre_agents.cli.main import main
 from euchre_agents.coach.question import read_question
 from euchre_agents.coach.strategy import worth
 from euchre_agents.coach.strategy.report import strategy_report
 from euchre_agents.coach.strategy.study import study
-from euchre_agents.search.rollouts import equal_moves_at
 from euchre_env import Rules, parse_action
 from euchre_env.engine.batch import legal_masks, mover_views, try_actions
 from euchre_env.engine.bits import members
@@ -92,7 +92,7 @@ class Signaller(Bot):
             np.where(views["phase"] == PLAY, views["viewer"], 1),
         )
         for row in np.flatnonzero(seats == 0):
-            equal = members(equal_moves_at(views, row, moves[row]))
+            equal = members(equal_moves(views[row], moves[row]))
             moves[row] = min(equal, key=lambda card: card % 2)
         sulks = (seats == 2) & ((views["players"] == 0) & (views["plays"] % 2 == 1)).any(axis=1)
         moves[sulks] = np.log2(legal_masks(views[sulks]))

@@ -8,22 +8,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from euchre_agents.analysis.playout import Shortcuts, play_on
+from euchre_agents.analysis.outcome import MOST_POINTS, equal_moves
+from euchre_agents.analysis.win_chance import NETS, movers_chances, typical_chances
 from euchre_agents.bots.base import Bot, mover_record
 from euchre_agents.bots.user import as_bot
 from euchre_agents.coach.renaming import standard_namings
 from euchre_agents.coach.strangers import Strangers, champion_model
-from euchre_agents.coach.winning import NETS, chances_after
-from euchre_agents.search.beliefs import Floats, likely_worlds
+from euchre_agents.search.beliefs import likely_worlds
 from euchre_agents.search.lookahead import LookaheadBot
-from euchre_agents.search.player_model import is_fast, move_probabilities
-from euchre_agents.search.rollouts import MOST_POINTS, equal_moves_at
-from euchre_agents.search.sampler import checked_worlds
+from euchre_agents.search.player_model import Floats, is_fast, move_probabilities
+from euchre_agents.search.sampler import checked_count
 from euchre_env.deals import checked_seed
 from euchre_env.engine.bits import members
 from euchre_env.engine.cards import NONE
 from euchre_env.engine.chance import mix
-from euchre_env.engine.table import Ints, Tables
+from euchre_env.engine.table import Ints
 from euchre_env.notation import parse_action
 from euchre_env.position import checked_views
 from euchre_env.refusals import illegal_action
@@ -36,6 +35,7 @@ STAND_IN = "champion"
 _Z = NormalDist().inv_cdf(0.975)
 _WORLDS_AT_ONCE = 2000  # bounds the memory: up to 24 deals are drawn for each one kept
 _DIGITS = 9  # figures that agree to this many places differ only by rounding
+_LEAST_REACH = 128  # no lead of this many points is lost in as many hands
 _MOST_DRAWS = 8
 _ENOUGH = 0.8  # the effective sample size to reach, as a share of the worlds asked for
 
@@ -151,7 +151,7 @@ class Adviser:
         """Play out every legal move, or `only` some. Equal cards are played out once."""
         record, key = checked_views(mover_record(view)), checked_seed(seed)
         view.rules.require_full_game("The coach", EXACT_INSTEAD)
-        checked_worlds(worlds, MAX_WORLDS)
+        checked_count("worlds", worlds, MAX_WORLDS)
         lowest = {move: lowest_equal(view, move) for move in only or view.legal_actions()}
         moves = np.unique(list(lowest.values())).astype(np.int64)
         weights, results = np.empty(0), np.empty((2, len(moves), 0), np.int64)
@@ -162,8 +162,10 @@ class Adviser:
             keys = np.array([mix(key, 2 * draw), mix(key, 2 * draw + 1)])
             drawn = likely_worlds(views, self._model, wanted, keys, thin_early=False)
             tables = drawn.tables.take(np.tile(np.arange(len(drawn.tables)), len(moves)))
-            played = self._play_out(tables, actions[drawn.owners, moves[:, None]].ravel())
-            results = np.dstack([results, played.reshape(2, len(moves), -1)])
+            points = self._model.play_out(tables, actions[drawn.owners, moves[:, None]].ravel())
+            ours = (tables["maker"] - view.seat) % 2 == 0
+            makers = np.select([tables["maker"] == NONE, ours], [0, 1], -1)
+            results = np.dstack([results, np.reshape([points, makers], (2, len(moves), -1))])
             weights = np.concatenate([weights, drawn.weights])
             if weights.sum() ** 2 >= _ENOUGH * worlds * (weights @ weights):
                 break
@@ -174,13 +176,6 @@ class Adviser:
             {move: calls[equal] for move, equal in lowest.items()},
             chances_after(view),
         )
-
-    def _play_out(self, tables: Tables, moves: Ints) -> Ints:
-        """After each move, the net points and who names trump, as in a `Simulation`."""
-        sign = 1 - 2 * (int(tables["to_act"][0]) % 2)
-        nets = play_on(tables, lambda _, views: self._model.moves(views), Shortcuts.EQUAL, moves)
-        calls = np.where(tables["maker"] == NONE, 0, 1 - 2 * (tables["maker"] % 2))
-        return np.asarray(sign * np.array([nets, calls]))
 
     def estimates(self, view: View, simulation: Simulation) -> list[MoveEstimate]:
         """The moves of `simulation`, best first; of equal moves, the bot's own comes first."""
@@ -202,12 +197,18 @@ class Adviser:
         ]
 
 
+def chances_after(view: View) -> Floats:
+    """The mover's chance of winning the game after each of `NETS`, in a game of any length."""
+    reach = max(view.rules.hands or view.rules.target_score, _LEAST_REACH)
+    return np.asarray(movers_chances(typical_chances(reach), mover_record(view))[0])
+
+
 def lowest_equal(view: View, move: int) -> int:
     """One move to stand for all that are certainly as good as `move`, such as touching cards."""
     record, action = checked_views(mover_record(view)), parse_action(move)
     if action not in view.legal_actions():
         raise illegal_action(record, action)
-    return members(equal_moves_at(record, 0, action))[0]
+    return members(equal_moves(record[0], action))[0]
 
 
 def estimate_moves(view: View, bot: Bot, worlds: int = 200, seed: int = 0) -> list[MoveEstimate]:

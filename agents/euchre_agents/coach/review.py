@@ -10,7 +10,7 @@ from functools import cached_property
 
 from euchre_agents.arena.trained_rules import choose_rules
 from euchre_agents.coach.estimate import MAX_WORLDS, Adviser, Mean, Outlook, lowest_equal
-from euchre_agents.search.sampler import checked_worlds
+from euchre_agents.search.sampler import checked_count
 from euchre_env.engine.table import NUM_SEATS
 from euchre_env.records import MatchRecord, Record
 from euchre_env.view import View
@@ -99,7 +99,7 @@ def review_record(
     progress: Callable[[int, int], object] = lambda done, deals: None,
 ) -> Review:
     """`progress` is called with the deals done and the deals in all."""
-    checked_worlds(worlds, MAX_WORLDS)
+    checked_count("worlds", worlds, MAX_WORLDS)
     records = source.games if isinstance(source, MatchRecord) else (source,)
     games, done, total = [], 0, sum(len(record.deals) for record in records)
     for game, record in enumerate(records, 1):

@@ -11,9 +11,8 @@ import numpy as np
 from euchre_agents.bots.base import Bot
 from euchre_agents.bots.card_sense import ACES
 from euchre_agents.bots.policy import CHAMPION, PolicyBot
-from euchre_agents.search.beliefs import Floats
 from euchre_agents.search.inference import move_chance
-from euchre_agents.search.player_model import PlayerModel
+from euchre_agents.search.player_model import Floats, PlayerModel
 from euchre_env.engine.bits import count, nth
 from euchre_env.engine.cards import suit_cards
 from euchre_env.engine.jit import kernel

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from euchre_agents.search.player_model import PlayerModel
+from euchre_agents.search.player_model import Floats, PlayerModel
 from euchre_agents.search.rewinding import first_card_turn, move_at, rewind
 from euchre_agents.search.sampler import worlds_for_each
 from euchre_env.engine.bits import count, nth
@@ -19,8 +19,6 @@ from euchre_env.engine.jit import kernel
 from euchre_env.engine.moves import legal_actions
 from euchre_env.engine.table import Ints, Table, Tables
 from euchre_env.engine.views import write_view
-
-Floats = NDArray[np.float64]
 
 # Every move seen makes some deals unlikely, so more are drawn than are wanted: up to this many
 # times as many for the cards, and this many times as many again for the bids.

@@ -14,6 +14,7 @@ from euchre_env.engine.views import write_view
 
 _BID_NOISE = 8.0  # players disagree on a hand's strength by about this many of `club`'s points
 _RANDOM_BID = 0.01  # the least chance of a bid, so that an odd one cannot rule out the true deal
+_NEVER_ALONE = 0.2  # the share of players who keep their partner with any hand
 _RANDOM_DISCARD = 0.25  # the share of discards and of cards that are taken to be random
 _RANDOM_CARD = 0.4
 
@@ -69,9 +70,7 @@ def _call_chance(table: Table, trump: int, alone: bool) -> float:
     if alone:
         chance *= _call_probability(surplus(table, hand, trump, 1))
     elif legal >> (CALL_ALONE + trump) & 1 and loner_can_help(table):
-        chance *= max(
-            1 - _call_probability(surplus(table, hand, trump, 1)), 0.2
-        )  # some never go alone
+        chance *= max(1 - _call_probability(surplus(table, hand, trump, 1)), _NEVER_ALONE)
     return chance
 
 

@@ -8,16 +8,16 @@ who see only their own cards, and each open-hand value is blended with their pla
 import numpy as np
 from numpy.typing import NDArray
 
-from euchre_agents.analysis.win_chance import Chances, chance_after
-from euchre_agents.bots.card_sense import LONE_MARCH, NUM_SUITS
+from euchre_agents.analysis.outcome import MOST_POINTS
+from euchre_agents.analysis.win_chance import NETS, Chances, chance_after
 from euchre_agents.bots.club import club_move
 from euchre_agents.bots.club_bidding import best_suit, loner_can_help, surplus
 from euchre_agents.search.alpha_beta import Solver
 from euchre_agents.search.inference import likelihood
 from euchre_agents.search.open_hand import open_points
-from euchre_agents.search.sampler import count_deals, draw_world
+from euchre_agents.search.sampler import fill_worlds
 from euchre_env.engine.bits import count, first
-from euchre_env.engine.cards import CALL, CALL_ALONE, NUM_ACTIONS, PASS
+from euchre_env.engine.cards import CALL, CALL_ALONE, NUM_ACTIONS, NUM_SUITS, PASS
 from euchre_env.engine.chance import mix, uniform
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.moves import apply_action, legal_actions
@@ -47,11 +47,9 @@ def informed_move(
     moves = _sensible_bids(view) if is_bid else legal_actions(view)
     if count(moves) == 1:
         return first(moves)
-    weights, ways = np.zeros(len(pool)), count_deals(view)
-    for row in range(len(pool)):
-        if not draw_world(view, ways, mix(key, row), pool, row):
-            return club_move(view)  # an impossible view
-        weights[row] = likelihood(pool[row], view.viewer, scratch)
+    if not fill_worlds(view, key, pool):
+        return club_move(view)  # an impossible view
+    weights = np.array([likelihood(pool[row], view.viewer, scratch) for row in range(len(pool))])
 
     worlds, offset = len(pool) // DRAWS_PER_WORLD, uniform(mix(key, len(pool)))
     open_share = _OPEN_SHARE[is_bid]
@@ -71,10 +69,10 @@ def informed_move(
             _play_as_club(table, PLAY, scratch)
             if solved[row]:
                 points = open_points(solver, table, team)
-                values[move] += open_share * solved[row] * utility[LONE_MARCH + points]
+                values[move] += open_share * solved[row] * utility[MOST_POINTS + points]
             _play_as_club(table, HAND_OVER, scratch)
             points = table.points[team] - table.points[1 - team]
-            values[move] += (1 - open_share) * played[row] * utility[LONE_MARCH + points]
+            values[move] += (1 - open_share) * played[row] * utility[MOST_POINTS + points]
     return best_move(values, moves)
 
 
@@ -117,16 +115,10 @@ def _resampled(weights: NDArray[np.float64], draws: int, offset: float) -> NDArr
 @kernel
 def _utilities(view: Table, chances: Chances) -> NDArray[np.float64]:
     """What netting -4 to +4 points does for the chance of winning, on about the scale of points."""
-    team, utility = view.viewer & 1, np.empty(2 * LONE_MARCH + 1)
-    for index in range(len(utility)):
-        utility[index] = chance_after(chances, view, team, index - LONE_MARCH)
-    euchred, middle, marched = utility[LONE_MARCH - 2], utility[LONE_MARCH], utility[LONE_MARCH + 2]
+    utility = np.array([chance_after(chances, view, view.viewer & 1, int(net)) for net in NETS])
+    euchred, middle, marched = utility[MOST_POINTS - 2 : MOST_POINTS + 3 : 2]
     per_point = (marched - euchred) / 4 + 1e-6  # they lie four points apart
-    for index in range(len(utility)):
-        utility[index] = (utility[index] - middle) / per_point + _POINTS_SHARE * (
-            index - LONE_MARCH
-        )
-    return utility
+    return np.asarray((utility - middle) / per_point + _POINTS_SHARE * NETS)
 
 
 @kernel

@@ -9,10 +9,10 @@ import math
 
 import numpy as np
 
+from euchre_agents.analysis.win_chance import movers_chances, typical_chances
 from euchre_agents.bots.base import Bot, CheckingBot, refuse_small_games
-from euchre_agents.search.beliefs import Floats, Worlds, likely_worlds
-from euchre_agents.search.player_model import RoughModel, move_probabilities
-from euchre_agents.search.rollouts import win_chances
+from euchre_agents.search.beliefs import Worlds, likely_worlds
+from euchre_agents.search.player_model import Floats, RoughModel, move_probabilities
 from euchre_agents.search.sampler import checked_count
 from euchre_agents.search.trials import Trials, distinct_moves
 from euchre_env.deals import checked_seed
@@ -59,7 +59,7 @@ class LookaheadBot(CheckingBot):
             return likely_worlds(views.take(rows), self.model, np.full(len(rows), size), keys)
 
         moves, logits = distinct_moves(views, move_probabilities(self.model.bot, views), _CHOICES)
-        chances = win_chances(views)
+        chances = movers_chances(typical_chances(), views)
         # The chance of winning that a point is worth here; gains are counted in such points.
         stakes = np.maximum(chances @ _CHANCE_PER_POINT, _LEAST_STAKE)
         values, keys = chances / stakes[:, None], _view_keys(views, self.seed)

@@ -11,7 +11,7 @@ from euchre_agents.bots.base import CheckingBot, refuse_small_games
 from euchre_agents.search.alpha_beta import Solver, Solvers, new_solvers
 from euchre_agents.search.informed import DRAWS_PER_WORLD, best_move, informed_move
 from euchre_agents.search.open_hand import points_after
-from euchre_agents.search.sampler import SearchError, checked_worlds, fill_worlds
+from euchre_agents.search.sampler import SearchError, checked_count, fill_worlds
 from euchre_env.deals import checked_seed
 from euchre_env.engine.bits import count, first
 from euchre_env.engine.cards import NUM_ACTIONS
@@ -34,9 +34,8 @@ class SearchBot(CheckingBot):
         if not isinstance(plain, bool):
             raise SearchError(f"plain must be true or false, not {plain!r}.")
         self.seed = checked_seed(seed)
-        self.worlds = checked_worlds(worlds, MAX_BOT_WORLDS)
+        self.worlds = checked_count("worlds", worlds, MAX_BOT_WORLDS)
         self.plain = plain
-        self._chances = typical_chances()
 
     def check_rules(self, rules: Rules) -> None:
         if not self.plain:
@@ -45,35 +44,26 @@ class SearchBot(CheckingBot):
     def act_unchecked(self, views: Tables) -> Ints:
         refuse_small_games(self, views)
         # Working memory is made afresh, so that threads can share the bot.
-        solvers, scratch = new_solvers(), np.zeros(2, TABLE)
+        solvers, chances = new_solvers(), typical_chances()
         pool = np.zeros(self.worlds * (1 if self.plain else DRAWS_PER_WORLD), TABLE)
         actions, size = np.empty(len(views), np.int64), max(_WORLDS_PER_CALL // self.worlds, 1)
         for start in range(0, len(views), size):
-            some = views[start : start + size]
-            actions[start : start + size] = (
-                _plain_moves(solvers, some, self.seed, pool)
-                if self.plain
-                else _informed_moves(solvers, some, self.seed, self._chances, pool, scratch)
-            )
+            some = slice(start, start + size)
+            actions[some] = _moves(solvers, views[some], self.seed, self.plain, chances, pool)
         return actions
 
 
 @kernel
-def _informed_moves(
-    solvers: Solvers, views: Tables, seed: int, chances: Chances, pool: Tables, scratch: Tables
+def _moves(
+    solvers: Solvers, views: Tables, seed: int, plain: bool, chances: Chances, pool: Tables
 ) -> Ints:
-    actions = np.empty(len(views), np.int64)
+    actions, scratch = np.empty(len(views), np.int64), np.zeros(2, views.dtype)
     for row in range(len(views)):
         key = view_key(views[row], seed)
-        actions[row] = informed_move(solvers[0], views[row], key, chances, pool, scratch)
-    return actions
-
-
-@kernel
-def _plain_moves(solvers: Solvers, views: Tables, seed: int, worlds: Tables) -> Ints:
-    actions = np.empty(len(views), np.int64)
-    for row in range(len(views)):
-        actions[row] = _plain_move(solvers[0], views[row], view_key(views[row], seed), worlds)
+        if plain:
+            actions[row] = _plain_move(solvers[0], views[row], key, pool)
+        else:
+            actions[row] = informed_move(solvers[0], views[row], key, chances, pool, scratch)
     return actions
 
 

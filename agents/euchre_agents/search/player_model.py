@@ -8,6 +8,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
+from euchre_agents.analysis.playout import Shortcuts, play_on
 from euchre_agents.bots.base import Bot
 from euchre_agents.bots.club import ClubBot
 from euchre_agents.bots.policy import PolicyBot
@@ -21,6 +22,8 @@ from euchre_env.engine.suits import main_suit, rename_suits, renamed_actions
 from euchre_env.engine.table import Ints, Table, Tables, is_alone, rules_key
 from euchre_env.engine.views import view_key
 from euchre_env.position import copied
+
+Floats = NDArray[np.float64]
 
 _BYTE = 255  # a likelihood is cached in one byte, as a whole number of 255ths
 _CACHE_BITS = 18
@@ -47,13 +50,17 @@ class PlayerModel:
         keys = _keys(views, np.full(len(views), NUM_ACTIONS, np.int64))
         return self._cached(keys, opening, lambda rows: self.bot.act_unchecked(views.take(rows)))
 
-    def discard_likelihoods(self, views: Tables) -> NDArray[np.float64]:
+    def play_out(self, tables: Tables, moves: Ints) -> Ints:
+        """Make a move at each table, finish the hand in place, and give the mover's net points."""
+        signs = 1 - 2 * (tables["to_act"].astype(np.int64) & 1)
+        points = play_on(tables, lambda _, views: self.moves(views), Shortcuts.EQUAL, moves)
+        return np.asarray(signs * points)
+
+    def discard_likelihoods(self, views: Tables) -> Floats:
         """For each of a dealer's views, how likely each card is to be put away."""
         return np.eye(NUM_CARDS)[self.moves(views, opening=True)]
 
-    def likelihoods(
-        self, views: Tables, actions: Ints, opening: bool = False
-    ) -> NDArray[np.float64]:
+    def likelihoods(self, views: Tables, actions: Ints, opening: bool = False) -> Floats:
         """How likely the bot makes each action, against 1 for its favourite in that view."""
 
         def ask(rows: Ints) -> Ints:
@@ -84,13 +91,11 @@ class RoughModel(PlayerModel):
     openings come up in game after game and are answered from the cache.
     """
 
-    def discard_likelihoods(self, views: Tables) -> NDArray[np.float64]:
+    def discard_likelihoods(self, views: Tables) -> Floats:
         discards = self.moves(_standard_form(views), opening=True)
         return np.eye(NUM_CARDS)[renamed_actions(views, discards)]
 
-    def likelihoods(
-        self, views: Tables, actions: Ints, opening: bool = False
-    ) -> NDArray[np.float64]:
+    def likelihoods(self, views: Tables, actions: Ints, opening: bool = False) -> Floats:
         if opening:
             views, actions = _standard_form(views), renamed_actions(views, actions)
         return super().likelihoods(views, actions, opening)

@@ -53,17 +53,13 @@ def checked_count(name: str, value: Any, most: int) -> int:
     return int(value)
 
 
-def checked_worlds(worlds: Any, most: int = MAX_WORLDS) -> int:
-    return checked_count("worlds", worlds, most)
-
-
 def sample_worlds(view_record: Tables, n: int, seed: int | None = 0) -> Tables:
     """`n` playable tables drawn uniformly from those that agree with `view.record`."""
     is_record = isinstance(view_record, np.ndarray) and view_record.dtype == TABLE
     if not is_record or view_record.shape != (1,) or view_record["viewer"][0] == NONE:
         raise SearchError("Worlds are drawn for one seat's view. Pass game.view(seat).record.")
-    counts, keys = np.array([checked_worlds(n)]), np.array([checked_seed(seed)])
-    return worlds_for_each(checked_views(view_record, movers=False), counts, keys)
+    n, key = checked_count("worlds", n, MAX_WORLDS), checked_seed(seed)
+    return worlds_for_each(checked_views(view_record, movers=False), np.array([n]), np.array([key]))
 
 
 def worlds_for_each(views: Tables, counts: Ints, keys: Ints) -> Tables:
@@ -87,15 +83,23 @@ def _fill_for_each(views: Tables, counts: Ints, keys: Ints, worlds: Tables) -> b
 @kernel
 def fill_worlds(view: Table, key: int, worlds: Tables) -> bool:
     """Overwrite every row of `worlds` with a draw. False if no deal agrees with `view`."""
-    ways = count_deals(view)
-    for row in range(len(worlds)):  # noqa: SIM110 (kernels have no generators)
-        if not draw_world(view, ways, mix(key, row), worlds, row):
+    ways = _count_deals(view)
+    for row in range(len(worlds)):
+        world, seed = worlds[row], mix(key, row)
+        for attempt in range(_MAX_ATTEMPTS):
+            worlds[row] = view
+            world.viewer, world.seed = NONE, seed
+            if not _deal_unseen(view, ways, mix(seed, attempt), world):
+                return False
+            if not view.rules.must_hold_trump or view.maker == NONE or _call_was_legal(world):
+                break
+        else:
             return False
     return True
 
 
 @kernel
-def count_deals(view: Table) -> Ints:
+def _count_deals(view: Table) -> Ints:
     """`ways[k, room]`: in how many ways the last k unseen cards can fill `room` exactly."""
     unseen = unseen_cards(view)
     total = count(unseen)
@@ -110,20 +114,6 @@ def count_deals(view: Table) -> Ints:
                     found += ways[left - 1, room - _PLACES[other]]
             ways[left, room] = found
     return ways
-
-
-@kernel
-def draw_world(view: Table, ways: Ints, key: int, worlds: Tables, row: int) -> bool:
-    """Make `worlds[row]` one draw, given `count_deals(view)`. False if there is none."""
-    for attempt in range(_MAX_ATTEMPTS):
-        worlds[row] = view
-        world = worlds[row]
-        world.viewer, world.seed = NONE, key
-        if not _deal_unseen(view, ways, mix(key, attempt), world):
-            return False
-        if not view.rules.must_hold_trump or view.maker == NONE or _call_was_legal(world):
-            return True
-    return False
 
 
 @kernel

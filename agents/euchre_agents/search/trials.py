@@ -10,10 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from euchre_agents.analysis.outcome import equal_moves
-from euchre_agents.search.beliefs import Floats, Worlds
-from euchre_agents.search.player_model import PlayerModel
-from euchre_agents.search.rollouts import MOST_POINTS, play_out
+from euchre_agents.analysis.outcome import MOST_POINTS, equal_moves
+from euchre_agents.search.beliefs import Worlds
+from euchre_agents.search.player_model import Floats, PlayerModel
 from euchre_env.engine.bits import first
 from euchre_env.engine.cards import NUM_ACTIONS
 from euchre_env.engine.chance import mix
@@ -73,7 +72,7 @@ class Trials(NamedTuple):
             worlds = self.draw(part, size, _next_keys(self.keys[part], stream))
             rows, choices = map(np.ascontiguousarray, np.nonzero(alive[part[worlds.owners]]))
             owners = part[worlds.owners[rows]]
-            nets = play_out(worlds.tables, rows, self.moves[owners, choices], self.model)
+            nets = self.model.play_out(worlds.tables.take(rows), self.moves[owners, choices])
             values = self.values[owners, nets + MOST_POINTS]
             gains, weights = values - values[choices == 0][rows], worlds.weights[rows]
             terms = weights, weights * gains, weights**2, weights**2 * gains, (weights * gains) ** 2
