@@ -17,7 +17,7 @@ from euchre_agents.support.user_code import (
 
 
 def load_object(reference):
-    return Code.read(reference).load()
+    return Code.read(reference, modules_too=False).load()
 
 
 @pytest.fixture
@@ -93,6 +93,17 @@ def test_code_that_has_been_read_runs_without_its_files(reference, write):
     assert [name.removeprefix("kept_source/") for name in code.files] == list(parts)
     assert code.load() == 7
     assert Code.read("json.decoder:JSONDecoder").files == Code.read("euchre_env:Game").files == {}
+
+
+def test_only_a_module_that_is_not_installed_adds_the_current_folder_to_the_path(write):
+    write({"only_here.py": "value = 3"})
+    sys.path[:] = before = [entry for entry in sys.path if entry]
+
+    for reference in ("euchre_env:Game", "euchre_agents.loading:load_bot", "json:loads"):
+        Code.read(reference, modules_too=False).load()
+
+    assert sys.path == before
+    assert Code.read("only_here:value", modules_too=False).load() == 3
 
 
 def test_blame_names_who_and_the_users_line(write):

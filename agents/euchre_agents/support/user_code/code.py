@@ -22,7 +22,7 @@ from types import ModuleType
 from typing import Any
 
 from euchre_agents.support.user_code.blame import UserCodeError, blamed
-from euchre_agents.support.user_code.isolation import PrivatePackage
+from euchre_agents.support.user_code.isolation import OUR_PACKAGES, PrivatePackage
 from euchre_env.errors import nearest_hint
 
 _REFERENCE = re.compile(
@@ -112,13 +112,15 @@ def _folder(source: str) -> Path:
 
 
 def _is_installed(module: str) -> bool:
+    if module.partition(".")[0] in OUR_PACKAGES:
+        return True
     elsewhere = [entry for entry in sys.path if Path(entry).resolve() != Path.cwd()]
     spec = PathFinder.find_spec(module.partition(".")[0], elsewhere)
     return bool(spec and spec.origin)
 
 
 def _imported(module: str) -> ModuleType:
-    if os.getcwd() not in sys.path and not module.startswith("euchre_agents."):
+    if os.getcwd() not in sys.path and not _is_installed(module):
         sys.path.append(os.getcwd())  # as under `python -m`
     try:
         return importlib.import_module(module)
@@ -144,7 +146,7 @@ def _imported_names(file: Path, package: tuple[str, ...]) -> Iterator[str]:
 
 def _module_files(folder: Path, module: str) -> Iterator[Path]:
     """The files in `folder` that importing `module` runs, outermost first."""
-    if module.partition(".")[0] in ("euchre_env", "euchre_agents"):
+    if module.partition(".")[0] in OUR_PACKAGES:
         return
     for part in module.split("."):
         folder /= part

@@ -20,6 +20,8 @@ from pathlib import Path, PurePosixPath
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
+OUR_PACKAGES = ("euchre_env", "euchre_agents")
+
 _packages: dict[str, "PrivatePackage"] = {}
 _lent: set[str] = set()  # plain names in `sys.modules` that stand for private modules
 
@@ -79,7 +81,7 @@ class PrivatePackage:
     def _owns(self, name: str) -> bool:
         """Whether the top-level module `name` is one of this package's."""
         spec = self.find(f"{self.name}.{name}") or PathFinder.find_spec(name, self._path)
-        if spec is None or name in ("euchre_env", "euchre_agents"):
+        if spec is None or name in OUR_PACKAGES:
             return False
         is_running = name in sys.modules and name not in _lent
         if spec.origin is None:  # a folder with no __init__.py yields to any real module
