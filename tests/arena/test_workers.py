@@ -18,6 +18,8 @@ from euchre_env import EuchreError, Rules
 SHORT = Rules(hands=2)
 HOLDS_THE_GIL = "__import__('ctypes').PyDLL(None).sleep(999)"
 
+posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and its C library")
+
 
 def test_two_workers_share_the_games_and_give_the_result_of_one(bot_file):
     drawing = bot_file(
@@ -32,11 +34,12 @@ def test_two_workers_share_the_games_and_give_the_result_of_one(bot_file):
 
     pids = [int(file.name[4:]) for file in Path().glob("pid-*")]
     assert one == two and len(pids) == 3 and os.getpid() not in pids
-    for pid in pids:
+    for pid in pids if os.name == "posix" else ():  # on Windows, this would be a Ctrl-C
         with pytest.raises(ProcessLookupError):
             os.kill(pid, 0)
 
 
+@posix
 @pytest.mark.parametrize(
     ("fault", "message"),
     [
@@ -63,6 +66,7 @@ def test_an_object_that_cannot_travel_is_refused_with_a_remedy():
         evaluate(Locked(), "rules", games=2, workers=2)
 
 
+@posix
 def test_one_ctrl_c_ends_a_match_whatever_the_bot_is_doing(bot_file):
     mine = bot_file(
         f"""

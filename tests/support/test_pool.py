@@ -10,6 +10,8 @@ from euchre_agents.support.pool import Pool, WorkerEnded
 from euchre_env.errors import EuchreError
 from pool_jobs import act, wait_for_stop
 
+posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+
 
 def outcomes(pool, jobs):
     ended = {event.job: event.outcome for event in pool.run(act, jobs) if event.outcome}
@@ -28,7 +30,7 @@ def test_a_worker_has_its_slots_environment_and_so_has_its_replacement():
     assert "GPU" not in os.environ
 
 
-@pytest.mark.parametrize("by_signal", [False, True])
+@pytest.mark.parametrize("by_signal", [False, pytest.param(True, marks=posix)])
 def test_a_worker_that_is_stopped_runs_its_exit_handlers(tmp_path, by_signal):
     litter = tmp_path / "litter"
 
@@ -49,7 +51,7 @@ def test_a_worker_that_will_not_stop_is_killed():
 
     pool.close(0.05)
 
-    assert pool.workers[0].child.status == -signal.SIGKILL
+    assert pool.workers[0].child.status == (-signal.SIGKILL if os.name == "posix" else 1)
 
 
 def test_errors_in_a_windows_code_page_are_passed_on_as_text(monkeypatch, capsys):
