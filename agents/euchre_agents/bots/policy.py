@@ -8,14 +8,19 @@ import numpy as np
 
 from euchre_agents.bots.base import BotError, mover_record, refuse_small_games
 from euchre_agents.bots.sampling import SamplingBot
-from euchre_agents.network.choices import choice_actions
+from euchre_agents.network.choices import choice_actions, draw_choice
 from euchre_agents.network.code import MAX_CHOICES
 from euchre_agents.network.layers import Floats
 from euchre_agents.network.policy import AnyPolicy
 from euchre_agents.network.policy_file import load_policy
 from euchre_env.engine.batch import legal_masks
+from euchre_env.engine.bits import count, nth
 from euchre_env.engine.cards import NUM_ACTIONS
+from euchre_env.engine.chance import uniform
+from euchre_env.engine.jit import kernel
+from euchre_env.engine.moves import legal_actions
 from euchre_env.engine.table import TABLE, Ints, Tables
+from euchre_env.engine.views import view_key
 from euchre_env.rules import Rules
 from euchre_env.view import View
 
@@ -54,10 +59,7 @@ class PolicyBot(SamplingBot):
             rules.require_full_game("The champion")
 
     def act_unchecked(self, views: Tables) -> Ints:
-        if self.temperature:
-            return super().act_unchecked(views)
-        likeliest = self._by_choice(views).argmax(1)
-        return np.asarray(choice_actions(views)[np.arange(len(views)), likeliest])
+        return _moves(views, self._shares(views), self.temperature > 0, self.seed)
 
     def probabilities(self, views: View | Sequence[View] | Tables) -> Floats:
         """The policy's probability for each action id: a row for each view, or one View's row.
@@ -71,14 +73,18 @@ class PolicyBot(SamplingBot):
         return super().probabilities(views)
 
     def probabilities_unchecked(self, views: Tables) -> Floats:
-        shares = self._by_choice(views).astype(np.float64)
-        if self.temperature:
-            shares = (shares / shares.max(1, keepdims=True)) ** (1 / self.temperature)
-            shares /= shares.sum(1, keepdims=True)
-        rows, choices = np.nonzero(shares)
+        rows, choices = np.nonzero(shares := self._shares(views))
         by_action = np.zeros((len(views), NUM_ACTIONS), np.float32)
         by_action[rows, choice_actions(views)[rows, choices]] = shares[rows, choices]
         return by_action
+
+    def _shares(self, views: Tables) -> Floats:
+        """`_by_choice`, sharpened or flattened by any temperature above 0."""
+        if not self.temperature:
+            return self._by_choice(views)
+        shares = self._by_choice(views).astype(np.float64)
+        shares = (shares / shares.max(1, keepdims=True)) ** (1 / self.temperature)
+        return np.asarray(shares / shares.sum(1, keepdims=True), np.float32)
 
     def _by_choice(self, views: Tables) -> Floats:
         """The network's probabilities for each view's legal moves, in the order of their ids."""
@@ -91,3 +97,19 @@ class PolicyBot(SamplingBot):
         unforced = np.flatnonzero(legal & (legal - 1))
         by_choice[unforced] = self.policy.probabilities(self.policy.encode(views.take(unforced)))
         return by_choice
+
+
+@kernel
+def _moves(views: Tables, by_choice: Floats, draws: bool, seed: int) -> Ints:
+    """The likeliest move at each view, or one drawn by a number that the view and `seed` fix."""
+    actions = np.empty(len(views), np.int64)
+    for row in range(len(views)):
+        legal, choice = legal_actions(views[row]), 0
+        for other in range(1, count(legal)):
+            if by_choice[row, other] > by_choice[row, choice]:
+                choice = other
+        if draws:
+            drawn = uniform(view_key(views[row], seed))
+            choice = draw_choice(by_choice, row, count(legal), 1, drawn)
+        actions[row] = nth(legal, choice)
+    return actions
