@@ -1,6 +1,8 @@
 """Everything that plays or learns euchre: bots, search, the arena and the trainer."""
 
+import ast
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -33,36 +35,14 @@ if TYPE_CHECKING:
     from euchre_agents.settings.files import load_config as load_config
     from euchre_agents.support.training_errors import StopTraining as StopTraining
 
-# Loaded on first use, so that `--help` never waits for numba, nor a match for torch.
+# The imports above are the one list of the public names. Each is made on its name's first use, so
+# that `--help` never waits for numba, nor a match for torch.
 _LAZY = {
-    "Batch": "selfplay.batch",
-    "Bot": "bots.base",
-    "Buffer": "selfplay.buffer",
-    "Config": "settings.config",
-    "Features": "network.trainable.inputs",
-    "Mixture": "selfplay.players",
-    "ObservationBot": "bots.observing",
-    "Player": "selfplay.players",
-    "PolicyBot": "bots.policy",
-    "Progress": "runs.progress",
-    "Run": "runs.run",
-    "StopTraining": "support.training_errors",
-    "compare": "experiments",
-    "dataset": "experiments",
-    "estimate_moves": "coach.estimate",
-    "evaluate": "arena.round_robin",
-    "exploitability": "exploiting",
-    "load_bot": "loading",
-    "load_config": "settings.files",
-    "load_rules": "rules_file",
-    "play_match": "arena.match",
-    "read_examples": "runs.examples",
-    "read_points": "runs.curves",
-    "sample_worlds": "search.sampler",
-    "save_policy": "network.importing",
-    "solve": "search.solver",
-    "sweep": "experiments",
-    "train": "runs.training",
+    alias.name: str(node.module)
+    for node in ast.walk(ast.parse(Path(__file__).read_bytes()))
+    if isinstance(node, ast.ImportFrom)
+    for alias in node.names
+    if alias.asname
 }
 
 __all__ = list(_LAZY)
@@ -75,4 +55,4 @@ def __dir__() -> list[str]:
 def __getattr__(name: str) -> Any:
     if name not in _LAZY:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)
+    return getattr(import_module(_LAZY[name]), name)
