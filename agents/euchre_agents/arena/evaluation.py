@@ -2,7 +2,7 @@
 
 import platform
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
 from itertools import combinations_with_replacement
 from typing import Any
 
@@ -10,46 +10,61 @@ import numba
 import numpy as np
 import scipy
 
-from euchre_agents.arena.intervals import Interval
-from euchre_agents.arena.pairs import HALF_GAMES, OUTCOMES, Pairs, outcomes
+from euchre_agents.arena.conclusions import conclusions, self_less_cross, with_caveats
+from euchre_agents.arena.entrants import Field
+from euchre_agents.arena.pairs import HALF_GAMES, OUTCOMES, Pairs, Tally, outcomes
 from euchre_agents.arena.play_statistics import PlayStatistics
 from euchre_agents.arena.playing import pair_seed
-from euchre_agents.arena.ratings import Rating
-from euchre_agents.arena.results import MatchResult
+from euchre_agents.arena.ratings import rate
+from euchre_agents.arena.results import MatchResult, seconds_a_move
 from euchre_agents.reporting.pages import notebook_html
 from euchre_agents.reporting.tables import Report
 from euchre_env import __version__
 from euchre_env.errors import EuchreError
-from euchre_env.rules import Rules
 
 FORMAT_VERSION = 1
 
 
-@dataclass(frozen=True, repr=False)
 class Evaluation:
-    """`ratings` and `play` follow the order of `bots`, and `pairings` that of `matches`."""
+    """The result of `entered`, from a tally for each match. A match with no games is left out.
 
-    bots: list[str]
-    rules: Rules
-    seed: int
-    games: int  # asked of each match; with `until_settled`, the most
-    interrupted: bool
-    matches: list[MatchResult]
-    pairings: list[tuple[int, int]]  # each match's `a` and `b`, as indices into `bots`
-    ratings: list[Rating]  # empty if Ctrl-C left a match unplayed
-    play: list[PlayStatistics]  # over all of a bot's matches
-    conclusions: list[str]
-    seconds_a_move: dict[str, float] = field(compare=False)
-    until_settled: bool = False
-    against: str | None = None  # the last of `bots`, if the others played only that one
-    crossplay: list[str] = field(default_factory=list)  # the bots whose pairs are the other teams
-    self_less_cross: tuple[float, Interval] | None = None  # in win rate, with its interval
-    weights_sha256: dict[str, str] = field(default_factory=dict)  # by policy
-    code_sha256: dict[str, str] = field(default_factory=dict)  # by user's bot
-    members: list[tuple[str, ...]] = field(default_factory=list)  # of each of `bots`
-    notes: list[str] = field(default_factory=list)  # such as on rules that a policy never met
-    kept: list[Pairs] | None = field(default=None, compare=False)  # by match
-    report: Report | None = field(default=None, compare=False)  # what it prints as
+    `ratings` and `play` follow the order of `bots`, and `pairings` that of `matches`.
+    """
+
+    report: Report  # what it prints as, which is made from the rest
+
+    def __init__(
+        self,
+        entered: Field,
+        tallies: list[Tally],
+        games: int,
+        until_settled: bool,
+        interrupted: bool,
+        kept: list[Pairs] | None,
+    ) -> None:
+        self.rules, self.seed, self.notes = entered.rules, entered.seed, entered.notes
+        self.games = games  # asked of each match; with `until_settled`, the most
+        self.until_settled, self.interrupted, self.kept = until_settled, interrupted, kept
+        self.against, self.crossplay = entered.against, entered.crossplay
+        self.bots = names = [team.name for team in entered.teams]
+        self.members = [tuple(each.label for each in team.members) for team in entered.teams]
+        self.weights_sha256 = entered.hashes.get("weights", {})  # by policy
+        self.code_sha256 = entered.hashes.get("code", {})  # by user's bot
+
+        played = {key: t for key, t in zip(entered.pairings, tallies, strict=True) if t.pairs}
+        matches, endings = {}, [Tally().endings for _ in names]
+        for (a, b), tally in played.items():
+            matches[a, b] = MatchResult.of(names[a], names[b], tally, self.rules, until_settled)
+            endings[a] += tally.endings
+            endings[b] += tally.endings[::-1]
+        self.pairings = list(played)  # each match's `a` and `b`, as indices into `bots`
+        self.matches = with_caveats(entered, matches)
+        self.play = [PlayStatistics.of(counts, self.rules) for counts in endings]
+        anchor = len(names) - 1 if self.against else None
+        self.ratings = rate(names, played, anchor) if len(played) == len(tallies) else []
+        self.self_less_cross = self_less_cross(entered, tallies, until_settled)
+        self.conclusions = conclusions(entered, matches, tallies, self.ratings, until_settled)
+        self.seconds_a_move = seconds_a_move(tallies)
 
     def crossplay_matches(self) -> list[list[MatchResult | None]]:
         """For each two of `crossplay`, their match as partners, unless Ctrl-C came first."""
@@ -121,13 +136,16 @@ class Evaluation:
             },
         }
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Evaluation) and self.to_dict() == other.to_dict()
+
     def __repr__(self) -> str:
         from euchre_agents.reporting.terminal import plain_text  # rich is slow to import
 
-        return plain_text(self.report) if self.report else super().__repr__()
+        return plain_text(self.report)
 
-    def _repr_html_(self) -> str | None:
-        return notebook_html(self.report) if self.report else None
+    def _repr_html_(self) -> str:
+        return notebook_html(self.report)
 
 
 def versions() -> dict[str, str]:

@@ -19,7 +19,7 @@ import numpy as np
 
 from euchre_agents.arena.entrants import Field
 from euchre_agents.arena.pairs import ENDINGS_SHAPE, PAIR, Played
-from euchre_agents.arena.referee import Job, Plays
+from euchre_agents.arena.referee import Job, Referee
 from euchre_agents.support.locks import locked
 from euchre_agents.support.outputs import writing
 from euchre_env.errors import EuchreError
@@ -73,7 +73,7 @@ class Journal:
         for (match, _), lines in batches:
             yield Played(match, np.array([_pair(line) for line in lines], PAIR))
 
-    def replay(self, referee: Plays) -> list[str]:
+    def replay(self, referee: Referee) -> list[str]:
         """Refuse bots that no longer play the pairs that were read. Returns notes on the result."""
 
         def play(match: int, pairs: range) -> list[int]:

@@ -8,7 +8,7 @@ from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, wait
 from contextlib import closing
 from queue import SimpleQueue
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -33,21 +33,12 @@ class Job(NamedTuple):
     pairs: range
 
 
-class Plays(Protocol):
-    """A `Referee`, or worker processes that each have one."""
+class Referee:
+    """Plays jobs in this process. The hands of each match's first `recorded` games are kept."""
 
     sizes: list[int]  # by match, the pairs in a chunk
     threads: int  # jobs to have in play at once
-    needs_caller: bool  # whether jobs must be played in the caller's thread
-
-    def play(self, job: Job, stop: threading.Event) -> Played: ...
-
-    def abandon(self) -> None:
-        """End the processes that a job in play may be waiting for."""
-
-
-class Referee:
-    """Plays jobs in this process. The hands of each match's first `recorded` games are kept."""
+    needs_caller = False  # whether jobs must be played in the caller's thread
 
     def __init__(self, entered: Field, threads: int | None = None, recorded: int = 0) -> None:
         self.entered, self.recorded = entered, recorded
@@ -88,12 +79,13 @@ class Referee:
         return Played(job.match, pairs, timing, games.records)
 
     def abandon(self) -> None:
+        """End the processes that a job in play may be waiting for."""
         for bot in self.bots:
             bot.close()
 
 
 def play_matches(
-    referee: Plays,
+    referee: Referee,
     starts: Sequence[int],
     pairs: int,
     ended: Collection[int] = (),
@@ -125,7 +117,7 @@ def play_matches(
 
 
 def _on_threads(
-    referee: Plays, jobs: Iterable[Job], stop: threading.Event
+    referee: Referee, jobs: Iterable[Job], stop: threading.Event
 ) -> Generator[Played, None, None]:
     waiting: SimpleQueue[tuple[Job, Future[Played]] | None] = SimpleQueue()
     pending: deque[Future[Played]] = deque()

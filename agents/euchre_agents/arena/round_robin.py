@@ -11,7 +11,7 @@ from euchre_agents.arena.journal import Journal
 from euchre_agents.arena.match import check_sizes
 from euchre_agents.arena.pairs import Played
 from euchre_agents.arena.recording import Recorder
-from euchre_agents.arena.referee import Plays, Referee, play_matches
+from euchre_agents.arena.referee import Referee, play_matches
 from euchre_agents.arena.scorer import Scorer
 from euchre_agents.arena.trained_rules import named_rules
 from euchre_agents.loading import check_timeout
@@ -106,7 +106,7 @@ def _save(played: Played, writers: list[Recorder | Journal]) -> Iterator[str]:
 
 def _referee(
     entered: Field, threads: int | None, workers: int | None, recorded: int, stack: ExitStack
-) -> Plays:
+) -> Referee:
     kinds = {member.kind for member in entered.members.values()}
     if entered.move_timeout and "python" in kinds:  # only a process can be stopped
         if workers == 0:

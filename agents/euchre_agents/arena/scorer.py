@@ -1,18 +1,12 @@
 """Adding up the pairs of several matches as they finish, and making an evaluation of them."""
 
-from dataclasses import replace
-
 import numpy as np
 from numpy.lib.recfunctions import drop_fields
 
-from euchre_agents.arena.conclusions import conclusions, self_less_cross, with_caveats
 from euchre_agents.arena.entrants import Field
 from euchre_agents.arena.evaluation import Evaluation
 from euchre_agents.arena.intervals import is_settled
 from euchre_agents.arena.pairs import PAIR_SCORES, Pairs, Played, Tally, pair_scores
-from euchre_agents.arena.play_statistics import PlayStatistics
-from euchre_agents.arena.ratings import rate
-from euchre_agents.arena.results import MatchResult, seconds_a_move
 from euchre_agents.arena.tables import short_report
 
 
@@ -48,37 +42,11 @@ class Scorer:
         return 2 * sum(played), 2 * sum(most)
 
     def evaluation(self) -> Evaluation:
-        """Of the pairs so far. A match that has none is left out."""
-        entered, teams, anytime = self.entered, self.entered.teams, self.until_settled
-        names, rules = [team.name for team in teams], entered.rules
-        played = {key: t for key, t in zip(entered.pairings, self.tallies, strict=True) if t.pairs}
-        matches, endings = {}, [Tally().endings for _ in teams]
-        for (a, b), tally in played.items():
-            matches[a, b] = MatchResult.of(names[a], names[b], tally, rules, anytime)
-            endings[a] += tally.endings
-            endings[b] += tally.endings[::-1]
-        anchor = len(names) - 1 if entered.against else None
-        ratings = rate(names, played, anchor) if len(played) == len(self.tallies) else []
+        """Of the pairs so far."""
+        kept = [np.concatenate(each) for each in self.kept if each] if self.kept else None
+        interrupted = len(self.ended) < len(self.tallies)
         result = Evaluation(
-            bots=names,
-            rules=rules,
-            seed=entered.seed,
-            games=2 * self.pairs,
-            interrupted=len(self.ended) < len(self.tallies),
-            matches=with_caveats(entered, matches),
-            pairings=list(played),
-            ratings=ratings,
-            play=[PlayStatistics.of(counts, rules) for counts in endings],
-            conclusions=conclusions(entered, matches, self.tallies, ratings, anytime),
-            seconds_a_move=seconds_a_move(self.tallies),
-            until_settled=anytime,
-            against=entered.against,
-            crossplay=entered.crossplay,
-            self_less_cross=self_less_cross(entered, self.tallies, anytime),
-            weights_sha256=entered.hashes.get("weights", {}),
-            code_sha256=entered.hashes.get("code", {}),
-            members=[tuple(member.label for member in team.members) for team in teams],
-            notes=entered.notes,
-            kept=[np.concatenate(each) for each in self.kept if each] if self.kept else None,
+            self.entered, self.tallies, 2 * self.pairs, self.until_settled, interrupted, kept
         )
-        return replace(result, report=short_report(result))
+        result.report = short_report(result)
+        return result

@@ -42,10 +42,8 @@ _CALL = struct.Struct(f"dqq{TABLE.itemsize}s")
 _referee: Referee  # a worker's, once it has loaded the bots
 
 
-class Workers:
+class Workers(Referee):
     """`count` processes that play the matches of `entered`, which is not loaded here."""
-
-    needs_caller = False
 
     def __init__(self, count: int, entered: Field, threads: int | None, recorded: int) -> None:
         self._entered, self._names = entered, [member.label for member in entered.members.values()]
@@ -73,7 +71,7 @@ class Workers:
                 self.abandon()
                 raise
         self.sizes, self._each, entered.hashes, entered.rules, entered.notes = loaded
-        self.threads: int = count * self._each
+        self.threads = count * self._each
         self._idle = SimpleQueue[int]()
         for number in range(self.threads):
             self._idle.put(number % count)
