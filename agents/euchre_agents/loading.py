@@ -1,4 +1,4 @@
-"""Bots by name. Each bot's module is imported only when that bot is asked for."""
+"""Bots by name. The networks and the searches are imported only when they are asked for."""
 
 import math
 import os
@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from numbers import Real
 
 from euchre_agents.bots.base import Bot, BotError
+from euchre_agents.bots.club import ClubBot
 from euchre_agents.bots.faults import Fault
 from euchre_agents.bots.names import BUILT_IN as BUILT_IN
 from euchre_agents.bots.names import PACKAGED_POLICIES, BotName, read_name
@@ -14,6 +15,8 @@ from euchre_agents.bots.names import split_team as split_team
 from euchre_agents.bots.names import tidy_name as tidy_name
 from euchre_agents.bots.options import factory_options, read_options
 from euchre_agents.bots.program import Program
+from euchre_agents.bots.random_bot import RandomBot
+from euchre_agents.bots.rules_bot import RulesBot
 from euchre_agents.bots.user import UserBot, as_bot, is_player
 from euchre_agents.support.typed_values import read_number, read_switch, read_whole
 from euchre_agents.support.user_code import Code, UserCodeError, blamed
@@ -66,7 +69,12 @@ def build_bot(
     if bot.kind == "python":
         return _from_factory(bot, text, files)
     if bot.kind == "program":
-        return _started(Program(bot.target, move_timeout), text)
+        program = Program(bot.target, move_timeout)
+        try:
+            program.start()
+        except Fault as fault:
+            raise BotError(f"The bot {text} {program.explain(str(fault))}") from None
+        return UserBot(program, text)
     raise _unknown(text)
 
 
@@ -88,21 +96,11 @@ def _built_in(bot: BotName, seed: int) -> Bot:
 
         return SearchBot(seed=seed, **chosen)
     read_options(word, bot.options, {})
-    if word == "random":
-        from euchre_agents.bots.random_bot import RandomBot
-
-        return RandomBot(seed)
     if word == "optimal":
         from euchre_agents.exact.optimal import OptimalBot
 
         return OptimalBot(seed)
-    if word == "rules":
-        from euchre_agents.bots.rules_bot import RulesBot
-
-        return RulesBot()
-    from euchre_agents.bots.club import ClubBot
-
-    return ClubBot()
+    return {"random": RandomBot(seed), "rules": RulesBot(), "club": ClubBot()}[word]
 
 
 def _policy(bot: BotName, seed: int, trust_code: bool, files: Mapping[str, bytes] | None) -> Bot:
@@ -145,14 +143,6 @@ def _from_factory(bot: BotName, name: str, files: Mapping[str, bytes] | None) ->
             "It must return an object with a method act(view)."
         )
     return as_bot(player, name, one_thread=True)
-
-
-def _started(program: Program, name: str) -> Bot:
-    try:
-        program.start()
-    except Fault as fault:
-        raise BotError(f"The bot {name} {program.explain(str(fault))}") from None
-    return UserBot(program, name)
 
 
 def _read_count(text: str) -> int:

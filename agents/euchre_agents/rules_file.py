@@ -17,7 +17,7 @@ from pydantic import (
     model_validator,
 )
 
-from euchre_agents.support.typed_values import read_word, shown
+from euchre_agents.support.typed_values import read_whole, read_word, shown
 from euchre_agents.support.yaml_file import Switch, Whole, Word, read_yaml, validate
 from euchre_agents.support.yaml_file.validation import KeysOf, tidy_key
 from euchre_env.errors import RulesError, nearest_hint
@@ -32,30 +32,17 @@ from euchre_env.rules import (
 )
 
 
-def _preset_name(name: str) -> str:
-    return Rules.preset(name).name
-
-
-def _either(one: int, other: int) -> Any:
-    def check(number: int) -> int:
-        if number not in (one, other):
-            raise RulesError(f"must be {one} or {other}, not {number}.")
-        return number
-
-    return Annotated[Whole, AfterValidator(check)]
-
-
 def _none_if_named(value: object) -> object:
     return None if read_word(value) == "none" else value
 
 
 _Length = Annotated[Whole, Field(ge=1, le=MAX_GAME_LENGTH)]
-
+_AS_WHOLE = BeforeValidator(read_whole)
 
 # How each field of `Rules` is read from what people type.
 _READERS: dict[str, Any] = dict.fromkeys(SWITCHES, Switch) | {
     "loner_lead": Annotated[Literal["dealer", "loner"], Word],
-    **{name: _either(*pair) for name, pair in EITHER_OR.items()},
+    **{name: Annotated[Literal[pair], _AS_WHOLE] for name, pair in EITHER_OR.items()},
     "ranks": Annotated[str, BeforeValidator(read_ranks)],
     "target_score": _Length,
     "hands": Annotated[_Length | None, BeforeValidator(_none_if_named)],
@@ -67,7 +54,7 @@ class _Preset(BaseModel):
 
     model_config = ConfigDict(extra="forbid")
 
-    preset: Annotated[str, AfterValidator(_preset_name)] = "basic"
+    preset: Annotated[str, AfterValidator(lambda name: Rules.preset(name).name)] = "basic"
 
     def rules(self) -> Rules:
         changes = self.model_dump(exclude_unset=True, exclude={"preset"})

@@ -14,7 +14,7 @@ import pytest
 
 from euchre_agents import evaluate, load_bot
 from euchre_agents.bots.faults import MoveError
-from euchre_agents.bots.names import runs_code, runs_program, split_team
+from euchre_agents.bots.names import runs_program, split_team
 from euchre_agents.cli.main import main
 from euchre_env import EuchreError, Game, View
 
@@ -228,12 +228,13 @@ def test_a_program_sits_in_gymnasium(program):
 def test_a_command_keeps_its_commas(members):
     name = ",".join(members)
 
-    assert split_team(name) == members and runs_program(name) and runs_code(name)
+    assert split_team(name) == members and runs_program(name)
 
 
-def test_only_users_bots_run_code():
-    assert runs_code("club,mine.py:make") and not runs_program("club,mine.py:make")
-    assert not any(map(runs_code, ("search:worlds=5", "champion+search:budget=9", os.curdir)))
+def test_only_a_command_runs_a_program():
+    names = ("club,mine.py:make", "search:worlds=5", "champion+search:budget=9", os.curdir)
+
+    assert not any(map(runs_program, names))
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="Node.js is not installed")

@@ -6,7 +6,7 @@ import numpy as np
 
 from euchre_agents.bots.base import Bot
 from euchre_agents.bots.faults import MoveError
-from euchre_env.engine.table import Ints, Tables
+from euchre_env.engine.table import NUM_SEATS, Ints, Tables
 from euchre_env.view import View
 
 
@@ -15,7 +15,7 @@ class Games:
 
     def __init__(self, bot: Bot) -> None:
         self.bot = bot
-        self._seated: dict[int, dict[int, Bot]] = {}
+        self._seated: dict[tuple[int, int], Bot] = {}  # by game and seat
 
     def act_batch(self, views: Tables, games: Sequence[int]) -> Ints:
         """The move at each of `views`, which come from the engine and the games so numbered."""
@@ -34,16 +34,14 @@ class Games:
         """Show one of the bot's seats a hand that has ended."""
         self._at(game, view.seat).hand_over(view)
         if view.is_over:
-            del self._seated[game][view.seat]
-            if not self._seated[game]:
-                self.forget(game)
+            del self._seated[game, view.seat]
 
     def forget(self, game: int) -> None:
-        """Drop the objects of a game that has ended or been abandoned."""
-        self._seated.pop(game, None)
+        """Drop the objects of a game that has been abandoned."""
+        for seat in range(NUM_SEATS):
+            self._seated.pop((game, seat), None)
 
     def _at(self, game: int, seat: int) -> Bot:
-        seats = self._seated.setdefault(game, {})
-        if seat not in seats:
-            seats[seat] = self.bot.for_game(game, seat)
-        return seats[seat]
+        if (game, seat) not in self._seated:
+            self._seated[game, seat] = self.bot.for_game(game, seat)
+        return self._seated[game, seat]

@@ -103,11 +103,6 @@ def tidy_name(name: str) -> str:
     )
 
 
-def runs_code(name: str) -> bool:
-    """Whether loading the bot or team `name` would import a user's Python or start a program."""
-    return any(read_name(member).kind in ("python", "program") for member in split_team(name))
-
-
 def runs_program(name: str) -> bool:
     """Whether loading the bot or team `name` would run an `exec:` command."""
     return any(read_name(member).kind == "program" for member in split_team(name))

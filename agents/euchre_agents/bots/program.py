@@ -137,7 +137,7 @@ def command_words(command: str) -> list[str]:
 def _read(line: bytes, wanted: str) -> Any:
     if len(line) == MAX_LINE and not line.endswith(b"\n"):
         raise Fault(f"wrote a line of over {MAX_LINE:,} bytes. An answer is one short line.")
-    text = line.decode(errors="replace").strip().removeprefix("\ufeff")
+    text = line.decode("utf-8-sig", "replace").strip()
     try:
         answer = json.loads(text)
     except (ValueError, RecursionError):

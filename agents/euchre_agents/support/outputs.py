@@ -1,4 +1,4 @@
-"""The one door for a command's outputs: checked before the work, and each written on its own.
+"""A command's output files, which are checked before the work and then each written on its own.
 
 outputs = Outputs(inputs=[game])
 outputs.file("--report", report, ".html", ".htm")
@@ -116,13 +116,11 @@ class Outputs:
             return "is a folder"
         if not os.access(path, os.W_OK):
             return "is read-only"
-        uses: dict[Any, str] = dict.fromkeys(self._inputs, "reads") | dict.fromkeys(
-            (1, 2), "prints to"
-        )
-        for other, use in uses.items():  # a name, or the descriptor of an output stream
+        others: list[str | int] = [*self._inputs, 1, 2]  # and the two output streams
+        for other in others:
             with suppress(OSError, ValueError):
                 if os.path.samefile(path, other):
-                    return f"this command {use}"
+                    return f"this command {'prints to' if other in (1, 2) else 'reads'}"
         with path.open("rb") as file:
             opening = file.read(100)
         is_ours = any(re.match(_OPENINGS[each], opening) for each in suffixes if each in _OPENINGS)

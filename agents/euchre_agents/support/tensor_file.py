@@ -47,23 +47,19 @@ def read_tensors(path: Path, kind: str, newest: int) -> Tensors:
 
 def unpacked_tensors(content: bytes, name: object, kind: str, newest: int) -> Tensors:
     """As `read_tensors`, from the content of the file that messages call `name`."""
-    foreign = ForeignFileError(
-        f"{name} is not a {kind} file from this trainer. To play a torch module that was trained "
-        "elsewhere, write its policy file with euchre_agents.save_policy."
-    )
-    if _is_torch_file(content):
-        raise foreign
     try:
         end = _LENGTH + int.from_bytes(content[:_LENGTH], "little")
-        metadata = json.loads(content[_LENGTH:end]).get("__metadata__") or {}
-        arrays, header = (
-            (load(content), json.loads(metadata[_KEY])) if _KEY in metadata else ({}, {})
-        )
-        intact = header and header.pop("sha256") == checksum(arrays, header)
+        contents = {} if _is_torch_file(content) else json.loads(content[_LENGTH:end])
+        if ours := (contents.get("__metadata__") or {}).get(_KEY):
+            arrays, header = load(content), json.loads(ours)
+            intact = header.pop("sha256") == checksum(arrays, header)
     except (SafetensorError, KeyError, ValueError, TypeError, AttributeError, RecursionError):
         raise _unreadable(name, kind) from None
-    if _KEY not in metadata:
-        raise foreign
+    if not ours:
+        raise ForeignFileError(
+            f"{name} is not a {kind} file from this trainer. To play a torch module that was "
+            "trained elsewhere, write its policy file with euchre_agents.save_policy."
+        )
     if not intact:
         raise DamagedFileError(f"{name} is damaged: its checksum is wrong. Use another copy.")
     if header["kind"] != kind:

@@ -9,9 +9,7 @@ from numbers import Integral, Real
 from euchre_env.errors import EuchreError
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,4})?", re.ASCII)
-_SWITCHES = dict.fromkeys(("true", "yes", "y", "on", "1"), True) | dict.fromkeys(
-    ("false", "no", "n", "off", "0"), False
-)
+_YES, _NO = ("true", "yes", "y", "on", "1"), ("false", "no", "n", "off", "0")
 _MAX_DIGITS = 100
 
 
@@ -23,9 +21,9 @@ def read_word(value: object) -> object:
 def read_switch(value: object) -> bool:
     """True or false from `true`, `Yes`, `off`, `1` and the like."""
     word = str(value).strip().lower() if isinstance(value, str | int) else None
-    if word not in _SWITCHES:
+    if word not in _YES + _NO:
         raise EuchreError(f"must be true or false, not {shown(value)}.")
-    return _SWITCHES[word]
+    return word in _YES
 
 
 def read_number(value: object) -> float:
