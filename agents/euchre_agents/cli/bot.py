@@ -4,21 +4,16 @@ import json
 import os
 import sys
 from contextlib import closing
-from typing import Annotated
 
-from typer import Argument, Option
-
-from euchre_agents.cli.options import TrustCode
+from euchre_agents.cli.options import TRUST, argument, option
 from euchre_agents.support.user_code import prints_to_stderr
 from euchre_env.errors import EuchreError
 
 
 def bot(
-    name: Annotated[
-        str, Argument(metavar="BOT", help="Any bot, such as champion or a run folder.")
-    ],
-    seed: Annotated[int, Option(metavar="S", help="Fixes the bot's lots.")] = 0,
-    trust_code: TrustCode = False,
+    name: str = argument("BOT", "Any bot, such as champion or a run folder."),
+    seed: int = option("S", "Fixes the bot's random choices.", 0),
+    trust_code: bool = TRUST,
 ) -> None:
     """Play BOT for another program: one JSON object a line, on standard input and output."""
     from euchre_agents.bots.base import mover_record

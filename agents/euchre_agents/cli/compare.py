@@ -3,19 +3,10 @@
 import json
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Argument, Option
-
-from euchre_agents.cli.options import (
-    AsJson,
-    HouseRules,
-    Page,
-    Seed,
-    TrustCode,
-    read_games,
-    read_rules,
-)
+from euchre_agents.cli import options
+from euchre_agents.cli.options import argument, flag, option, read_games, read_rules
 from euchre_agents.cli.quoting import euchre_command
 from euchre_agents.reporting.progress import progress_bar
 from euchre_agents.support.outputs import Content, Outputs
@@ -26,40 +17,21 @@ _PICTURES = (".png", ".pdf", ".svg")
 
 
 def compare(
-    folders: Annotated[
-        list[Path], Argument(metavar="DIR", show_default=False, help="Sweeps, or run folders.")
-    ],
-    against: Annotated[
-        str | None,
-        Option(metavar="BOT", help="Who each policy plays.", show_default="club, or else rules"),
-    ] = None,
-    partner: Annotated[
-        str | None, Option(metavar="BOT", help="Its partner.", show_default="itself")
-    ] = None,
-    games: Annotated[str, Option(metavar="N", help="Games for each run.")] = "10000",
-    rules: HouseRules = None,
-    seed: Seed = 0,
-    baseline: Annotated[
-        str | None, Option(metavar="SETTING", help="Test each setting against this one only.")
-    ] = None,
-    by: Annotated[
-        str, Option(metavar="AXIS", help="Draw the curves by steps, seconds or moves.")
-    ] = "steps",
-    cross_table: Annotated[
-        bool, Option("--cross-table", help="Play the settings against each other.")
-    ] = False,
-    crossplay: Annotated[
-        bool, Option("--crossplay", help="Partner each run with another seed of its setting.")
-    ] = False,
-    as_json: AsJson = False,
-    csv: Annotated[
-        str | None, Option(metavar="FILE.csv", help="Write a row for each setting; - prints it.")
-    ] = None,
-    plot: Annotated[
-        str | None, Option(metavar="FILE", help="Draw a figure, as .png, .pdf or .svg.")
-    ] = None,
-    report: Page = None,
-    trust_code: TrustCode = False,
+    folders: list[Path] = argument("DIR", "Sweeps, or run folders."),
+    against: str | None = option("BOT", "Who each policy plays.", show_default="club, or rules"),
+    partner: str | None = option("BOT", "Its partner.", show_default="itself"),
+    games: str = option("N", "Games for each run.", "10000"),
+    rules: str | None = options.RULES,
+    seed: int = options.SEED,
+    baseline: str | None = option("SETTING", "Test each setting against this one only."),
+    by: str = option("AXIS", "Draw the curves by steps, seconds or moves.", "steps"),
+    cross_table: bool = flag("--cross-table", "Play the settings against each other."),
+    crossplay: bool = flag("--crossplay", "Partner each run with another seed of its setting."),
+    as_json: bool = options.JSON,
+    csv: str | None = option("FILE.csv", "Write a row for each setting; - prints it."),
+    plot: str | None = option("FILE", "Draw a figure, as .png, .pdf or .svg."),
+    report: str | None = options.PAGE,
+    trust_code: bool = options.TRUST,
 ) -> None:
     """Group runs by what differs in their configs, and say which differences are established."""
     count = read_games(games)
@@ -73,7 +45,7 @@ def compare(
     outputs.file("--plot", plot, suffix)
     outputs.file("--report", report, ".html", ".htm")
 
-    from euchre_agents import experiments
+    from euchre_agents.experiments import compare
     from euchre_agents.experiments import report as reports
     from euchre_agents.reporting.terminal import print_report
 
@@ -81,9 +53,7 @@ def compare(
     deciding |= {"seed": seed, "baseline": baseline, "trust_code": trust_code}
     deciding |= {"by": by, "cross_table": cross_table, "crossplay": crossplay}
     with prints_to_stderr(), progress_bar("games") as progress:
-        found = experiments.compare(
-            *folders, **deciding, rules=read_rules(rules), progress=progress
-        )
+        found = compare(*folders, **deciding, rules=read_rules(rules), progress=progress)
 
     def show() -> None:
         if as_json:

@@ -8,7 +8,7 @@ import logging
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 
 from euchre_agents.support.cores import usable_cores
 from euchre_agents.support.outputs import say
@@ -18,37 +18,26 @@ COMPILING = "Compiling the parts that are not yet cached, which takes up to a mi
 
 @contextmanager
 def watching_compilation(with_helper: bool, command: str = "") -> Iterator[None]:
-    log, watcher = logging.getLogger("euchre_env.engine.jit"), _Watcher(with_helper, command)
-    level, propagate = log.level, log.propagate
-    log.addHandler(watcher)
-    log.setLevel(logging.INFO)
-    log.propagate = False
-    try:
-        yield
-    finally:
-        log.removeHandler(watcher)
-        log.setLevel(level)
-        log.propagate = propagate
-        if watcher.helper:
-            watcher.helper.kill()
-            watcher.helper.wait()
+    log = logging.getLogger("euchre_env.engine.jit")
 
-
-class _Watcher(logging.Handler):
-    def __init__(self, with_helper: bool, command: str) -> None:
-        super().__init__()
-        self._with_helper, self._command = with_helper, command
-        self.helper: subprocess.Popen[bytes] | None = None
-
-    def emit(self, record: logging.LogRecord) -> None:
-        self.setLevel(logging.CRITICAL)  # once is enough
+    def at_first_kernel(record: logging.LogRecord) -> bool:
+        log.setLevel(logging.WARNING)  # once is enough
         say(COMPILING)
-        if self._with_helper and usable_cores() > 1:
+        if with_helper and usable_cores() > 1:
             # -P keeps the files of the current folder from passing for modules.
-            words = [sys.executable, "-P", "-m", __name__, self._command]
-            silent = subprocess.DEVNULL
+            words, silent = [sys.executable, "-P", "-m", __name__, command], subprocess.DEVNULL
             with suppress(OSError):
-                self.helper = subprocess.Popen(words, stdin=silent, stdout=silent, stderr=silent)
+                helper = subprocess.Popen(words, stdin=silent, stdout=silent, stderr=silent)
+                undo.enter_context(helper)
+                undo.callback(helper.kill)
+        return False  # so that no handler shows the record
+
+    with ExitStack() as undo:
+        undo.callback(log.setLevel, log.level)
+        undo.callback(log.removeFilter, at_first_kernel)
+        log.addFilter(at_first_kernel)
+        log.setLevel(logging.INFO)
+        yield
 
 
 def compile_ahead(command: str) -> None:

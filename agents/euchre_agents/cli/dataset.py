@@ -1,35 +1,23 @@
 """`euchre dataset`: bots' games as arrays."""
 
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Argument, Option
-
-from euchre_agents.cli.options import HouseRules, Seed, TrustCode, read_games, read_rules
+from euchre_agents.cli import options
+from euchre_agents.cli.options import argument, flag, option, read_games, read_rules
 from euchre_agents.reporting.progress import progress_bar
 from euchre_agents.support.outputs import Outputs, printable, say
 from euchre_agents.support.user_code import prints_to_stderr
 
 
 def dataset(
-    bots: Annotated[
-        list[str],
-        Argument(
-            metavar="BOT [BOT]",
-            show_default=False,
-            help="One bot for all four seats, or one for seats 0 and 2 and one for 1 and 3.",
-        ),
-    ],
-    out: Annotated[str, Option(metavar="FILE.npz", help="The file to write, for numpy.load.")],
-    games: Annotated[str, Option(metavar="N", help="Games, of about 280 decisions each.")] = "1000",
-    rules: HouseRules = None,
-    seed: Seed = 0,
-    suits: Annotated[
-        str, Option(metavar="absolute|relative", help="relative counts suits from trump.")
-    ] = "absolute",
-    states: Annotated[
-        bool, Option("--states", help="Add each row's full state, with the hidden cards.")
-    ] = False,
-    trust_code: TrustCode = False,
+    bots: list[str] = argument("BOT [BOT]", "One bot for every seat, or one for each team."),
+    out: str = option("FILE.npz", "The file to write, for numpy.load.", ...),
+    games: str = option("N", "Games, of about 280 decisions each.", "1000"),
+    rules: str | None = options.RULES,
+    seed: int = options.SEED,
+    suits: str = option("absolute|relative", "relative counts suits from trump.", "absolute"),
+    states: bool = flag("--states", "Add each row's full state, with the hidden cards."),
+    trust_code: bool = options.TRUST,
 ) -> None:
     """Write a row for each decision of some games, for behaviour cloning and offline RL."""
     count = read_games(games)
@@ -41,17 +29,11 @@ def dataset(
         size = f"{written.decisions:,} decisions from {written.games:,} games"
         print(f"Wrote {size} to {printable(written.path)}")
 
-    options: dict[str, Any] = {
-        "seed": seed,
-        "suits": suits,
-        "states": states,
-        "trust_code": trust_code,
-    }
+    chosen: dict[str, Any] = {"seed": seed, "suits": suits, "states": states}
+    chosen |= {"games": count, "rules": read_rules(rules), "trust_code": trust_code}
     try:
         with prints_to_stderr(), progress_bar("games") as progress:
-            written = datasets.dataset(
-                *bots, games=count, out=out, rules=read_rules(rules), progress=progress, **options
-            )
+            written = datasets.dataset(*bots, out=out, progress=progress, **chosen)
     except BaseException as error:
         if finished := getattr(error, "dataset", None):
             tell_of(finished)

@@ -3,20 +3,11 @@
 import json
 from collections.abc import Callable
 from pathlib import PurePath
-from typing import Annotated, Any
-
-from typer import Argument, Option
+from typing import Any
 
 from euchre_agents.bots.names import read_name, split_team
-from euchre_agents.cli.options import (
-    AsJson,
-    HouseRules,
-    Page,
-    Seed,
-    TrustCode,
-    read_games,
-    read_rules,
-)
+from euchre_agents.cli import options
+from euchre_agents.cli.options import argument, flag, option, read_games, read_rules
 from euchre_agents.cli.quoting import euchre_command
 from euchre_agents.reporting.progress import progress_bar
 from euchre_agents.support.outputs import Content, Outputs, say
@@ -25,80 +16,37 @@ from euchre_env.errors import EuchreError
 
 
 def evaluate(
-    bots: Annotated[
-        list[str],
-        Argument(
-            metavar="BOT",
-            show_default=False,
-            help="Two or more of: random, rules, club, search, search:worlds=50, champion, "
-            "champion+search, a run folder, a weights file, file.py:factory, module:factory or "
-            "'exec:COMMAND'. A,B is a team of two.",
-        ),
-    ],
-    games: Annotated[
-        str, Option(metavar="N", help="Games a match, played as N/2 duplicate pairs.")
-    ] = "2000",
-    rules: HouseRules = None,
-    seed: Seed = 0,
-    saved: Annotated[
-        int | None,
-        Option(metavar="N", help="Enter N evenly spaced saved policies of each run folder."),
-    ] = None,
-    against: Annotated[
-        str | None, Option(metavar="BOT", help="Play each entrant against this bot only.")
-    ] = None,
-    crossplay: Annotated[
-        bool,
-        Option(
-            "--crossplay", help="Play every two entrants as partners, against rules or --against."
-        ),
-    ] = False,
-    until_settled: Annotated[
-        bool,
-        Option(
-            "--until-settled",
-            help="End a match once a difference is established; --games is the cap.",
-        ),
-    ] = False,
-    journal: Annotated[
-        str | None,
-        Option(metavar="FILE.jsonl", help="Save each finished pair, and go on from those saved."),
-    ] = None,
-    as_json: AsJson = False,
-    csv: Annotated[
-        str | None, Option(metavar="FILE.csv", help="Write a row for each match; - prints it.")
-    ] = None,
-    games_csv: Annotated[
-        str | None, Option(metavar="FILE.csv", help="Write a row for each game; - prints it.")
-    ] = None,
-    report: Page = None,
-    record: Annotated[
-        str | None, Option(metavar="FOLDER", help="Write each game as an EGN file.")
-    ] = None,
-    record_games: Annotated[
-        int | None, Option(metavar="N", help="Record only the first N games of each match.")
-    ] = None,
-    timing: Annotated[bool, Option("--timing", help="Add each bot's time a move.")] = False,
-    threads: Annotated[
-        int | None, Option(metavar="N", help="Threads to play on.", show_default="every core")
-    ] = None,
-    workers: Annotated[
-        int | None,
-        Option(
-            metavar="N",
-            help="Processes to run your own bots in; 0 for this one, to debug.",
-            show_default="1",
-        ),
-    ] = None,
-    move_timeout: Annotated[
-        float | None,
-        Option(
-            metavar="S",
-            help="Seconds that a bot of your own may take over a move.",
-            show_default="60 for exec:, else no limit",
-        ),
-    ] = None,
-    trust_code: TrustCode = False,
+    bots: list[str] = argument(
+        "BOT",
+        "Two or more of: random, rules, club, search, search:worlds=50, champion, champion+search, "
+        "a run folder, a weights file, file.py:factory, module:factory or 'exec:COMMAND'. "
+        "A,B is a team of two.",
+    ),
+    games: str = option("N", "Games a match, played as N/2 duplicate pairs.", "2000"),
+    rules: str | None = options.RULES,
+    seed: int = options.SEED,
+    saved: int | None = option("N", "Enter N evenly spaced saved policies of each run folder."),
+    against: str | None = option("BOT", "Play each entrant against this bot only."),
+    crossplay: bool = flag("--crossplay", "Team up each two entrants, against rules or --against."),
+    until_settled: bool = flag(
+        "--until-settled", "End a match once a difference is established; --games is the cap."
+    ),
+    journal: str | None = option("FILE.jsonl", "Save each finished pair, and go on from those."),
+    as_json: bool = options.JSON,
+    csv: str | None = option("FILE.csv", "Write a row for each match; - prints it."),
+    games_csv: str | None = option("FILE.csv", "Write a row for each game; - prints it."),
+    report: str | None = options.PAGE,
+    record: str | None = option("FOLDER", "Write each game as an EGN file."),
+    record_games: int | None = option("N", "Record only the first N games of each match."),
+    timing: bool = flag("--timing", "Add each bot's time a move."),
+    threads: int | None = option("N", "Threads to play on.", show_default="every core"),
+    workers: int | None = option(
+        "N", "Processes to run your own bots in; 0 for this one, to debug.", show_default="1"
+    ),
+    move_timeout: float | None = option(
+        "S", "Seconds that your own bot may take over a move.", show_default="60 for exec: only"
+    ),
+    trust_code: bool = options.TRUST,
 ) -> None:
     """Compare bots on duplicate deals, with 95% intervals. Three or more play a round robin."""
     count, house_rules = read_games(games), read_rules(rules)
@@ -165,9 +113,8 @@ def evaluate(
     }
 
     def show() -> None:
-        if (
-            isinstance(failure, EuchreError) and evaluation.interrupted
-        ):  # a script must not take this for the result
+        # A script must not take the games before a bot's fault for the result.
+        if isinstance(failure, EuchreError) and evaluation.interrupted:
             if evaluation.matches:
                 say(str(evaluation))
         elif as_json:

@@ -4,11 +4,9 @@ import json
 import re
 from contextlib import closing
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-from typer import Argument, Option
-
-from euchre_agents.cli.options import TrustCode, trust_flag
+from euchre_agents.cli.options import TRUST, argument, option, trust_flag
 from euchre_agents.cli.quoting import quoted
 from euchre_agents.support.outputs import Outputs, printable, say
 from euchre_agents.support.user_code import prints_to_stderr
@@ -22,11 +20,9 @@ _TABLES, _MOVES = 4, 150  # of each rule set that the file is checked under
 
 
 def export(
-    name: Annotated[
-        str, Argument(metavar="BOT", help="champion-lite, or a module's run folder or weights.")
-    ],
-    out: Annotated[str, Option(metavar="FILE.onnx", help="The file to write.")],
-    trust_code: TrustCode = False,
+    name: str = argument("BOT", "champion-lite, or a module's run folder or weights."),
+    out: str = option("FILE.onnx", "The file to write.", ...),
+    trust_code: bool = TRUST,
 ) -> None:
     """Write a policy as an ONNX file, which plays in JavaScript, on phones and elsewhere."""
     outputs = Outputs(inputs=[name])

@@ -1,35 +1,49 @@
-"""Options that several commands share."""
+"""Declaring a command's options, and those that several commands share."""
 
 import os
-from typing import Annotated
+from typing import Any
 
-from typer import Exit, Option
+from typer import Argument, Exit, Option
 
 from euchre_agents.support.typed_values import read_whole
 from euchre_env import __version__
 from euchre_env.errors import EuchreError
 from euchre_env.rules import PRESETS, SWITCHES, Rules
 
-HouseRules = Annotated[
-    str | None,
-    Option(
-        "--rules",
-        metavar="RULES",
-        help="A preset such as basic, standard or tournament; changes to one, as in "
-        "standard,hands=8; or a YAML file of house rules.",
-        show_default="those that the policies were trained under",
-    ),
-]
-OneConfig = Annotated[
-    list[str] | None,  # a list, since the parser would keep only the last of two, without a word
-    Option("--config", metavar="FILE", help="A YAML file, or a packaged config such as sprint."),
-]
-AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
-Seed = Annotated[int, Option(metavar="S", help="Fixes the deals and the bots' lots.")]
-Page = Annotated[str | None, Option(metavar="FILE.html", help="Write a self-contained page.")]
-TrustCode = Annotated[
-    bool, Option("--trust-code", help="Allow code that is kept with a run or a policy.")
-]
+
+def option(metavar: str | None, help: str, default: Any = None, *names: str, **more: Any) -> Any:
+    """An option that takes a value. It is required if its default is `...`."""
+    return Option(default, *names, metavar=metavar, help=help, **more)
+
+
+def flag(name: str, help: str, **more: Any) -> Any:
+    return Option(False, name, help=help, **more)
+
+
+def argument(metavar: str, help: str, default: Any = ...) -> Any:
+    return Argument(default, metavar=metavar, help=help, show_default=False)
+
+
+RULES = option(
+    "RULES",
+    "A preset such as basic, standard or tournament; changes to one, as in standard,hands=8; or a "
+    "YAML file of house rules.",
+    None,
+    "--rules",
+    show_default="those that the policies were trained under",
+)
+# A list, since the parser would keep only the last of two, without a word.
+CONFIG = option("FILE", "A YAML file, or a packaged config such as sprint.", None, "--config")
+SET = option("KEY=VALUE", "Change a key of the config. Repeatable.", None, "--set")
+REST_OF_SET = Argument(None, hidden=True)  # as in `--set a=1 b=2`
+JSON = flag("--json", "Print one JSON object.")
+SEED = option("S", "Fixes the deals and the bots' random choices.", 0)
+PAGE = option("FILE.html", "Write a self-contained page.")
+TRUST = flag("--trust-code", "Allow code that is kept with a run or a policy.")
+COACH = option(
+    "BOT", "The coach: any bot. If it is slow, the champion plays the hands out for it.", "champion"
+)
+TIMEOUT = option("S", "Seconds that an exec: bot may take over a move.", show_default="60")
 
 
 def _show_version(wanted: bool) -> None:
@@ -39,9 +53,7 @@ def _show_version(wanted: bool) -> None:
 
 
 def before_command(
-    version: Annotated[
-        bool, Option("--version", help="Print the version.", callback=_show_version, is_eager=True)
-    ] = False,
+    version: bool = flag("--version", "Print the version.", callback=_show_version, is_eager=True),
 ) -> None:
     """Train, measure and play euchre bots."""
 

@@ -2,58 +2,34 @@
 
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated
 
-import typer
-
-from euchre_agents.cli.options import HouseRules, TrustCode, read_rules
+from euchre_agents.cli.options import RULES, TRUST, argument, flag, option, read_rules
 from euchre_env.errors import EuchreError
 
 
 def play(
-    bots: Annotated[
-        list[str] | None,
-        typer.Argument(
-            metavar="[BOT]...",
-            help="Bots to offer beside the built-in ones, such as a run folder. "
-            "The first takes every role that no option fills. Without any, champion does.",
-            show_default=False,
-        ),
-    ] = None,
-    partner: Annotated[
-        str | None, typer.Option(metavar="BOT", help="Your partner; with --watch, South too.")
-    ] = None,
-    opponents: Annotated[
-        str | None, typer.Option(metavar="BOT[,BOT]", help="Both opponents, or West and East.")
-    ] = None,
-    coach: Annotated[str | None, typer.Option(metavar="BOT", help="Who gives hints.")] = None,
-    rules: HouseRules = None,
-    watch: Annotated[bool, typer.Option("--watch", help="Watch four bots, step by step.")] = False,
-    terminal: Annotated[
-        bool, typer.Option("--terminal", help="Play at the prompt instead of in a browser.")
-    ] = False,
-    seed: Annotated[
-        int | None, typer.Option(min=0, help="Fix the deals. Each later game takes the next seed.")
-    ] = None,
-    port: Annotated[
-        int, typer.Option(min=0, max=65535, help="Port on this computer; 0 takes any free one.")
-    ] = 8024,
-    no_browser: Annotated[
-        bool, typer.Option("--no-browser", help="Print the address without opening it.")
-    ] = False,
-    games_dir: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="DIR",
-            envvar="EUCHRE_GAMES_DIR",
-            help="Where the browser's games are kept. By default, in your user's state folder.",
-        ),
-    ] = None,
-    move_timeout: Annotated[
-        float,
-        typer.Option(metavar="S", help="Seconds that a bot of your own may take over a move."),
-    ] = 60,
-    trust_code: TrustCode = False,
+    bots: list[str] | None = argument(
+        "[BOT]...",
+        "Bots to offer beside the built-in ones, such as a run folder. "
+        "The first takes every role that no option fills. Without any, champion does.",
+        None,
+    ),
+    partner: str | None = option("BOT", "Your partner; with --watch, South too."),
+    opponents: str | None = option("BOT[,BOT]", "Both opponents, or West and East."),
+    coach: str | None = option("BOT", "Who gives hints."),
+    rules: str | None = RULES,
+    watch: bool = flag("--watch", "Watch four bots, step by step."),
+    terminal: bool = flag("--terminal", "Play at the prompt instead of in a browser."),
+    seed: int | None = option("S", "Fix the deals. Each later game takes the next seed.", min=0),
+    port: int = option("N", "Port on this computer; 0 takes any free one.", 8024, min=0, max=65535),
+    no_browser: bool = flag("--no-browser", "Print the address without opening it."),
+    games_dir: Path | None = option(
+        "DIR",
+        "Where the browser's games are kept. By default, in your user's state folder.",
+        envvar="EUCHRE_GAMES_DIR",
+    ),
+    move_timeout: float = option("S", "Seconds that your own bot may take over a move.", 60),
+    trust_code: bool = TRUST,
 ) -> None:
     """Play a game with bots, or watch them, in the browser or at the prompt."""
     if not terminal and not all(map(find_spec, ("fastapi", "uvicorn"))):

@@ -3,11 +3,8 @@
 import json
 import math
 from contextlib import closing
-from typing import Annotated
 
-from typer import Argument, Option
-
-from euchre_agents.cli.options import AsJson, HouseRules, TrustCode, read_rules
+from euchre_agents.cli.options import JSON, RULES, TRUST, argument, option, read_rules
 from euchre_agents.cli.quoting import euchre_command
 from euchre_agents.support.outputs import Outputs, say
 from euchre_agents.support.user_code import prints_to_stderr
@@ -16,26 +13,19 @@ _HANDS, _SECONDS = 30_000, 40
 
 
 def strategy(
-    name: Annotated[
-        str, Argument(metavar="BOT", help="Any bot, such as champion or a run folder.")
-    ],
-    hands: Annotated[
-        int | None,
-        Option(
-            metavar="N",
-            min=2,
-            max=1_000_000,
-            help="Hands to play out.",
-            show_default=f"{_HANDS:,}, or as many as fit in {_SECONDS} seconds",
-        ),
-    ] = None,
-    rules: HouseRules = None,
-    seed: Annotated[int, Option(metavar="S", help="Fixes the deals and the bot's draws.")] = 0,
-    report: Annotated[
-        str | None, Option(metavar="FILE.html", help="Also write a page, with charts.")
-    ] = None,
-    as_json: AsJson = False,
-    trust_code: TrustCode = False,
+    name: str = argument("BOT", "Any bot, such as champion or a run folder."),
+    hands: int | None = option(
+        "N",
+        "Hands to play out.",
+        min=2,
+        max=1_000_000,
+        show_default=f"{_HANDS:,}, or as many as fit in {_SECONDS} seconds",
+    ),
+    rules: str | None = RULES,
+    seed: int = option("S", "Fixes the deals and the bot's draws.", 0),
+    report: str | None = option("FILE.html", "Also write a page, with charts."),
+    as_json: bool = JSON,
+    trust_code: bool = TRUST,
 ) -> None:
     """Show what a bot calls, where it departs from the seven strategies, and whether it signals."""
     outputs, named = Outputs(inputs=[name, rules]), read_rules(rules)

@@ -1,80 +1,47 @@
 """`euchre sweep`: a grid of settings over seeds."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Exit, Option
-
-from euchre_agents.cli.options import TrustCode, trust_flag
+from euchre_agents.cli.options import REST_OF_SET, SET, TRUST, flag, option, trust_flag
 from euchre_agents.cli.quoting import quoted
+from euchre_agents.experiments.grid import plan
+from euchre_agents.experiments.sweeps import RunState, commands_to_run, train_all
 from euchre_agents.reporting.progress import progress_bar
 from euchre_agents.support.outputs import printable, say
 from euchre_agents.support.user_code import prints_to_stderr
 from euchre_env.errors import EuchreError
 
-if TYPE_CHECKING:
-    from euchre_agents.experiments.sweeps import RunState
-
 
 def sweep(
-    config: Annotated[
-        list[str], Option(metavar="FILE", help="A YAML file or a packaged config. Repeatable.")
-    ],
-    out: Annotated[str, Option(metavar="DIR", help="The runs go in DIR/SETTING/seedN.")],
-    vary: Annotated[
-        list[str] | None, Option(metavar="KEY=A,B", help="Values to try for a key. Repeatable.")
-    ] = None,
-    seeds: Annotated[int, Option(metavar="N", help="Runs of each setting.")] = 5,
-    settings: Annotated[
-        list[str] | None,
-        Option("--set", metavar="KEY=VALUE", help="Change a key in every run. Repeatable."),
-    ] = None,
-    one_at_a_time: Annotated[
-        bool,
-        Option("--one-at-a-time", help="The config and each single change, not all combinations."),
-    ] = False,
-    jobs: Annotated[
-        int | None, Option(metavar="N", min=1, help="Runs at once.", show_default="one a core")
-    ] = None,
-    dry_run: Annotated[
-        bool, Option("--dry-run", help="Print a command for each run, and train none.")
-    ] = False,
-    trust_code: TrustCode = False,
-    more_settings: Annotated[list[str] | None, Argument(hidden=True)] = None,
+    config: list[str] = option("FILE", "A YAML file or a packaged config. Repeatable.", ...),
+    out: str = option("DIR", "The runs go in DIR/SETTING/seedN.", ...),
+    vary: list[str] | None = option("KEY=A,B", "Values to try for a key. Repeatable."),
+    seeds: int = option("N", "Runs of each setting.", 5),
+    settings: list[str] | None = SET,
+    one_at_a_time: bool = flag("--one-at-a-time", "The config and each single change to it."),
+    jobs: int | None = option("N", "Runs at once.", min=1, show_default="one a core"),
+    dry_run: bool = flag("--dry-run", "Print a command for each run, and train none."),
+    trust_code: bool = TRUST,
+    more_settings: list[str] | None = REST_OF_SET,
 ) -> None:
     """Train a grid of settings over seeds, on all cores. Run it again to resume."""
-    from euchre_agents.experiments import sweeps
-    from euchre_agents.experiments.grid import plan
-
-    if more_settings and not settings:  # they are the rest of `--set a=1 b=2`
+    if more_settings and not settings:
         raise EuchreError(f"Unexpected {more_settings[0]!r}. Put --vary or --set before it.")
     settings = [*(settings or ()), *(more_settings or ())]
     runs = plan(config, vary or (), seeds, out, settings, one_at_a_time)
     if dry_run:
         with prints_to_stderr():
-            commands = list(sweeps.commands_to_run(runs, trust_code))
+            commands = list(commands_to_run(runs, trust_code))
         for words in commands:
             print(quoted(*words))
         return
 
     try:
         with progress_bar(lasting=True) as show:
-            states = sweeps.sweep(
-                config,
-                vary or (),
-                seeds,
-                out=out,
-                settings=settings,
-                one_at_a_time=one_at_a_time,
-                jobs=jobs,
-                trust_code=trust_code,
-                watch=_watcher(show),
-            )
+            states = train_all(runs, jobs, trust_code, _watcher(show))
     except KeyboardInterrupt:
         say("Stopped. The same command goes on from where each run last saved.")
         raise
@@ -93,7 +60,7 @@ def sweep(
         print(f"See the curves:\n  {quoted('tensorboard', '--logdir', folder)}")
         print(f"Compare the settings:\n  {quoted('euchre', 'compare', folder, *trust)}")
     if count["failed"]:
-        raise Exit(1)
+        raise SystemExit(1)
 
 
 def _watcher(show: Callable[..., None]) -> Callable[[list[RunState]], None]:

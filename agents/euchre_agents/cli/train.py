@@ -3,40 +3,28 @@
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Option
-
-from euchre_agents.cli.options import OneConfig, TrustCode, only_config, trust_flag
+from euchre_agents.cli import options
+from euchre_agents.cli.options import flag, only_config, option, trust_flag
 from euchre_agents.cli.quoting import quoted
 from euchre_agents.cli.training_console import command_line, is_first_rank, run_training
+from euchre_agents.runs import folder as run_folder
+from euchre_agents.settings.files import config_text, load_config
 from euchre_agents.support.outputs import printable
 from euchre_env.errors import EuchreError
 
 
 def train(
-    configs: OneConfig = None,
-    run_dir: Annotated[
-        Path | None, Option(metavar="DIR", help="The run folder.", show_default="runs/CONFIG-TIME")
-    ] = None,
-    settings: Annotated[
-        list[str] | None,
-        Option("--set", metavar="KEY=VALUE", help="Change a key of the config. Repeatable."),
-    ] = None,
-    resume: Annotated[
-        bool, Option("--resume", help="Go on with the run in DIR, or the config's newest run.")
-    ] = False,
-    print_config: Annotated[
-        bool, Option("--print-config", help="Print the resolved config and exit.")
-    ] = False,
-    trust_code: TrustCode = False,
-    more_settings: Annotated[list[str] | None, Argument(hidden=True)] = None,
+    configs: list[str] | None = options.CONFIG,
+    run_dir: Path | None = option("DIR", "The run folder.", show_default="runs/CONFIG-TIME"),
+    settings: list[str] | None = options.SET,
+    resume: bool = flag("--resume", "Go on with the run in DIR, or the config's newest run."),
+    print_config: bool = flag("--print-config", "Print the resolved config and exit."),
+    trust_code: bool = options.TRUST,
+    more_settings: list[str] | None = options.REST_OF_SET,
 ) -> None:
     """Train a policy by self-play, with PPO or another algorithm."""
-    from euchre_agents.runs import folder as run_folder
-    from euchre_agents.settings.files import config_text, load_config
-
-    if more_settings and not settings:  # they are the rest of `--set a=1 b=2`
+    if more_settings and not settings:
         raise EuchreError(f"Unexpected {more_settings[0]!r}. Put --config or --set before it.")
     settings = [*(settings or ()), *(more_settings or ())]
     run_dir = run_dir and Path(os.path.expanduser(run_dir))

@@ -63,6 +63,12 @@ def sweep(
     every run's state whenever one changes. Any exception, Ctrl-C included, saves the runs first.
     """
     runs = plan(config, vary, seeds, out, settings, one_at_a_time)
+    return train_all(runs, jobs, trust_code, watch)
+
+
+def train_all(
+    runs: list[Run], jobs: int | None, trust_code: bool, watch: Callable[[list[RunState]], object]
+) -> list[RunState]:
     originals = Snapshot(trust_code=trust_code)  # so that every run trains on the same files
     states = [_state(run, originals) for run in runs]
     to_train = [index for index, state in enumerate(states) if state.status == "waiting"]
