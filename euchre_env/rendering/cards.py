@@ -1,18 +1,21 @@
-"""Pictures of cards and suits. They are drawn from shapes, so no system font is needed."""
+"""Pictures of cards and suits. Their fonts come with Pillow and matplotlib, not the system."""
 
-import math
 from functools import cache
 from typing import Any, TypeAlias
 
+import matplotlib
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
-from euchre_env.engine.cards import CLUBS, DIAMONDS, HEARTS, JACK, KING, QUEEN
+from euchre_env.engine.cards import JACK, KING, QUEEN
+from euchre_env.notation import SUIT_SYMBOLS
 
 Colour: TypeAlias = tuple[int, ...]
 
 WIDTH, HEIGHT = 64, 90
 PAPER, GOLD = (253, 251, 245), (240, 196, 84)
 _BLACK, _RED, _BLUE = (30, 34, 44), (200, 34, 46), (44, 72, 132)
+_INKS = _BLACK, _RED, _RED, _BLACK  # by suit
+_SYMBOL_FONT = f"{matplotlib.get_data_path()}/fonts/ttf/DejaVuSans.ttf"
 _FINE = 4  # Pillow's shapes have hard edges, so they are drawn this much larger and then reduced
 _MARGIN = 5  # room for the shadow and the glow
 
@@ -20,10 +23,6 @@ _MARGIN = 5  # room for the shadow and the glow
 @cache
 def font(size: int) -> Any:
     return ImageFont.load_default(size)
-
-
-def suit_colour(suit: int) -> Colour:
-    return _RED if suit in (DIAMONDS, HEARTS) else _BLACK
 
 
 @cache
@@ -88,15 +87,9 @@ def _back() -> Image.Image:
 def _face(card: int) -> Image.Image:
     picture, draw = _blank()
     suit, rank = divmod(card, 6)
-    ink, name = suit_colour(suit), ("9", "10", "J", "Q", "K", "A")[rank]
-    draw.text(
-        (14 * _FINE, 15 * _FINE),
-        name,
-        ink,
-        font((19 if name == "10" else 22) * _FINE),
-        "mm",
-        stroke_width=2,
-    )
+    ink, name = _INKS[suit], ("9", "10", "J", "Q", "K", "A")[rank]
+    letters = font((19 if name == "10" else 22) * _FINE)
+    draw.text((14 * _FINE, 15 * _FINE), name, ink, letters, "mm", stroke_width=2)
     _draw_suit(draw, suit, 14 * _FINE, 35 * _FINE, 15 * _FINE)
     _draw_suit(draw, suit, 40 * _FINE, 65 * _FINE, 34 * _FINE)
     if rank in (JACK, QUEEN, KING):
@@ -112,31 +105,6 @@ def _draw_crown(draw: ImageDraw.ImageDraw, points: int) -> None:
 
 
 def _draw_suit(draw: ImageDraw.ImageDraw, suit: int, x: float, y: float, size: float) -> None:
-    """Draw a pip that fills the square of side `size` around (x, y)."""
-    for outline in _outlines(suit):
-        points = [(x + across * size / 2, y + down * size / 2) for across, down in outline]
-        draw.polygon(points, suit_colour(suit))
-
-
-def _outlines(suit: int) -> list[list[tuple[float, float]]]:
-    """The polygons of a pip, within -1 to 1 each way."""
-    turn = [(math.sin(step * math.tau / 96), math.cos(step * math.tau / 96)) for step in range(96)]
-    if suit == DIAMONDS:
-        return [[(0.8 * _pinched(sin), _pinched(cos)) for sin, cos in turn]]
-    if suit == HEARTS:
-        return _heart(turn)
-    stem = [(0, -0.1), (0.09, 0.5), (0.2, 0.8), (0.38, 0.98)]
-    stem += [(-across, down) for across, down in reversed(stem)]
-    if suit == CLUBS:
-        leaves = ((0, -0.54, 0.44), (-0.52, 0.2, 0.44), (0.52, 0.2, 0.44), (0, 0, 0.24))
-        return [stem, *([(x + r * sin, y + r * cos) for sin, cos in turn] for x, y, r in leaves)]
-    return [stem, *([(0.92 * x, -0.86 * y - 0.15) for x, y in part] for part in _heart(turn))]
-
-
-def _pinched(value: float) -> float:
-    return math.copysign(abs(value) ** 2.25, value)
-
-
-def _heart(turn: list[tuple[float, float]]) -> list[list[tuple[float, float]]]:
-    lobes = [[(x + 0.49 * sin, -0.43 + 0.49 * cos) for sin, cos in turn] for x in (-0.47, 0.47)]
-    return [*lobes, [(-0.855, -0.125), (0, -0.45), (0.855, -0.125), (0, 0.96)]]
+    """Draw a pip about `size` high, centred on (x, y)."""
+    symbols = ImageFont.truetype(_SYMBOL_FONT, 1.35 * size)
+    draw.text((x, y + size / 2), SUIT_SYMBOLS[suit], _INKS[suit], symbols, "ms")

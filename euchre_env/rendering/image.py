@@ -1,7 +1,6 @@
 """A table as a picture: the felt on the left, and the facts of the game on the right."""
 
 from functools import cache
-from io import BytesIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,13 +30,6 @@ _HANDS = (_MIDDLE[0], 448), (124, 256), (_MIDDLE[0], 104), (_FELT_WIDTH - 124, 2
 _NAMES = (_MIDDLE[0], 516), (124, 324), (_MIDDLE[0], 38), (_FELT_WIDTH - 124, 324)
 _BIDS = (_MIDDLE[0] + 138, 516), (124, 354), (_MIDDLE[0] + 138, 38), (_FELT_WIDTH - 124, 354)
 _PLAYED = (0, 54), (-72, 4), (0, -46), (72, 4)
-
-
-def render_png(position: Position) -> bytes:
-    """`render_image` as the contents of a PNG file."""
-    file = BytesIO()
-    Image.fromarray(render_image(position)).save(file, "PNG")
-    return file.getvalue()
 
 
 def render_image(position: Position) -> NDArray[np.uint8]:

@@ -22,8 +22,7 @@ def held_cards(position: Position, seat: int) -> list[int | None]:
         played = sum(move.seat == seat for move in position.plays)
         return [None] * (position.rules.tricks + picked_up - played)
     hand = members(position.record["hands"][0, seat])
-    ordered = sorted(hand, key=lambda card: _place(card, position.trump))
-    return [*ordered]
+    return [*sorted(hand, key=lambda card: _place(card, position.trump))]
 
 
 def _place(card: int, trump: int | None) -> tuple[int, int]:
@@ -66,10 +65,9 @@ def status(position: Position) -> str:
     if position.to_act is not None:
         task = {"discard": "discard", "play": "play" if position.trick else "lead"}
         return f"Player {position.to_act} to {task.get(position.phase, 'bid')}"
-    table = position.record[0]
     if position.is_over:
         first, second = position.score
-        if table["truncated"]:
+        if position.record["truncated"].item():
             return "Game stopped: too many hands thrown in"
         if first == second:
             return f"Game drawn, {first} all"
@@ -77,6 +75,6 @@ def status(position: Position) -> str:
         return f"{winner} wins, {max(first, second)} to {min(first, second)}"
     if position.maker is None:
         return "Thrown in"
-    team = int(table["points"][1] > 0)
+    team = int(position.points[1] > 0)
     euchred = "" if team == position.maker % 2 else "Euchred! "
-    return f"{euchred}{side_name(position, team)} scores {table['points'][team]}"
+    return f"{euchred}{side_name(position, team)} scores {position.points[team]}"

@@ -8,7 +8,9 @@ class ShownPosition(Position):
     def __str__(self) -> str:
         return render_text(self)
 
-    def _repr_png_(self) -> bytes:
-        from euchre_env.rendering.image import render_png  # Pillow is slow to load
+    def _repr_png_(self) -> bytes | None:
+        from PIL import Image  # slow to load
 
-        return render_png(self)
+        from euchre_env.rendering.image import render_image
+
+        return Image.fromarray(render_image(self))._repr_png_()
