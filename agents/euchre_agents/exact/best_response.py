@@ -7,7 +7,7 @@ position: the chance of getting there, times how far the moves made there fall s
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -69,7 +69,7 @@ def _costliest(
 ) -> list[Mistake]:
     # If every ending paid 1, a sequence's value would be the chance that the deal and the other
     # seat allow it.
-    counting = replace(tree, points=np.ones_like(tree.points))
+    counting = tree._replace(points=np.ones_like(tree.points))
     allowed = np.abs([best_values(counting, plan) for plan in plans]) / tree.deals
     worst = costs.max(axis=0)
     mistakes: list[Mistake] = []

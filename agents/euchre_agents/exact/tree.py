@@ -5,10 +5,10 @@ move at one position, and stands for all of that seat's choices up to there. The
 suits alike, so the tree has only the deals whose upcard is a club. Renaming gives the others.
 """
 
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations
 from math import comb, factorial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,8 +30,7 @@ MAX_SIZE = 4_000_000  # deals times orders of play; `mini` has 3,991,680
 DEALER = 1
 
 
-@dataclass(frozen=True)
-class Tree:
+class Tree(NamedTuple):
     """Sequences 0 and 1 are the empty ones of seats 0 and 1. A position follows its parent."""
 
     views: Tables  # by position
