@@ -60,12 +60,12 @@ def test_a_record_keeps_it(changed):
 def test_the_table_offers_it_and_tells_of_it(name, changed, root):
     pages = root / "agents/euchre_agents/table/static"
 
-    assert name in (pages / "index.html").read_text() + (pages / "new-game.js").read_text()
+    assert any(name in (pages / page).read_text("utf-8") for page in ("index.html", "new-game.js"))
     assert rules_summary(changed) != rules_summary(BASE)
 
 
 def test_the_manual_has_it(name, root):
-    assert f"`{name}`" in (root / "docs/rules.md").read_text()
+    assert f"\n| `{name}` |" in (root / "docs/rules.md").read_text("utf-8")
 
 
 @pytest.mark.parametrize(

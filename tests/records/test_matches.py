@@ -51,7 +51,7 @@ def test_what_is_read_is_written_back_to_the_schema(shared):
         "result": {"status": "COMPLETED", "winner": ["a"], "scores": {"a": 2, "b": 0.5}},
     }
     emn, egn = (
-        json.loads((shared / "egn" / f"{kind}-schema-v1.json").read_text())
+        json.loads((shared / "egn" / f"{kind}-schema-v1.json").read_text("utf-8"))
         for kind in ("emn", "egn")
     )
 

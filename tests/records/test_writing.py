@@ -45,7 +45,7 @@ def test_games_come_back_the_same_under_every_mix_of_house_rules():
 
 
 def test_records_are_valid_against_the_schema(shared):
-    schema = json.loads((shared / "egn" / "egn-schema-v1.json").read_text())
+    schema = json.loads((shared / "egn" / "egn-schema-v1.json").read_text("utf-8"))
     validator = jsonschema.Draft7Validator(schema)
     for seed, rules in enumerate(EVERY_MIX):
         game = random_game(rules, seed, moves=seed)
