@@ -6,32 +6,40 @@ from typing import TYPE_CHECKING, Any
 import gymnasium
 import pettingzoo
 
-from euchre_env.errors import (
-    DealError,
-    EuchreError,
-    IllegalActionError,
-    RulesError,
-    UnreadableActionError,
-)
-from euchre_env.rules import Rules
+from euchre_env.errors import DealError as DealError
+from euchre_env.errors import EuchreError as EuchreError
+from euchre_env.errors import IllegalActionError as IllegalActionError
+from euchre_env.errors import RecordError as RecordError
+from euchre_env.errors import RulesError as RulesError
+from euchre_env.errors import UnreadableActionError as UnreadableActionError
+from euchre_env.rules import Rules as Rules
 
 if TYPE_CHECKING:
-    from euchre_env import euchre_v0
-    from euchre_env.batch_env import BatchEnv, BatchStep
-    from euchre_env.engine.cards import CALL, CALL_ALONE, NUM_ACTIONS, PASS
-    from euchre_env.engine.observation import (
-        OBSERVATION_LAYOUT,
-        OBSERVATION_SIZE,
-        STATE_LAYOUT,
-        STATE_SIZE,
-    )
-    from euchre_env.game import FinishedHand, Game
-    from euchre_env.notation import ACTION_NAMES, action_name, parse_action, parse_cards
-    from euchre_env.position import Move
-    from euchre_env.records import RecordError, from_egn, read_egn, to_egn, write_egn
-    from euchre_env.rendering.image import render_image
-    from euchre_env.rendering.text import render_text
-    from euchre_env.view import View
+    from euchre_env import euchre_v0 as euchre_v0
+    from euchre_env.batch_env import BatchEnv as BatchEnv
+    from euchre_env.batch_env import BatchStep as BatchStep
+    from euchre_env.engine.cards import CALL as CALL
+    from euchre_env.engine.cards import CALL_ALONE as CALL_ALONE
+    from euchre_env.engine.cards import NUM_ACTIONS as NUM_ACTIONS
+    from euchre_env.engine.cards import PASS as PASS
+    from euchre_env.engine.observation import OBSERVATION_LAYOUT as OBSERVATION_LAYOUT
+    from euchre_env.engine.observation import OBSERVATION_SIZE as OBSERVATION_SIZE
+    from euchre_env.engine.observation import STATE_LAYOUT as STATE_LAYOUT
+    from euchre_env.engine.observation import STATE_SIZE as STATE_SIZE
+    from euchre_env.game import FinishedHand as FinishedHand
+    from euchre_env.game import Game as Game
+    from euchre_env.notation import ACTION_NAMES as ACTION_NAMES
+    from euchre_env.notation import action_name as action_name
+    from euchre_env.notation import parse_action as parse_action
+    from euchre_env.notation import parse_cards as parse_cards
+    from euchre_env.position import Move as Move
+    from euchre_env.records import from_egn as from_egn
+    from euchre_env.records import read_egn as read_egn
+    from euchre_env.records import to_egn as to_egn
+    from euchre_env.records import write_egn as write_egn
+    from euchre_env.rendering.image import render_image as render_image
+    from euchre_env.rendering.text import render_text as render_text
+    from euchre_env.view import View as View
 
 __version__ = "0.1.0"
 
@@ -43,46 +51,14 @@ _LAZY = {
     "game": ("FinishedHand", "Game"),
     "notation": ("ACTION_NAMES", "action_name", "parse_action", "parse_cards"),
     "position": ("Move",),
-    "records": ("RecordError", "from_egn", "read_egn", "to_egn", "write_egn"),
+    "records": ("from_egn", "read_egn", "to_egn", "write_egn"),
     "rendering.image": ("render_image",),
     "rendering.text": ("render_text",),
     "view": ("View",),
 }
 
-__all__ = [
-    "ACTION_NAMES",
-    "CALL",
-    "CALL_ALONE",
-    "NUM_ACTIONS",
-    "OBSERVATION_LAYOUT",
-    "OBSERVATION_SIZE",
-    "PASS",
-    "STATE_LAYOUT",
-    "STATE_SIZE",
-    "BatchEnv",
-    "BatchStep",
-    "DealError",
-    "EuchreError",
-    "FinishedHand",
-    "Game",
-    "IllegalActionError",
-    "Move",
-    "RecordError",
-    "Rules",
-    "RulesError",
-    "UnreadableActionError",
-    "View",
-    "action_name",
-    "euchre_v0",
-    "from_egn",
-    "parse_action",
-    "parse_cards",
-    "read_egn",
-    "render_image",
-    "render_text",
-    "to_egn",
-    "write_egn",
-]
+__all__ = [name for names in _LAZY.values() for name in names]
+__all__ += ["euchre_v0", "Rules", *(name for name in dir() if name.endswith("Error"))]
 
 gymnasium.register(
     "euchre_env/Euchre-v0",

@@ -25,16 +25,10 @@ from euchre_env.engine.stepping import (
 )
 from euchre_env.engine.suits import SUIT_CHOICES, relative_tables, renamed_actions
 from euchre_env.engine.table import HAND_OVER, NUM_SEATS, RULES, TABLE, Ints, Tables
-from euchre_env.errors import (
-    DealError,
-    EuchreError,
-    IllegalActionError,
-    RulesError,
-    UnreadableActionError,
-)
+from euchre_env.errors import DealError, EuchreError, RulesError, UnreadableActionError
 from euchre_env.options import checked_choice, checked_count, checked_ints
 from euchre_env.position import checked_records, copied
-from euchre_env.refusals import illegal_action
+from euchre_env.refusals import HAND_IS_OVER, refusal
 from euchre_env.rules import Rules, RulesLike
 
 Seeds: TypeAlias = int | Sequence[int] | NDArray[np.integer[Any]] | None
@@ -147,7 +141,7 @@ class BatchEnv:
             tables = self._sound_tables(places)
             resting = places[tables["phase"][places] >= HAND_OVER]
             if len(resting):
-                raise EuchreError(f"Table {resting[0]} has no seat to act. {_RESTING}")
+                raise EuchreError(f"Table {resting[0]} has no seat to act. {HAND_IS_OVER}")
             return self._as_seen(mover_views(tables, places))
 
     def restart(self, seeds: ArrayLike) -> None:
@@ -222,20 +216,6 @@ class BatchEnv:
                 f"Give distinct table numbers from 0 to {self.num_tables - 1}."
             )
         return places
-
-
-_RESTING = "Its hand is over: call deal() or restart() first."
-
-
-def refusal(tables: Tables, row: int, action: int) -> IllegalActionError:
-    """The error for an action that one table of many does not allow."""
-    if not 0 <= action < NUM_ACTIONS:
-        return UnreadableActionError(
-            f"Table {row}: {action} is not an action. Give an id from 0 to {NUM_ACTIONS - 1}."
-        )
-    if tables["phase"][row] >= HAND_OVER:
-        return IllegalActionError(f"Table {row} cannot take a move. {_RESTING}")
-    return IllegalActionError(f"Table {row}: {illegal_action(tables[row : row + 1], action)}")
 
 
 def _packed_rules(rules: Any, num_tables: int) -> NDArray[Any]:

@@ -2,13 +2,13 @@
 
 import secrets
 from collections.abc import Iterable, Sequence
-from numbers import Integral
 from typing import Any, TypeAlias
 
 from euchre_env.engine.batch import restart_hand
 from euchre_env.engine.table import NUM_SEATS, Tables
 from euchre_env.errors import DealError, UnreadableActionError
 from euchre_env.notation import ACTION_NAMES, parse_card, parse_cards
+from euchre_env.options import is_whole
 from euchre_env.position import unpacked_rules
 from euchre_env.rules import MAX_GAME_LENGTH, Rules
 
@@ -21,13 +21,13 @@ def checked_seed(seed: int | None) -> int:
     """`seed` as the 63-bit number that kernels take; None draws a fresh one."""
     if seed is None:
         return secrets.randbits(63)
-    if not _is_whole(seed) or seed < 0:
+    if not is_whole(seed) or seed < 0:
         raise DealError(f"A seed is a whole number, 0 or more, not {seed!r}.")
     return int(seed) % 2**63
 
 
 def checked_seat(seat: Any, players: int = NUM_SEATS, role: str = "seat") -> int:
-    if not _is_whole(seat) or not 0 <= seat < players:
+    if not is_whole(seat) or not 0 <= seat < players:
         seats = "0 or 1 in a two-handed game" if players == 2 else "0, 1, 2 or 3"
         raise DealError(f"The {role} must be {seats}, not {seat!r}.")
     return int(seat)
@@ -53,10 +53,6 @@ def script_deal(
         restart_hand(record, 0, dealer)
     if cards is not None:
         record["hands"][0, : rules.players], record["upcard"][0] = cards
-
-
-def _is_whole(value: object) -> bool:
-    return isinstance(value, Integral) and not isinstance(value, bool)
 
 
 def _checked_cards(hands: Hands, upcard: int | str, rules: Rules) -> tuple[list[int], int]:
@@ -91,7 +87,7 @@ def _checked_cards(hands: Hands, upcard: int | str, rules: Rules) -> tuple[list[
 def _checked_score(score: Sequence[int], rules: Rules) -> tuple[int, int]:
     limit = MAX_GAME_LENGTH if rules.hands else rules.target_score - 1
     pair = tuple(score) if isinstance(score, Iterable) else ()
-    if len(pair) != 2 or not all(_is_whole(points) and 0 <= points <= limit for points in pair):
+    if len(pair) != 2 or not all(is_whole(points) and 0 <= points <= limit for points in pair):
         raise DealError(
             f"The score must be two whole numbers from 0 to {limit}, (team 0, team 1), "
             f"not {score!r}."

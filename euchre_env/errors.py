@@ -45,6 +45,10 @@ class DealError(EuchreError):
     """A deal, seat, score or seed that no game could have."""
 
 
+class RecordError(EuchreError):
+    """A game record that cannot be read or written. An illegal deal in one is not this error."""
+
+
 def nearest_hint(word: object, choices: Iterable[str]) -> str:
     """A sentence that suggests the choice nearest to `word`, or else lists them all.
 

@@ -18,13 +18,7 @@ from euchre_env.engine.observation import OBSERVATION_SIZE, STATE_SIZE, Floats, 
 from euchre_env.engine.stepping import forfeit, reward_at
 from euchre_env.engine.table import NUM_SEATS
 from euchre_env.episodes import RENDER_MODES, BaseEnv, feature_space, new_game, warn_of_forfeit
-from euchre_env.errors import (
-    EuchreError,
-    IllegalActionError,
-    RulesError,
-    UnreadableActionError,
-    nearest_hint,
-)
+from euchre_env.errors import EuchreError, IllegalActionError, RulesError, nearest_hint
 from euchre_env.game import Game
 from euchre_env.order_checks import OrderChecks
 from euchre_env.rules import Rules, RulesLike
@@ -111,11 +105,11 @@ class EuchreAECEnv(BaseEnv, AECEnv):  # type: ignore[misc]
                 raise IllegalActionError(f"The game is over: {agent} must step with None.")
             self._was_dead_step(None)
             return
-        hands_before = len(game.history)
+        move, hands_before = self._move(game, action), len(game.history)
         try:
-            game.apply(self._move(game, action))
+            game.apply(move)
         except IllegalActionError as error:
-            if self.on_illegal == "raise" or isinstance(error, UnreadableActionError):
+            if self.on_illegal == "raise":
                 raise
             self._forfeit(agent, error)
             return

@@ -11,8 +11,7 @@ from typing import Any
 import numpy as np
 import pyspiel
 
-from euchre_env.engine.batch import checked_action, checked_legal
-from euchre_env.engine.bits import members
+from euchre_env.engine.batch import checked_action
 from euchre_env.engine.cards import NONE, NUM_ACTIONS, NUM_CARDS
 from euchre_env.engine.observation import OBSERVATION_LAYOUT, OBSERVATION_SIZE, observe_views
 from euchre_env.engine.table import DISCARD, LONE_MARCH, MARCH, TABLE
@@ -123,7 +122,7 @@ class EuchreState(pyspiel.State):  # type: ignore[misc]
         ]
 
     def _legal_actions(self, player: int) -> list[int]:
-        return members(checked_legal(self.position.record))
+        return self.position.legal_actions()
 
     def _apply_action(self, action: int) -> None:
         if self._player == _CHANCE:

@@ -18,8 +18,12 @@ def checked_choice(name: str, value: Any, choices: Sequence[str]) -> str:
     return choice
 
 
+def is_whole(value: object) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool)
+
+
 def checked_count(name: str, value: Any) -> int:
-    if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < 1:
+    if not is_whole(value) or value < 1:
         raise EuchreError(f"{name} must be a whole number, 1 or more, not {reprlib.repr(value)}.")
     return int(value)
 

@@ -1,11 +1,24 @@
 """Saying why a move is illegal."""
 
 from euchre_env.engine.bits import members
-from euchre_env.engine.cards import CALL, CALL_ALONE, NUM_SUITS, PASS, left_bower
-from euchre_env.engine.table import Tables
-from euchre_env.errors import IllegalActionError
+from euchre_env.engine.cards import CALL, CALL_ALONE, NUM_ACTIONS, NUM_SUITS, PASS, left_bower
+from euchre_env.engine.table import HAND_OVER, Tables
+from euchre_env.errors import IllegalActionError, UnreadableActionError
 from euchre_env.notation import ACTION_NAMES, SUIT_NAMES
 from euchre_env.position import Position
+
+HAND_IS_OVER = "Its hand is over: call deal() or restart() first."
+
+
+def refusal(tables: Tables, row: int, action: int) -> IllegalActionError:
+    """The error for an action that one table of many does not allow."""
+    if not 0 <= action < NUM_ACTIONS:
+        return UnreadableActionError(
+            f"Table {row}: {action} is not an action. Give an id from 0 to {NUM_ACTIONS - 1}."
+        )
+    if tables["phase"][row] >= HAND_OVER:
+        return IllegalActionError(f"Table {row} cannot take a move. {HAND_IS_OVER}")
+    return IllegalActionError(f"Table {row}: {illegal_action(tables[row : row + 1], action)}")
 
 
 def illegal_action(record: Tables, action: int) -> IllegalActionError:

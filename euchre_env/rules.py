@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
-from numbers import Integral
 from typing import Any, Literal, TypeAlias
 
 from euchre_env.errors import RulesError, nearest_hint
+from euchre_env.options import is_whole
 
 MAX_GAME_LENGTH = 1000  # points or hands; keeps every score within 16 bits
 RANKS = "9TJQKA"
@@ -60,8 +60,7 @@ class Rules:
             value = getattr(self, name)
             if value is None and name == "hands":
                 continue
-            whole = isinstance(value, Integral) and not isinstance(value, bool)
-            if not (whole and 1 <= value <= MAX_GAME_LENGTH):
+            if not (is_whole(value) and 1 <= value <= MAX_GAME_LENGTH):
                 raise RulesError(
                     f"{name} must be a whole number from 1 to {MAX_GAME_LENGTH}, not {value!r}."
                 )

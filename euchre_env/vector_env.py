@@ -9,7 +9,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from euchre_env.batch_env import BatchEnv, refusal
+from euchre_env.batch_env import BatchEnv
 from euchre_env.buffers import Buffers
 from euchre_env.deals import checked_seed
 from euchre_env.engine.batch import start_games
@@ -29,7 +29,7 @@ from euchre_env.episodes import FINISHED_MASK, feature_space, warn_of_forfeit
 from euchre_env.errors import DealError, EuchreError, UnreadableActionError
 from euchre_env.game import OpenPosition
 from euchre_env.options import checked_choice, checked_count, checked_ints
-from euchre_env.refusals import illegal_action
+from euchre_env.refusals import illegal_action, refusal
 from euchre_env.seating import WithBots
 
 _MODES = {mode.value.lower(): mode for mode in AutoresetMode}

@@ -5,17 +5,14 @@ import re
 import reprlib
 from typing import Any
 
+from euchre_env.errors import RecordError
 from euchre_env.files import NotTextError, as_text
-from euchre_env.records.errors import RecordError
 
 MAX_BYTES = 4_000_000
-MAX_NESTING = 32  # a game needs 9, and a match 12
 
 PACKED_ADVICE = "Export the game as plain JSON, in an .egn file."
 
 _MAX_DIGITS = 18
-# An unclosed string runs to the end, so that no text is scanned twice.
-_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"?|[\[\]{}]', re.DOTALL)
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1b-\x1f]")
 
 
@@ -31,25 +28,13 @@ def decode(content: bytes | str) -> Any:
         raise RecordError("it is empty. A record is one JSON object.")
     if _CONTROL.search(text[:200]) and not text.lstrip().startswith("{"):
         raise RecordError(f"it is binary, and packed .egnb files are not read. {PACKED_ADVICE}")
-    _check_nesting(text)
     try:
         # Not strict: a line break or a tab typed inside a comment is harmless.
         return json.loads(text, object_pairs_hook=_object, parse_int=_whole, strict=False)
     except json.JSONDecodeError as error:
         raise RecordError(_syntax_fault(error)) from None
-
-
-def _check_nesting(text: str) -> None:
-    depth = 0
-    for token in _STRING_OR_BRACKET.finditer(text):
-        depth += (token[0] in "[{") - (token[0] in "]}")
-        if depth < 0:
-            return  # the parser stops here too, and says why
-        if depth > MAX_NESTING:
-            line = text.count("\n", 0, token.start()) + 1
-            raise RecordError(
-                f"line {line}: brackets nest more than {MAX_NESTING} deep, the limit."
-            )
+    except RecursionError:
+        raise RecordError("its brackets nest too deep. A game needs 9 levels.") from None
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

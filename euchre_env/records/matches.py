@@ -8,9 +8,8 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import BeforeValidator, Field
 
 from euchre_env.engine.table import NUM_SEATS
-from euchre_env.errors import nearest_hint
+from euchre_env.errors import RecordError, nearest_hint
 from euchre_env.records.decoding import decode
-from euchre_env.records.errors import RecordError
 from euchre_env.records.reading import Record, read_file, replayed
 from euchre_env.records.shape import (
     Count,

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from euchre_env.engine.table import NUM_SEATS
+from euchre_env.errors import RecordError
 from euchre_env.records.decoding import MAX_BYTES, PACKED_ADVICE, decode
-from euchre_env.records.errors import RecordError
 from euchre_env.records.replay import Deal, replay_deal
 from euchre_env.records.rulesets import rules_of
 from euchre_env.records.shape import tidy_document

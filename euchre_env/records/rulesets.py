@@ -8,8 +8,7 @@ programs show it as text, and we read it back.
 import re
 from typing import Any
 
-from euchre_env.errors import LACKING_RULES
-from euchre_env.records.errors import RecordError
+from euchre_env.errors import LACKING_RULES, RecordError
 from euchre_env.rules import MAX_GAME_LENGTH, Rules
 
 _LONER_LEADS = {"dealer": "LEFT_OF_DEALER", "loner": "LEFT_OF_LONER"}

@@ -17,14 +17,14 @@ from pydantic import (
 from pydantic.alias_generators import to_camel
 
 from euchre_env.engine.table import NUM_SEATS
-from euchre_env.errors import nearest_hint
-from euchre_env.records.decoding import MAX_NESTING, PACKED_ADVICE
-from euchre_env.records.errors import RecordError
+from euchre_env.errors import RecordError, nearest_hint
+from euchre_env.records.decoding import PACKED_ADVICE
 from euchre_env.records.rulesets import unsupported
 from euchre_env.records.words import tidy_call, tidy_card, tidy_keyword
 from euchre_env.records.writing import BIDDING, FILE_TYPE, MAX_DEALS, MAX_NAME, TRICK_PLAY, VERSION
 
 MAX_NOTES = 50  # on one move
+_MAX_NESTING = 32  # a game needs 9 levels
 
 _RENAMED = {
     "player_cards": "playerCards",
@@ -248,8 +248,8 @@ def validated(shape: type[Part], value: dict[str, Any]) -> dict[str, Any]:
 
 
 def _upgraded(value: Any, depth: int) -> Any:
-    if depth > MAX_NESTING:
-        raise RecordError(f"its values nest more than {MAX_NESTING} deep, the limit.")
+    if depth > _MAX_NESTING:
+        raise RecordError(f"its values nest more than {_MAX_NESTING} deep, the limit.")
     if isinstance(value, list):
         return [_upgraded(item, depth + 1) for item in value]
     if not isinstance(value, dict):

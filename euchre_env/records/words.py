@@ -4,9 +4,8 @@ import re
 import reprlib
 
 from euchre_env.engine.cards import NUM_CARDS
-from euchre_env.errors import UnreadableActionError
+from euchre_env.errors import RecordError, UnreadableActionError
 from euchre_env.notation import ACTION_NAMES, SUIT_LETTERS, parse_card
-from euchre_env.records.errors import RecordError
 from euchre_env.records.rulesets import unsupported
 
 UNKNOWN_CALL = "x"

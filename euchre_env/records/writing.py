@@ -8,10 +8,10 @@ from typing import Any
 
 from euchre_env.engine.cards import PASS
 from euchre_env.engine.table import NUM_SEATS
+from euchre_env.errors import RecordError
 from euchre_env.files import write_atomically
 from euchre_env.game import FinishedHand, Game, OpenPosition
 from euchre_env.notation import ACTION_NAMES, SUIT_LETTERS
-from euchre_env.records.errors import RecordError
 from euchre_env.records.rulesets import rules_note, ruleset_of
 
 FILE_TYPE = "Euchre Game Notation"

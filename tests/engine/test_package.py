@@ -4,6 +4,7 @@ import copy
 import inspect
 import pickle
 import pkgutil
+import re
 from importlib import import_module
 
 from numba.core.dispatcher import Dispatcher
@@ -13,10 +14,10 @@ import euchre_env
 from euchre_env.kernel_fingerprint import fingerprint
 
 
-def test_dir_lists_the_names_and_all_of_them_load():
-    lazy = {name for names in euchre_env._LAZY.values() for name in names}
+def test_dir_lists_the_names_that_type_checkers_see_and_all_of_them_load():
+    typed = re.findall(r"import (\w+) as \1", inspect.getsource(euchre_env))
 
-    assert lazy < set(euchre_env.__all__) < set(dir(euchre_env))
+    assert set(typed) == set(euchre_env.__all__) < set(dir(euchre_env))
     assert all(hasattr(euchre_env, name) for name in dir(euchre_env))
 
 

@@ -15,8 +15,8 @@ CLEAN = egn_text(record(hands=HANDS, discard="9c"))
 
 
 def test_all_real_deals_agree_with_an_independent_replay(shared):
-    expected = json.loads((shared / "egn" / "expected.json").read_text())
-    schema = json.loads((shared / "egn" / "egn-schema-v1.json").read_text())
+    expected = json.loads((shared / "egn" / "expected.json").read_text("utf-8"))
+    schema = json.loads((shared / "egn" / "egn-schema-v1.json").read_text("utf-8"))
     for name, deals in expected.items():
         game = read_egn(shared / "egn" / "games" / name)
 
@@ -139,8 +139,13 @@ def test_a_file_cut_anywhere_says_where_it_ends(encoding):
 def test_size_and_nesting_are_limited(tmp_path):
     with pytest.raises(RecordError, match="larger than 4 MB"):
         from_egn(b" " * (MAX_BYTES + 1))
-    with pytest.raises(RecordError, match="line 1: brackets nest more than 32"):
-        from_egn("[" * 100_000)
+    with pytest.raises(RecordError, match="brackets nest too deep"):
+        from_egn("[" * 1_000_000)
+    for version, message in (("1.0", "nest more than 32"), ("1.4", "title: input should be")):
+        deep = record() | {"version": version}
+        deep["metadata"]["title"] = json.loads("[" * 500 + "]" * 500)
+        with pytest.raises(RecordError, match=message):
+            from_egn(json.dumps(deep))
     brackets = record(callAnnotations={"0": ['\\"' + "[" * 500]})
     assert from_egn(json.dumps(brackets)).deals[0].status == "ok"
     for path in (tmp_path, tmp_path / "absent.egn"):

@@ -15,7 +15,6 @@ from euchre_agents.analysis.outcome import (
     equal_moves,
     settled_points,
 )
-from euchre_env.batch_env import refusal
 from euchre_env.engine.batch import try_actions
 from euchre_env.engine.bits import first
 from euchre_env.engine.cards import NONE
@@ -23,6 +22,7 @@ from euchre_env.engine.jit import kernel
 from euchre_env.engine.moves import apply_action, legal_actions
 from euchre_env.engine.table import HAND_OVER, Ints, Tables
 from euchre_env.engine.views import write_view
+from euchre_env.refusals import refusal
 
 
 class Shortcuts(IntEnum):
