@@ -35,10 +35,10 @@ def load_bot(
 ) -> Bot:
     """The bot called `name`. `seed` fixes whatever it samples.
 
-    A name is `random`, `rules`, `club`, `search` or `optimal`; a policy (`champion`, a run folder,
-    `RUN@STEP`, `RUN@best`, `RUN@key` or a weights file), perhaps followed by `+search`; or a user's
-    `file.py:factory`, `module:factory` or `exec:COMMAND`. Options follow a colon, as in
-    `search:worlds=50,plain=true`.
+    A name is `random`, `rules`, `club`, `search` or `optimal`; a policy (`champion`,
+    `champion-lite`, a run folder, `RUN@STEP`, `RUN@best`, `RUN@key` or a weights file), perhaps
+    followed by `+search`; or a user's `file.py:factory`, `module:factory` or `exec:COMMAND`.
+    Options follow a colon, as in `search:worlds=50,plain=true`.
 
     Code that `name` itself names is run. `trust_code` also allows the code kept with a policy.
     `move_timeout` is the seconds that an `exec:` bot may take over a move, 60 by default.
@@ -110,9 +110,8 @@ def _policy(bot: BotName, seed: int, trust_code: bool, files: Mapping[str, bytes
     if files:
         policy = StoredPolicy.read(files[LATEST_POLICY], bot.target).build(bot.target, trust_code)
     elif bot.kind == "built-in":
-        policy = load_policy(
-            CHAMPION if bot.target == "champion" else CHAMPION.with_stem(bot.target)
-        )
+        packaged = CHAMPION if bot.target == "champion" else CHAMPION.with_stem(bot.target)
+        policy = load_policy(packaged)
     elif bot.target.lower().endswith(".py") and not os.path.isdir(bot.target):
         raise BotError(f"Name the function that makes the bot too, as in {bot.target}:make.")
     else:
@@ -158,7 +157,7 @@ def _unknown(name: str) -> BotError:
             f"There is no run folder or weights file at {name}. Check the path. "
             "A bot of your own is named as file.py:factory."
         )
-    hint = nearest_hint(name.partition(":")[0], (*BUILT_IN, "optimal"))
+    hint = nearest_hint(name.partition(":")[0], (*BUILT_IN, "champion-lite", "optimal"))
     return BotError(
         f"Unknown bot {name!r}. {hint} "
         "A run folder, a weights file, file.py:factory or exec:COMMAND also names a bot."

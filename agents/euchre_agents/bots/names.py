@@ -10,7 +10,7 @@ from euchre_env.errors import EuchreError
 
 # Those that play the full game.
 BUILT_IN = ("random", "rules", "club", "search", "champion", "champion+search")
-PACKAGED_POLICIES = ("champion", "champion-1", "champion-2")  # the last is the newest
+PACKAGED_POLICIES = ("champion", "champion-lite", "champion-1", "champion-2")  # the newest is last
 # A folder of such a name is written ./NAME.
 RESERVED = (*BUILT_IN[:-2], "optimal", *PACKAGED_POLICIES)
 

@@ -23,6 +23,7 @@ from euchre_env.errors import EuchreError
 FORMAT_VERSION = 4
 
 _ENCODER_OF_FORMAT = {1: "plain", 2: "detailed"}  # later formats store its name
+_PACKAGED_MODULE = "euchre_agents.network.trainable.lite:Lite"
 
 
 class StoredPolicy(NamedTuple):
@@ -67,6 +68,13 @@ def load_policy(path: str | Path, trust_code: bool = False) -> AnyPolicy:
     return StoredPolicy.read(read_bytes(file, "policy"), file).build(path, trust_code)
 
 
+def runs_users_code(design: Mapping[str, Any]) -> bool:
+    """Whether to build `design` runs code other than this package's own, and so needs trust."""
+    if design.get("module") == _PACKAGED_MODULE:
+        return bool(design.get("files") or design.get("arguments"))
+    return "module" in design
+
+
 def _built(weights: Arrays, design: Mapping[str, Any], name: object, trust_code: bool) -> AnyPolicy:
     if "members" in design:
         members = [
@@ -74,8 +82,9 @@ def _built(weights: Arrays, design: Mapping[str, Any], name: object, trust_code:
             for number, member in enumerate(design["members"])
         ]
         return MixedPolicy(members, design["shares"])
-    if "module" in design:
+    if runs_users_code(design):
         require_trust(f"{name} was trained from a user's module. Loading it", trust_code)
+    if "module" in design:
         from euchre_agents.network.trainable.user_module import rebuilt_policy
 
         return rebuilt_policy(dict(design), weights, {})

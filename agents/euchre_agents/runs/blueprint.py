@@ -12,7 +12,7 @@ from euchre_agents.network.importing import read_state_dict
 from euchre_agents.network.inputs import Encoder, find_encoder
 from euchre_agents.network.layers import layer_sizes
 from euchre_agents.network.policy import BELIEFS, Design, built_in_design
-from euchre_agents.network.policy_file import StoredPolicy
+from euchre_agents.network.policy_file import StoredPolicy, runs_users_code
 from euchre_agents.network.trainable.built_in import BuiltInNetwork
 from euchre_agents.network.trainable.inputs import Context
 from euchre_agents.network.trainable.network import Network
@@ -97,8 +97,9 @@ def plan_network(config: Config, snapshot: Snapshot, start: StoredPolicy | None)
     if wanted["module"]:
         return Blueprint(_module_design(keys, encoder, snapshot), [], [])
     if start and "module" in start.design:
-        what = f"{config.start_from} was trained from a user's module. Loading it"
-        require_trust(what, snapshot.trust_code)
+        if runs_users_code(start.design):
+            what = f"{config.start_from} was trained from a user's module. Loading it"
+            require_trust(what, snapshot.trust_code)
         return Blueprint(start.design, [], [])
     if encoder.has_beliefs and not is_ppo and "beliefs" not in theirs:
         raise EuchreError("Only ppo trains a belief network. Choose another network.encoder.")

@@ -16,7 +16,7 @@ import numpy as np
 import torch
 
 from euchre_agents.network.policy import AnyPolicy, MixedPolicy
-from euchre_agents.network.policy_file import StoredPolicy
+from euchre_agents.network.policy_file import StoredPolicy, runs_users_code
 from euchre_agents.network.trainable.inputs import Context, Inputs
 from euchre_agents.network.trainable.module_check import check_module
 from euchre_agents.network.trainable.network import Network
@@ -236,7 +236,7 @@ def _blueprint(
     if checkpoint is None:
         return plan_network(config, snapshot, start)
     design = checkpoint.blueprint.design
-    if "module" in design and not (
+    if runs_users_code(design) and not (
         config.network.module and same_code(design, plan_network(config, snapshot, start).design)
     ):
         require_trust("Resuming with the checkpoint's copy of the network", snapshot.trust_code)

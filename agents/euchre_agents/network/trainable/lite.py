@@ -9,9 +9,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
-from euchre_env.engine.cards import NUM_CARDS, NUM_SUITS
+from euchre_env.engine.cards import NUM_ACTIONS, NUM_CARDS, NUM_SUITS
 from euchre_env.engine.observation import OBSERVATION_LAYOUT
 from euchre_env.engine.suits import RENAMED_ACTIONS
+from euchre_env.engine.table import NUM_SEATS
 
 # Cards are laid out in a grid, with a row for each suit from its highest card down. The left bower
 # is in trump's row, so the other rows are filled up with a card that does not exist.
@@ -25,6 +26,8 @@ _GRID = [
 _CONTEXT = "passes phase dealer maker winning_seat alone sitting_out ordered_up"
 _TO_LEFT, _ACROSS = [3, 0, 1, 2], [2, 3, 0, 1]  # as an index, these move a one-hot seat
 _SCALE = 4  # of the logits, since the teacher's are far apart
+# Two suits can be exactly alike. This settles the tie by id, and not by a runtime's rounding.
+_TIE_BREAK = 4e-4
 
 
 class Lite(nn.Module):
@@ -40,7 +43,8 @@ class Lite(nn.Module):
         zeros = torch.zeros_like(observations)
         cards = zeros[:, :NUM_CARDS].index_put(playing, self.player(observations[playing]))
         calls = zeros[:, : 2 * NUM_SUITS].index_put(bidding, self.bidder(observations[bidding]))
-        return _SCALE * torch.cat([cards, zeros[:, :1], calls], 1)  # a pass has a logit of zero
+        logits = _SCALE * torch.cat([cards, zeros[:, :1], calls], 1)  # a pass has a logit of zero
+        return logits - _TIE_BREAK * torch.arange(NUM_ACTIONS, device=logits.device)
 
 
 class Bidder(nn.Module):
@@ -110,11 +114,22 @@ class CardPlayer(nn.Module):
         self.scorer = nn.Sequential(Block(width), nn.Linear(width, 1))
 
     def forward(self, seen: Tensor) -> Tensor:
+        grid, suits = self._describe_suits(seen)
+        led_suit, cards_down = _fields(seen, "led_suit"), _fields(seen, "current_trick").sum(1)
+        counts = _steps(_joined(1, 5 * _fields(seen, "tricks_won"), cards_down[:, None]), 4)
+        context = _joined(1, _stakes(seen), _fields(seen, _CONTEXT), counts, led_suit[:, :1])
+        context = self.context(context).relu()
+        for_trump, for_side = self.to_suits(context)[:, None].chunk(2, 2)
+        trump = (self.trump(suits[:, :1]) + for_trump).relu()
+        side = (self.side(suits[:, 1:]) + for_side).relu()
+        side_led = (side * led_suit[:, 1:, None]).sum(1)
+        whole = self.trunk(_joined(1, context, trump, side.sum(1), side_led))
+        return self._score_cards(grid, led_suit, torch.cat([trump, side], 1), whole)
+
+    def _describe_suits(self, seen: Tensor) -> tuple[Tensor, Tensor]:
+        """A grid with a plane for each fact about a card, and all that is known of each suit."""
         hand, upcard, trick = (_fields(seen, name) for name in ("hand", "upcard", "current_trick"))
-        played, led_suit = (
-            _fields(seen, "played_by").unflatten(1, (4, -1)),
-            _fields(seen, "led_suit"),
-        )
+        played = _fields(seen, "played_by").unflatten(1, (NUM_SEATS, NUM_CARDS))
         buried = _fields(seen, "discard") + upcard * (1 - _fields(seen, "ordered_up"))
         unseen = (1 - hand - _fields(seen, "trick_number").ceil() - buried).relu()
         winning = trick * (played * _fields(seen, "winning_seat")[:, :, None]).sum(1)
@@ -128,49 +143,30 @@ class CardPlayer(nn.Module):
         live = grid[:, :, :3].sum(2, keepdim=True)
         standing = (live.cumsum(3) - live).long().expand(-1, -1, 4, -1)
         by_standing = torch.zeros_like(grid[:, :, :4]).scatter_add(3, standing, grid[:, :, :4])
-        manners = torch.cat([played * each[:, None] for each in (led, 1 - followed, won)], 1)
-        voids = _fields(seen, "voids").unflatten(1, (4, -1))
-        of_suits = [
-            manners @ self.to_suit,
-            voids,
-            torch.stack([led_suit, upcard @ self.to_suit], 1),
-        ]
-        lengths, is_next = _steps(grid[:, :, :2].sum(3), 5), self.grid[:, 3:4] == _GAP
-        facts = [grid, by_standing, lengths, torch.cat(of_suits, 1).transpose(1, 2)]
-        suits = _joined(2, *facts, is_next.expand_as(led_suit[:, :, None]).float())
+        lengths = _steps(grid[:, :, :2].sum(3), 5)  # of our cards, and of the unseen ones
 
-        counts = _joined(1, 5 * _fields(seen, "tricks_won"), trick.sum(1, keepdim=True))
-        context = _joined(
-            1, _stakes(seen), _fields(seen, _CONTEXT), _steps(counts, 4), led_suit[:, :1]
-        )
-        context = self.context(context).relu()
-        for_trump, for_side = self.to_suits(context)[:, None].chunk(2, 2)
-        trump = (self.trump(suits[:, :1]) + for_trump).relu()
-        side = (self.side(suits[:, 1:]) + for_side).relu()
-        side_led = (side * led_suit[:, 1:, None]).sum(1)
-        whole = self.trunk(_joined(1, context, trump, side.sum(1), side_led))
-        return self._score_cards(grid, led_suit, torch.cat([trump, side], 1), whole)
+        # How often each seat led the suit, played it to another, and won with it.
+        manners = torch.cat([played * each[:, None] for each in (led, 1 - followed, won)], 1)
+        voids = _fields(seen, "voids").unflatten(1, (NUM_SEATS, NUM_SUITS))
+        roles = torch.stack([_fields(seen, "led_suit"), upcard @ self.to_suit], 1)
+        history = torch.cat([manners @ self.to_suit, voids, roles], 1).transpose(1, 2)
+        is_next = (self.grid[:, 3:4] == _GAP).expand_as(history[:, :, :1])  # it has no jack
+        return grid, _joined(2, grid, by_standing, lengths, history, is_next.float())
 
     def _score_cards(self, grid: Tensor, led_suit: Tensor, suits: Tensor, whole: Tensor) -> Tensor:
         held, unseen, _, _, upcard, wins = grid[:, :, :6].unbind(2)
         following = held * led_suit[:, :, None]
         legal = torch.where(following.sum((1, 2), keepdim=True) > 0, following, held)
-        row, suit, column = _indices(legal)
-        rivals = torch.stack([unseen, held, held * wins], 2)[row, suit]
+        card = row, suit, column = _indices(legal)
+
+        # How many cards of its suit lie above it and below it: unseen, ours, and ours that win.
+        others = torch.stack([unseen, held, held * wins], 2)[row, suit]
         place = (column[:, None] == torch.arange(_COLUMNS, device=grid.device)).float()
         below = place.cumsum(1) - place
-        neighbours = [(rivals * side[:, None]).sum(2) for side in (1 - place - below, below)]
-        flags = torch.stack(
-            [
-                wins[row, suit, column],
-                upcard[row, suit, column],
-                led_suit[row, suit],
-                (suit == 0).float(),
-            ],
-            1,
-        )
+        counts = [(others * side[:, None]).sum(2) for side in (1 - place - below, below)]
+        flags = torch.stack([wins[card], upcard[card], led_suit[row, suit], (suit == 0).float()], 1)
         own_suit = suits.flatten(0, 1).index_select(0, NUM_SUITS * row + suit)
-        facts = _joined(1, own_suit, _steps(torch.cat(neighbours, 1), 3), place, flags)
+        facts = _joined(1, own_suit, _steps(torch.cat(counts, 1), 3), place, flags)
         scores = self.scorer(whole.index_select(0, row) + self.card(facts))[:, 0].float()
         zeros = torch.zeros_like(held.flatten(1))
         return zeros.index_put((row, self.grid[suit, column]), scores)[:, :NUM_CARDS]
@@ -178,7 +174,7 @@ class CardPlayer(nn.Module):
     def _how_played(self, seen: Tensor, played: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """The cards that led a trick, that were of the suit led, and that won or are winning."""
         maker, alone = _fields(seen, "maker"), _fields(seen, "alone")
-        from_loner = alone * _fields(seen, "rules")[:, 5:6] > 0
+        from_loner = alone * _fields(seen, "rules")[:, 5:6] > 0  # the rule loner_lead
         leader = torch.where(from_loner, maker, _fields(seen, "dealer"))[:, _TO_LEFT]
         sitting_out = leader * alone * maker[:, _ACROSS]
         leader = leader - sitting_out + sitting_out[:, _TO_LEFT]
