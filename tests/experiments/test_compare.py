@@ -2,14 +2,17 @@ import csv
 import json
 import re
 import shutil
+import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from matplotlib.figure import Figure
 
 from euchre_agents import load_config, train
 from euchre_agents.bots.policy import CHAMPION_1
 from euchre_agents.experiments import compare
+from euchre_agents.experiments.figures import panels
 from euchre_agents.experiments.grouping import find_groups
 from euchre_agents.experiments.report import comparison_report
 from fake_runs import fake_run
@@ -99,6 +102,7 @@ def test_single_changes_are_named_by_the_change_and_many_by_their_folder():
     assert pairs == [(name, "base") for name in ("bold", "ppo.muon=false", "rules=tournament")]
     assert compare("s", games=2, baseline="smoke").differences == comparison.differences
     assert comparison.rules.name == "basic" and "different rules" in comparison.notes[0]
+    assert "different rules" in compare("s/smoke", games=2, rules="tournament").notes[0]
 
 
 def test_copies_and_unfinished_runs_are_not_counted_as_seeds():
@@ -108,6 +112,16 @@ def test_copies_and_unfinished_runs_are_not_counted_as_seeds():
     groups, notes = grouped("s", "s/seed0", "./s")
 
     assert groups == {"s": 1} and "seed0-copy" in notes and "999 of 1,000" in notes
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs links")
+def test_links_are_followed_but_not_round_a_loop():
+    fake_run("elsewhere/seed0")
+    fake_run("s/seed1", seed=1)
+    Path("s/link").symlink_to("../elsewhere")
+    Path("elsewhere/back").symlink_to("../s")
+
+    assert list(grouped("s")[0].values()) == [2]
 
 
 def test_one_config_before_and_after_a_change_to_the_code_is_two_settings():
@@ -213,6 +227,13 @@ def test_a_small_game_gives_exploitability_both_ways_and_curves_by_work(euchre):
     words = "".join(ElementTree.parse("f.svg").getroot().itertext())
     assert "Moves simulated" in words and "Exploitability, likeliest moves" in words
     assert Path("p.html").read_text("utf-8").count("<svg") == 4
+    pair, drawn = Figure().subplots(1, 2), panels(compare("s", games=2))["Exploitability"]
+    for draw, axes in zip(drawn.values(), pair, strict=True):
+        draw(axes)
+    heights = [height for axes in pair for line in axes.lines for height in line.get_ydata()]
+    assert all(
+        axes.get_ylim()[0] < min(heights) < max(heights) < axes.get_ylim()[1] for axes in pair
+    )
 
 
 def test_curves_by_time_leave_out_runs_that_did_not_record_it(euchre):

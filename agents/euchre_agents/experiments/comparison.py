@@ -3,20 +3,15 @@
 import itertools
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 
 from euchre_agents.arena.match import check_sizes
 from euchre_agents.bots.names import split_team, tidy_name
 from euchre_agents.experiments.across_seeds import Scores, difference_interval
-from euchre_agents.experiments.grouping import FinishedRun, Group, find_groups
+from euchre_agents.experiments.grouping import Group, find_groups
 from euchre_agents.experiments.judge import Judge
 from euchre_agents.experiments.mean_curves import curve_opponent, points_of
-from euchre_agents.experiments.results import (
-    AXES,
-    Comparison,
-    Difference,
-    Setting,
-)
+from euchre_agents.experiments.results import AXES, Comparison, Difference, Setting
 from euchre_agents.loading import load_bot
 from euchre_agents.rules_file import load_rules
 from euchre_agents.runs.curve_tags import SECONDS
@@ -24,7 +19,7 @@ from euchre_agents.support.outputs import Name
 from euchre_env.deals import checked_seed
 from euchre_env.errors import EuchreError, nearest_hint
 from euchre_env.options import checked_choice
-from euchre_env.rules import Rules, RulesLike
+from euchre_env.rules import RulesLike
 
 
 def compare(
@@ -53,7 +48,13 @@ def compare(
     groups = find_groups(folders, notes.append)
     runs = [run for group in groups for run in group.runs]
     pairs = _pairs(groups, baseline)
-    house_rules = _trained_rules(runs, notes.append) if rules is None else load_rules(rules)
+    trained = Counter(run.config.rule_sets[0] for run in runs)
+    house_rules = trained.most_common()[0][0] if rules is None else load_rules(rules)
+    if set(trained) != {house_rules}:
+        notes.append(
+            f"Some runs trained under different rules. All were measured under {house_rules.name} "
+            "(--rules chooses), but each curve is under its own."
+        )
     if crossplay and (partner is not None or house_rules.players == 2):
         raise EuchreError("--crossplay seats its own partners: give four players and no --partner.")
     if against is None:
@@ -65,18 +66,11 @@ def compare(
     meeting = [(groups[a], groups[b]) for a, b in pairs if cross_table]
     matches = len(runs) + sum(min(len(a.runs), len(b.runs)) for a, b in meeting)
     matches += sum(len(group.runs) for group in groups if crossplay and group.runs[1:])
-    judge = Judge(
-        opponents,
-        partners,
-        house_rules,
-        games,
-        seed,
-        trust_code,
-        lambda played: progress(played, games * matches),
-    )
+    judge = Judge(opponents, partners, house_rules, games, seed, trust_code, progress)
+    judge.total = games * matches
     for run in runs:  # so that one that cannot be loaded is refused before any game
         judge.bot(run)
-    progress(0, games * matches)
+    progress(0, judge.total)
 
     against = tidy_name(against) if isinstance(against, str) else os.fspath(against)
     drawn = {run.folder: points_of(run.folder) for run in runs}
@@ -119,13 +113,3 @@ def _pairs(groups: list[Group], baseline: str | None) -> list[tuple[int, int]]:
         raise EuchreError(f"No setting is called {baseline!r}. {nearest_hint(baseline, names)}")
     base = names.index(wanted) if wanted in names else in_folder[0]
     return [(other, base) for other in numbers if other != base]
-
-
-def _trained_rules(runs: Sequence[FinishedRun], note: Callable[[str], None]) -> Rules:
-    (rules, _), *others = Counter(run.config.rule_sets[0] for run in runs).most_common()
-    if others:
-        note(
-            f"The runs trained under different rules. All were measured under {rules.name} "
-            "(--rules chooses), but each curve is under its own."
-        )
-    return rules

@@ -3,6 +3,7 @@
 import math
 import os
 import tempfile
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
@@ -10,18 +11,27 @@ from pathlib import Path
 
 import numpy as np
 
-from euchre_agents.arena.dataset_file import DECISION, Decisions, convert_suits, write_dataset
+from euchre_agents.arena.dataset_file import (
+    DECISION,
+    Decisions,
+    convert_suits,
+    deal_games,
+    write_dataset,
+)
 from euchre_agents.arena.entrants import Field
 from euchre_agents.arena.evaluation import versions
 from euchre_agents.arena.pacing import common_size, pairs_a_chunk
+from euchre_agents.arena.playing import GamesInPlay
 from euchre_agents.arena.trained_rules import named_rules
+from euchre_agents.bots.base import Bot
+from euchre_agents.bots.sampling import SamplingBot
 from euchre_agents.bots.user import Player
-from euchre_agents.experiments.decisions import play_games
 from euchre_agents.rules_file import written_rules
 from euchre_agents.support.outputs import Name, Outputs, say, writing
 from euchre_agents.support.signals import uninterrupted
 from euchre_env.deals import checked_seed
 from euchre_env.engine.suits import SUIT_CHOICES
+from euchre_env.engine.table import Ints, Tables
 from euchre_env.errors import EuchreError
 from euchre_env.options import checked_choice, checked_count
 from euchre_env.rules import RulesLike
@@ -113,10 +123,38 @@ def _batches(entered: Field, games: int) -> Iterator[Decisions]:
     pairs = common_size([(bot, pairs_a_chunk(bot, rules)) for bot in bots])
     size, room = min(2 * pairs, math.ceil(_DECISIONS_AT_ONCE / a_game)), MAX_DECISIONS
     for start in range(0, games, size):
-        rows = play_games(entered, range(start, min(start + size, games)))
+        rows = _play_games(entered, range(start, min(start + size, games)))
         if len(rows) > room:
             if len(fitting := rows[rows["games"] < rows["games"][room]]):
                 yield fitting
             return
         room -= len(rows)
         yield rows
+
+
+def _play_games(entered: Field, games: range) -> Decisions:
+    """A row for every move of the games numbered `games`, game by game, in order."""
+    tables, numbers, turns = deal_games(entered.rules, entered.seed, games), np.array(games), []
+
+    def keep(bot: Bot, rows: Ints, views: Tables, actions: Ints) -> None:
+        turns.append(turn := np.zeros(len(rows), DECISION))
+        turn["tables"], turn["games"], turn["actions"] = tables.take(rows), numbers[rows], actions
+        turn["hands"], turn["seats"] = views["hands_played"], views["viewer"]
+        if isinstance(bot, SamplingBot) and getattr(bot, "temperature", None) != 0:
+            turn["probabilities"] = bot.probabilities_unchecked(views)
+        else:
+            turn["probabilities"][np.arange(len(rows)), actions] = 1
+
+    playing = GamesInPlay(tables, entered.seating(0), numbers, on_moves=keep)
+    playing.play(np.arange(len(games)), threading.Event(), entered.seed, games.start)
+    rows = np.concatenate(turns)
+    rows = rows[np.argsort(rows["games"], kind="stable")]
+
+    # Team 0's lead as each hand of each game begins, and after the game's last hand.
+    game, hand, scores = rows["games"] - games.start, rows["hands"], rows["tables"]["score"]
+    leads = (tables["score"][:, :1] - tables["score"][:, 1:]).repeat(hand.max() + 2, axis=1)
+    leads[game, hand] = scores[:, 0] - scores[:, 1]
+    side = np.where(rows["seats"] % 2, -1, 1)
+    rows["points"] = side * (leads[game, hand + 1] - leads[game, hand])
+    rows["won"] = (side * leads[game, -1] > 0) & ~tables["truncated"][game]
+    return rows

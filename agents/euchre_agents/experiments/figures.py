@@ -5,8 +5,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeAlias
 
+import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import EngFormatter, MaxNLocator, NullFormatter
+from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from euchre_agents.experiments.results import AXES, WAYS, Comparison, Curve, Setting
 from euchre_agents.reporting.figures import LINE_CHARACTERS, Estimate, draw_estimates, wrapped
@@ -14,11 +15,12 @@ from euchre_agents.reporting.figures import LINE_CHARACTERS, Estimate, draw_esti
 Panels: TypeAlias = dict[str, Callable[[Axes], None]]  # for `picture`, each under its description
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Dashes do the same in print.
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
-_DASHES = ("-", "--", "-.", ":")
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999")
+_DASHES = ("-", "--", "-.", ":", (0, (6, 1.5, 1, 1.5, 1, 1.5)))
 _MOST_SETTINGS = 20  # in a picture: the best
 _MOST_IN_LEGEND = 5
 _SAMPLE_CHARACTERS = 8  # the width of a legend's sample of a line
+_LEAST_SHOWN = 1e-4  # of exploitability, whose axis is logarithmic
 
 
 def panels(comparison: Comparison) -> dict[str, Panels]:
@@ -61,14 +63,16 @@ def _draw_win_rates(
 def _draw_exploitability(
     by: str, curves: dict[str, Curve], looks: dict[str, Any], label: str, axes: Axes
 ) -> None:
-    axes.set_yscale("log")
-    axes.set(ylim=_draw_curves(by, curves, looks, axes), ylabel=label)
-    axes.yaxis.set_major_formatter("{x:g}")
+    _draw_curves(by, curves, looks, axes)
+    axes.set(yscale="log", ylabel=label)
+    axes.yaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), major_formatter="{x:g}")
     axes.yaxis.set_minor_formatter(NullFormatter())
-    if axes is axes.figure.axes[0]:
+    # Panels side by side have one scale, which holds the lines of both.
+    drawn = np.hstack([line.get_ydata() for each in axes.figure.axes for line in each.lines])
+    for each in axes.figure.axes:
+        each.set_ylim(max(min(drawn) / 1.5, _LEAST_SHOWN), max(drawn) * 1.5)
+    if not axes.figure.legends:
         _add_legend(list(curves), axes)
-    else:
-        axes.sharey(axes.figure.axes[0])
 
 
 def _draw_curves(
@@ -82,8 +86,7 @@ def _draw_curves(
         if curve.low and curve.high:
             look = {"color": looks[name]["color"], "alpha": 0.14, "lw": 0}
             axes.fill_between(getattr(curve, by), curve.low, curve.high, **look)
-    axes.margins(x=0)
-    axes.set_xlabel(AXES[by])
+    axes.set(xmargin=0, xlabel=AXES[by])
     axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=by != "seconds"))
     axes.xaxis.set_major_formatter("{x:g}" if by == "seconds" else EngFormatter(sep=""))
     axes.grid(axis="y")
@@ -91,11 +94,13 @@ def _draw_curves(
 
 
 def _add_legend(names: list[str], axes: Axes) -> None:
-    labels, figure = [wrapped(name) for name in names], axes.figure
-    width = LINE_CHARACTERS * len(figure.axes)
+    """Above the panels. The figure grows to hold it."""
+    figure: Any = axes.figure
+    labels, width = [wrapped(name) for name in names], LINE_CHARACTERS * len(figure.axes)
     columns = max(width // (max(map(len, labels)) + _SAMPLE_CHARACTERS), 1)
-    place: dict[str, Any] = {"loc": "outside upper left", "ncols": columns}
-    figure.legend(axes.get_lines(), labels, frameon=False, fontsize=8, **place)
+    place = {"loc": "outside upper left", "ncols": columns}
+    legend = figure.legend(axes.lines, labels, frameon=False, fontsize=8, **place)
+    figure.set_figheight(figure.get_figheight() + legend.get_window_extent().height / figure.dpi)
 
 
 def _draw_results(

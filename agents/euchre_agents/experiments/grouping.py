@@ -26,8 +26,6 @@ from euchre_agents.support.tensor_file import checksum
 from euchre_agents.support.weights_files import LATEST_POLICY
 from euchre_env.errors import EuchreError
 
-BASE = "base"  # the setting that the others each change a little
-
 _KEYS_IN_A_NAME = 3
 _LISTED = 5  # folders, in a note
 _MAX_FOLDERS = 100_000  # looked into, in the search for runs
@@ -55,7 +53,7 @@ class FinishedRun:
         """Equal for two runs that differ only by chance."""
         keyed = (*self.config.code_names, *self.config.bot_names)
         others = sorted(each for name, each in self._identities.items() if name not in keyed)
-        # Seeds pass a mark at slightly different steps, so only the lengths are compared.
+        # Extended runs stopped at slightly different steps, so only their lengths are compared.
         return value_text([self.keys, others, [length for _, length in self.earlier_lengths]])
 
     @cached_property
@@ -86,7 +84,11 @@ def find_groups(folders: Sequence[Name], note: Callable[[str], None]) -> list[Gr
     """The settings among the runs in and under `folders`. What is left out is told to `note`."""
     runs = list(_finished(_run_folders(folders), note))
     alike = _grouped(runs, lambda run: run.setting)
-    groups = _without_copies([part for group in alike for part in _consistent(group)], note)
+    parts = [part for group in alike for part in _consistent(group)]
+    by_seed = [_grouped(part, lambda run: run.config.seed) for part in parts]
+    groups = [[same[0] for same in part] for part in by_seed]
+    if copies := [str(run.folder) for part in by_seed for same in part for run in same[1:]]:
+        note(f"Left out as the same training as another run: {_some(copies)}.")
 
     firsts = [group[0] for group in groups]
     if len({value_text(run.words) for run in firsts}) < len(groups):
@@ -110,17 +112,14 @@ def _run_folders(folders: Sequence[Name]) -> list[Path]:
     for name in folders:
         if not os.path.isdir(root := Path(os.path.expanduser(name))):
             raise EuchreError(f"There is no folder {root}. Name a sweep's folder, or a run's.")
-        waiting, seen, has_runs = [root], set(), False
-        while waiting:
-            if (real := os.path.realpath(folder := waiting.pop())) in seen:
-                continue
+        seen, has_runs = set(), False
+        for folder, inner, _ in os.walk(root, followlinks=True):
+            real = os.path.realpath(folder)
+            if holds_run := is_run(Path(folder)):
+                found.setdefault(real, Path(folder))
+            inner[:] = [] if holds_run or real in seen else sorted(inner, key=_natural)
             seen.add(real)
-            if is_run(folder):
-                found.setdefault(real, folder)
-                has_runs = True
-            else:
-                inner = next(os.walk(folder), ("", [], []))[1]
-                waiting += [folder / each for each in sorted(inner, key=_natural, reverse=True)]
+            has_runs |= holds_run
             if len(found) > MAX_RUNS or len(seen) > _MAX_FOLDERS:
                 raise EuchreError(
                     f"{root} holds too much: a comparison takes at most {MAX_RUNS:,} runs, from "
@@ -172,15 +171,6 @@ def _consistent(runs: list[FinishedRun]) -> list[list[FinishedRun]]:
     return groups
 
 
-def _without_copies(
-    groups: list[list[FinishedRun]], note: Callable[[str], None]
-) -> list[list[FinishedRun]]:
-    by_seed = [_grouped(group, lambda run: run.config.seed) for group in groups]
-    if copies := [str(run.folder) for group in by_seed for same in group for run in same[1:]]:
-        note(f"Left out as the same training as another run: {_some(copies)}.")
-    return [[same[0] for same in group] for group in by_seed]
-
-
 def _some(items: list[str]) -> str:
     shown, more = items[:_LISTED], items[_LISTED:]
     return ", ".join(shown) + f", and {len(more)} more" * bool(more)
@@ -210,7 +200,7 @@ def _names_by_keys(runs: list[FinishedRun]) -> Iterator[tuple[Path, str]]:
         algorithm = [family[0].config.algorithm.name.rpartition(":")[2]] * (len(families) > 1)
         for run, each in zip(family, words, strict=True):
             if (algorithm or changes[0]) and len(each) <= _KEYS_IN_A_NAME:
-                yield run.folder, ", ".join(algorithm + each) or BASE
+                yield run.folder, ", ".join(algorithm + each) or "base"
 
 
 def _names(groups: list[list[FinishedRun]]) -> list[str]:

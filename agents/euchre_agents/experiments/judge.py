@@ -18,13 +18,7 @@ from euchre_agents.exact.tree import is_solvable
 from euchre_agents.experiments.across_seeds import Scores, band, mean_interval
 from euchre_agents.experiments.grouping import FinishedRun, Group
 from euchre_agents.experiments.mean_curves import Points, mean_curve
-from euchre_agents.experiments.results import (
-    WAYS,
-    ExactFigure,
-    Meeting,
-    RunResult,
-    Setting,
-)
+from euchre_agents.experiments.results import WAYS, ExactFigure, Meeting, RunResult, Setting
 from euchre_agents.exploiting import exploitability
 from euchre_agents.loading import load_bot
 from euchre_agents.runs.curve_tags import EXPLOITABILITY, WIN_RATE
@@ -45,7 +39,8 @@ class Judge:
     games: int
     seed: int
     trust_code: bool
-    progress: Callable[[int], None]  # is told the games played so far
+    progress: Callable[[int, int], None]
+    total: int = 0  # the games to play
     played: int = 0
 
     def bot(self, run: FinishedRun) -> Any:
@@ -80,7 +75,7 @@ class Judge:
         return setting, won
 
     def meeting(self, a: Group, b: Group) -> Meeting:
-        """No run plays twice, so that the matches are independent."""
+        """Each run partners itself. None plays twice, so that the matches are independent."""
         pairs = zip(a.runs, b.runs, strict=False)
         wins = _scores([self._play([self.bot(one)], [self.bot(other)]) for one, other in pairs])
         return Meeting(a.name, b.name, float(wins.mean()), self._interval(wins))
@@ -105,15 +100,12 @@ class Judge:
         # A block of fast bots would fit in one batch, and so leave all cores but one idle.
         is_fast = all(pairs_a_chunk(bot, self.rules) == FAST for bot in (*team, *opponents))
         share = min(max(self.games // blocks // usable_cores(), _LEAST_BATCH), 2 * FAST)
+        batch, stream = share if is_fast else None, mix(self.seed, _COMPARISON_STREAM)
         for block in range(blocks):
-            size = 2 * ((self.games // 2 + block) // blocks)
-            deals, batch = (
-                mix(mix(self.seed, _COMPARISON_STREAM), block),
-                share if is_fast else None,
-            )
+            size, deals = 2 * ((self.games // 2 + block) // blocks), mix(stream, block)
             matches.append(play_match(team, opponents, size, self.rules, deals, batch_size=batch))
             self.played += size
-            self.progress(self.played)
+            self.progress(self.played, self.total)
         return matches
 
 

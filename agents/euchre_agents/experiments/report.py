@@ -29,8 +29,8 @@ def comparison_report(comparison: Comparison) -> Report:
         f"{comparison.against}{partner}. Rules: {comparison.rules.name}. "
         + ("Each setting has one seed." if seeds == {1} else intervals)
     )
-    tables = [_settings_table(comparison, len(seeds) > 1), *_differences_table(comparison)]
-    tables += [*_exploitability_table(comparison), *_cross_table(comparison)]
+    tables = [_settings_table(comparison, len(seeds) > 1), *_exploitability_table(comparison)]
+    tables += [*_cross_table(comparison), *_differences_table(comparison)]
     return Report(title, summary, tables, comparison.conclusions, comparison.notes)
 
 

@@ -137,8 +137,8 @@ class Comparison:
             lines.append(f"{more} more of the differences are established.")
         if len(open_ones) > 3:
             lines.append(
-                f"{'The other' if lines else 'All'} {len(open_ones)} differences are not "
-                "established, which does not show that those settings are equal."
+                f"None of the {'other ' * bool(lines)}{len(open_ones)} differences is established, "
+                "which does not show that those settings are equal."
             )
         else:
             lines += open_ones
