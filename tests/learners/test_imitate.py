@@ -170,8 +170,8 @@ def test_a_sweep_varies_the_teacher():
         ("teacher: champoin", "Unknown bot 'champoin'"),
         ("dataset: gone.npz", "Cannot read gone.npz"),
         ("dataset: linear.py", "not a dataset"),
-        ("teacher: rules, minibatches: 0", "from 1 up"),
-        ("teacher: rules, reverse: 2", "from 0 to 1"),
+        ("teacher: rules, minibatches: 0", "minibatches must be greater than 0, not 0"),
+        ("teacher: rules, reverse: 2", "reverse must be less than or equal to 1, not 2"),
     ],
 )
 def test_a_mistake_is_refused_before_the_run_has_a_folder(arguments, cause):

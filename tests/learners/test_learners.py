@@ -32,7 +32,7 @@ SHORT = {
     ],
     "rnad": [
         "algorithm.arguments={hands: 128, learning_rate: 5e-3, iteration_updates: 4, "
-        "critic_sizes: [16]}"
+        "critic_width: 16}"
     ],
 }
 
@@ -74,6 +74,26 @@ def test_it_resumes_exactly_and_saves_the_policy_of_its_paper(name, tmp_path):
         assert members == sorted(members) and (members[0], members[-1]) == (1, 4)
 
 
+@pytest.mark.parametrize(
+    ("name", "argument", "value", "cause"),
+    [
+        ("dmc", "learning_rate", "-1", "greater than 0"),
+        ("dmc", "learning_rate", ".inf", "a finite number"),
+        ("nfsp", "anticipation", "1.5", "less than or equal to 1"),
+        ("nfsp", "target_every", "0", "greater than 0"),
+        ("psro", "rounds", "2.5", "a valid integer"),
+        ("rnad", "eta", "null", "a valid number"),
+    ],
+)
+def test_an_argument_out_of_bounds_is_refused_by_name(name, argument, value, cause, tmp_path):
+    config = load_config(name, [f"algorithm.arguments.{argument}={value}"])
+
+    with pytest.raises(euchre_env.EuchreError, match=f"arguments.{argument} must be {cause}, not"):
+        train(config, tmp_path / "run")
+
+    assert not (tmp_path / "run").exists()
+
+
 def test_psro_adds_members_when_a_finished_run_is_extended(tmp_path):
     train(short("psro", "total_steps=5000"), tmp_path)
 
@@ -93,6 +113,7 @@ def test_psro_solves_a_table_of_payoffs():
 def test_it_imports_only_public_names(name, root):
     source = root / f"agents/euchre_agents/learners/{name}.py"
     ours = {"euchre_agents": euchre_agents.__all__, "euchre_env": euchre_env.__all__}
+    ours["euchre_agents.learners"] = ["Count", "Positive", "Share"]
 
     for node in ast.walk(ast.parse(source.read_text())):
         if isinstance(node, ast.ImportFrom) and node.module in ours:

@@ -12,17 +12,18 @@ Departures from the paper:
 import torch
 
 from euchre_agents import Batch, Player, Run
+from euchre_agents.learners import Count, Positive, Share
 
 
 class DeepMonteCarlo:
     def __init__(
         self,
         run: Run,
-        hands: int = 1024,  # in an update
-        minibatches: int = 4,
-        learning_rate: float = 4e-3,
-        epsilon_start: float = 0.2,
-        epsilon_end: float = 0.02,
+        hands: Count = 1024,  # in an update
+        minibatches: Count = 4,
+        learning_rate: Positive = 4e-3,
+        epsilon_start: Share = 0.2,
+        epsilon_end: Share = 0.02,
     ) -> None:
         self.run, self.hands, self.minibatches = run, hands, minibatches
         self.learning_rate = learning_rate

@@ -8,6 +8,7 @@ behaviour cloning.
 import torch
 
 from euchre_agents import Run, read_examples
+from euchre_agents.learners import Count, Positive, Share
 from euchre_env import EuchreError
 
 _DECISIONS_A_HAND = 16  # roughly, so that an update is of one size with either source
@@ -26,20 +27,16 @@ class Imitate:
         run: Run,
         teacher: str | None = None,
         dataset: str | None = None,
-        hands: int = 1024,  # in an update
-        minibatches: int = 16,
-        learning_rate: float = 3e-3,
-        reverse: float = 0.0,
+        hands: Count = 1024,  # in an update
+        minibatches: Count = 16,
+        learning_rate: Positive = 3e-3,
+        reverse: Share = 0.0,
     ) -> None:
         if {type(teacher), type(dataset)} != {str, type(None)}:
             raise EuchreError(
                 "imitate needs the name of either a teacher or a dataset in algorithm.arguments, "
                 "such as {teacher: champion} or {dataset: games.npz}."
             )
-        if not (type(hands) is type(minibatches) is int and min(hands, minibatches) > 0):
-            raise EuchreError("imitate's hands and minibatches must be whole numbers from 1 up.")
-        if None in (learning_rate, reverse) or not (learning_rate > 0 and 0 <= reverse <= 1):
-            raise EuchreError("imitate's learning_rate must be above 0, and reverse from 0 to 1.")
         self.run, self.teacher, self.hands, self.minibatches = run, teacher, hands, minibatches
         self.learning_rate, self.reverse = learning_rate, reverse
         self.examples = None if dataset is None else read_examples(run, dataset)

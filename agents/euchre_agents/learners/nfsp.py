@@ -16,22 +16,23 @@ import torch
 from torch import Tensor, nn
 
 from euchre_agents import Batch, Buffer, Mixture, Player, Run
+from euchre_agents.learners import Count, Positive, Share
 
 
 class NFSP:
     def __init__(
         self,
         run: Run,
-        hands: int = 1024,  # in an update
-        steps: int = 8,  # of each optimiser, in an update
-        minibatch: int = 1024,  # decisions
-        learning_rate: float = 2e-3,
-        average_learning_rate: float = 4e-3,
-        anticipation: float = 0.5,  # the paper's eta: the share of hands for the best response
-        epsilon: float = 0.1,  # at first; it falls to zero
-        replay_capacity: int = 200_000,
-        reservoir_capacity: int = 1_000_000,
-        target_every: int = 1,  # updates
+        hands: Count = 1024,  # in an update
+        steps: Count = 8,  # of each optimiser, in an update
+        minibatch: Count = 1024,  # decisions
+        learning_rate: Positive = 2e-3,
+        average_learning_rate: Positive = 4e-3,
+        anticipation: Share = 0.5,  # the paper's eta: the share of hands for the best response
+        epsilon: Share = 0.1,  # at first; it falls to zero
+        replay_capacity: Count = 200_000,
+        reservoir_capacity: Count = 1_000_000,
+        target_every: Count = 1,  # updates
     ) -> None:
         self.run, self.hands, self.steps, self.minibatch = run, hands, steps, minibatch
         self.rates = learning_rate, average_learning_rate

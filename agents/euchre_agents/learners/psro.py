@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from euchre_agents import Batch, Mixture, Player, Run
+from euchre_agents.learners import Count, Positive, Share
 
 _SOLVER_STEPS = 2000
 _LEAST_SHARE = 0.01  # a member below this is left out of the mixture, which then plays faster
@@ -27,12 +28,12 @@ class PSRO:
     def __init__(
         self,
         run: Run,
-        rounds: int = 8,
-        hands: int = 2048,  # in an update
-        minibatches: int = 4,
-        learning_rate: float = 2e-3,  # it falls to zero in each round
-        epsilon: float = 0.1,
-        match_hands: int = 8192,  # for each entry of the table of payoffs
+        rounds: Count = 8,
+        hands: Count = 2048,  # in an update
+        minibatches: Count = 4,
+        learning_rate: Positive = 2e-3,  # it falls to zero in each round
+        epsilon: Share = 0.1,
+        match_hands: Count = 8192,  # for each entry of the table of payoffs
     ) -> None:
         self.run, self.rounds, self.hands, self.minibatches = run, rounds, hands, minibatches
         self.learning_rate, self.epsilon, self.match_hands = learning_rate, epsilon, match_hands

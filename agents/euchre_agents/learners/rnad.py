@@ -16,6 +16,7 @@ import torch
 from torch import Tensor, nn
 
 from euchre_agents import Batch, Player, Run
+from euchre_agents.learners import Count, Positive, Share
 
 _MOST_DECISIONS = 7  # of a seat in a hand: two bids, a discard and four cards
 
@@ -24,19 +25,19 @@ class RNaD:
     def __init__(
         self,
         run: Run,
-        hands: int = 256,  # in an update
-        learning_rate: float = 4e-3,
-        eta: float = 0.2,  # the weight of the charge, in points
-        iteration_updates: int = 30,  # between regularisation policies
-        trace_decay: float = 0.5,  # lambda
-        logit_limit: float = 6.0,  # NeuRD's beta
-        advantage_limit: float = 5.0,
-        critic_sizes: tuple[int, ...] = (128,),
+        hands: Count = 256,  # in an update
+        learning_rate: Positive = 4e-3,
+        eta: Positive = 0.2,  # the weight of the charge, in points
+        iteration_updates: Count = 30,  # between regularisation policies
+        trace_decay: Share = 0.5,  # lambda
+        logit_limit: Positive = 6.0,  # NeuRD's beta
+        advantage_limit: Positive = 5.0,
+        critic_width: Count = 128,
     ) -> None:
         self.run, self.hands, self.learning_rate, self.eta = run, hands, learning_rate, eta
         self.iteration_updates, self.trace_decay = iteration_updates, trace_decay
         self.logit_limit, self.advantage_limit = logit_limit, advantage_limit
-        self.network, self.critic = run.make_network(), run.make_critic(critic_sizes)
+        self.network, self.critic = run.make_network(), run.make_critic([critic_width])
         self.plays_as = Player(self.network)
         self.newer, self.older = copy.deepcopy(self.network), copy.deepcopy(self.network)
         parameters = [*self.network.parameters(), *self.critic.parameters()]

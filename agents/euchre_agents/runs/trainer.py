@@ -10,10 +10,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import replace
 from importlib import import_module
-from typing import Any
+from typing import Annotated, Any, get_origin
 
 import numpy as np
 import torch
+from pydantic import TypeAdapter, ValidationError
 
 from euchre_agents.network.policy import AnyPolicy, MixedPolicy
 from euchre_agents.network.policy_file import StoredPolicy, runs_users_code
@@ -252,7 +253,7 @@ def _algorithm_class(run: Run) -> Any:
 
 
 def _checked_arguments(make: Any, arguments: Mapping[str, Any], who: str) -> dict[str, Any]:
-    """`2e5` is given as a whole number where the default is one."""
+    """`2e5` becomes a whole number where the default is one, and annotated bounds are kept."""
     parameters = dict(list(inspect.signature(make).parameters.items())[1:])
     takes_any = any(each.kind == each.VAR_KEYWORD for each in parameters.values())
     checked = dict(arguments)
@@ -265,4 +266,11 @@ def _checked_arguments(make: Any, arguments: Mapping[str, Any], who: str) -> dic
             raise EuchreError(f"algorithm.arguments.{name} must be a number, not {value!r:.80}.")
         if type(default) is int and isinstance(value, float) and value.is_integer():
             checked[name] = int(value)
+        kind: Any = getattr(parameters.get(name), "annotation", None)
+        try:
+            if get_origin(kind) is Annotated:
+                TypeAdapter(kind).validate_python(checked[name], strict=True)
+        except ValidationError as error:
+            cause = error.errors()[0]["msg"].replace("Input should", "must")
+            raise EuchreError(f"algorithm.arguments.{name} {cause}, not {value!r:.80}.") from None
     return checked
