@@ -3,10 +3,9 @@ import pytest
 from euchre_agents.coach.wording import sorted_hand
 from euchre_agents.table.hints import hint
 from euchre_agents.table.lobby import MAX_GAMES
-from euchre_agents.table.review import review
 from euchre_agents.table.seating import Setup
 from euchre_agents.table.session import OutOfTurnError
-from euchre_agents.table.snapshot import snapshot
+from euchre_agents.table.snapshot import review, snapshot
 from euchre_agents.table.store import UnknownGameError
 from euchre_agents.table.wording import Narrator, rules_summary
 from euchre_env import Game, IllegalActionError, Rules

@@ -7,10 +7,9 @@ import pytest
 
 from euchre_agents.table import store
 from euchre_agents.table.lobby import MAX_GAMES, Lobby
-from euchre_agents.table.review import review
 from euchre_agents.table.seating import SOUTH, Bench, Setup
 from euchre_agents.table.session import OutOfTurnError
-from euchre_agents.table.snapshot import snapshot
+from euchre_agents.table.snapshot import review, snapshot
 from euchre_agents.table.store import GameStore, UnknownGameError
 from euchre_env import Rules
 

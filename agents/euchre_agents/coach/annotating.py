@@ -2,12 +2,11 @@
 
 import copy
 import re
-from functools import partial
 from typing import Any
 
 from euchre_agents.coach.review import GameReview, Mistake, Review
 from euchre_agents.coach.review_text import mistake_words
-from euchre_agents.coach.wording import move_words, outlook_words
+from euchre_agents.coach.wording import outlook_words
 from euchre_env.records.shape import MAX_NOTES
 from euchre_env.records.tracing import phase_of
 from euchre_env.records.writing import BIDDING, TRICK_PLAY
@@ -36,9 +35,8 @@ def annotated(review: Review) -> dict[str, Any]:
 
 
 def _annotate(document: dict[str, Any], game: GameReview) -> None:
-    for number, (entry, deal) in enumerate(
-        zip(document["deals"], game.record.deals, strict=True), 1
-    ):
+    for number, deal in enumerate(game.record.deals, 1):
+        entry = document["deals"][number - 1]
         for phase in entry["phases"]:
             if notes := others_notes(phase):
                 phase[NOTE_KEYS[phase["type"]]] = notes
@@ -59,10 +57,9 @@ def _annotate(document: dict[str, Any], game: GameReview) -> None:
 
 
 def _comment(mistake: Mistake) -> str:
-    move = partial(move_words, mistake.view)
     played, better = map(outlook_words, mistake.outlooks)
     return (
-        f"[{mistake.grade}] {_SIGNATURE}{mistake_words(mistake, move)} "
+        f"[{mistake.grade}] {_SIGNATURE}{mistake_words(mistake)} "
         f"As played, {played}. After the better move, {better}."
     )
 

@@ -45,13 +45,13 @@ def _deal(number: int, deal: Deal) -> dict[str, Any]:
     entry: dict[str, Any] = {"deal": number, "status": deal.status, "points": deal.points}
     entry["score_before"] = deal.score
     if hand := deal.position:
-        entry |= _contract(hand) | {"tricks": hand.tricks_won}
+        entry |= contract_json(hand) | {"tricks": hand.tricks_won}
     if deal.stop:
         entry |= {"reason": deal.stop.reason, "trick": deal.stop.trick, "seat": deal.stop.seat}
     return entry
 
 
-def _contract(hand: Position) -> dict[str, Any]:
+def contract_json(hand: Position) -> dict[str, Any]:
     return {
         "dealer": hand.dealer,
         "upcard": ACTION_NAMES[hand.upcard],
@@ -69,7 +69,7 @@ def _mistake(mistake: Mistake, players: tuple[str, ...]) -> dict[str, Any]:
         "seat": view.seat,
         "player": players[view.seat],
         "hand": [ACTION_NAMES[card] for card in view.hand],
-        **_contract(view),
+        **contract_json(view),
         "on_table": [ACTION_NAMES[move.action] for move in view.trick],
         "played": ACTION_NAMES[mistake.played],
         "better": ACTION_NAMES[mistake.better],

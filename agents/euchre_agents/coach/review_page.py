@@ -1,7 +1,6 @@
 """A review as one HTML page that loads nothing and runs nothing."""
 
 from collections.abc import Iterable, Sequence
-from functools import partial
 from html import escape
 from importlib.resources import files
 from typing import Any
@@ -14,7 +13,6 @@ from euchre_env.engine.cards import PASS
 from euchre_env.engine.table import NUM_SEATS
 from euchre_env.game import OpenPosition
 from euchre_env.notation import RANK_NAMES, SUIT_NAMES
-from euchre_env.position import Position
 from euchre_env.records.reading import Record
 from euchre_env.records.replay import Deal
 from euchre_env.records.writing import BIDDING
@@ -37,15 +35,12 @@ def review_page(review: Review, top: int) -> str:
     for game in review.games:
         for number, deal in enumerate(game.record.deals, 1):
             if deal.status == "illegal":
-                link = _link(
-                    review, game.number, number, review_text.stop_words(review, game, number)
-                )
+                words = review_text.stop_words(review, game, number)
+                link = _link(review, game.number, number, words)
                 parts.append(f'<p class="illegal">{link}</p>')
     headings, people = review_text.people_table(review)
-    parts += [
-        "<h2>Players</h2>",
-        _table(headings, [[*map(_text, row)] for row in people], "people"),
-    ]
+    parts.append("<h2>Players</h2>")
+    parts.append(_table(headings, [[*map(_text, row)] for row in people], "people"))
     parts.append(f'<p class="aside">{_text(review_text.method_words(review))}</p>')
     parts.append(f"<h2>{review_text.flagged_words(review, top).removesuffix(':')}</h2>")
     parts += [f"<p>{_text(note)}</p>" for note in review.notes]
@@ -102,24 +97,15 @@ def _card(card: int, classes: str = "") -> str:
     return f'<span class="{classes}" role="img" aria-label="{label}">{face}</span>'
 
 
-def _move(position: Position, action: int) -> str:
-    words = wording.move_words(position, action)
-    return words if action >= PASS else f"{words.split()[0]} {_card(action)}"
-
-
 def _badge(mistake: Mistake) -> str:
     return f'<span class="badge {GRADE_NAMES[mistake.grade]}">{GRADE_NAMES[mistake.grade]}</span>'
 
 
 def _mistake(review: Review, mistake: Mistake) -> str:
     link = _link(review, mistake.game, mistake.deal, review_text.place_words(review, mistake))
-    move, record = partial(_move, mistake.view), review.record_of(mistake)
-    names, teams = [*map(_text, record.players)], [*map(_text, review_text.team_names(record))]
-    lines = wording.position_words(mistake.view, names, teams, _card)
-    lines.append(review_text.mistake_words(mistake, move))
-    lines.append(review_text.bot_words(mistake, _text(review.bot), move))
-    story = "".join(f"<p>{line}</p>" for line in lines if line)
-    endings = _table(wording.ENDING_HEADINGS, review_text.ending_rows(mistake, move), "endings")
+    lines = review_text.mistake_lines(review, mistake, _card, _text)
+    story = "".join(f"<p>{line}</p>" for line in lines)
+    endings = _table(wording.ENDING_HEADINGS, review_text.ending_rows(mistake, _card), "endings")
     return (
         f'<section class="flagged"><h3>{link} {_badge(mistake)}</h3>'
         f"<div>{story}</div>{endings}</section>"
@@ -157,7 +143,7 @@ def _deal(review: Review, game: GameReview, number: int) -> str:
         parts.append(f'<p class="{deal.status}">{words}</p>')
     notes = [
         f"{_badge(m)} {_text(record.players[m.view.seat])}, {wording.moment_words(m.view)}. "
-        + review_text.mistake_words(m, partial(_move, m.view))
+        + review_text.mistake_words(m, _card)
         for m in mistakes
     ]
     notes += _comments(record.document["deals"][number - 1])

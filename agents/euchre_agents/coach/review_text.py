@@ -1,7 +1,6 @@
 """A review in words: the sentences that every output shares, and the terminal's tables."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from itertools import chain
 
 from euchre_agents.coach import wording
@@ -10,8 +9,9 @@ from euchre_agents.coach.people import people_figures
 from euchre_agents.coach.printing import Printer
 from euchre_agents.coach.question import SEAT_NAMES
 from euchre_agents.coach.review import GameReview, Mistake, Review
+from euchre_agents.coach.wording import Spelling, move_words
 from euchre_env.engine.table import NUM_SEATS
-from euchre_env.notation import SUIT_NAMES
+from euchre_env.notation import SUIT_NAMES, action_name
 from euchre_env.records.reading import Record
 from euchre_env.records.replay import Deal
 
@@ -66,31 +66,38 @@ def place_words(review: Review, mistake: Mistake) -> str:
     return f"{deal}, {wording.moment_words(view)}: {names[view.seat]}, {seat}"
 
 
-def mistake_words(mistake: Mistake, move: Callable[[int], str]) -> str:
-    """What was better, and by how much. `move` puts an action in words."""
+def mistake_words(mistake: Mistake, card: Spelling = action_name) -> str:
+    """What was better, and by how much."""
+    played, better = (move_words(mistake.view, m, card) for m in (mistake.played, mistake.better))
     points, (low, high) = mistake.points_cost
     if points >= 0:
         trade = f"and {wording.points(mistake.points_cost)} points"
     else:
         trade = f"though it gives up {wording.points(Mean(-points, (-high, -low)))} points"
     return (
-        f"Better to {move(mistake.better)} than to {move(mistake.played)}: worth "
+        f"Better to {better} than to {played}: worth "
         f"{wording.percent(mistake.cost)} in the chance of winning, {trade}."
     )
 
 
-def bot_words(mistake: Mistake, bot: str, move: Callable[[int], str]) -> str:
-    """A warning that the bot's own move is not the better one, or "" if it is."""
-    if mistake.bot_move == mistake.better:
-        return ""
-    view, own = mistake.view, mistake.bot_move
-    too = " too" * (lowest_equal(view, own) == lowest_equal(view, mistake.played))
-    return f"{bot} would {move(own)}{too}, which is not the best by simulation."
+def mistake_lines(
+    review: Review, mistake: Mistake, card: Spelling = action_name, text: Callable[[str], str] = str
+) -> list[str]:
+    """The position, the better move, and the bot's if it is another. `text` escapes a name."""
+    view, own, record = mistake.view, mistake.bot_move, review.record_of(mistake)
+    names, teams = [*map(text, record.players)], [*map(text, team_names(record))]
+    lines = [*wording.position_words(view, names, teams, card), mistake_words(mistake, card)]
+    if own != mistake.better:
+        too = " too" * (lowest_equal(view, own) == lowest_equal(view, mistake.played))
+        would = f"{text(review.bot)} would {move_words(view, own, card)}{too}"
+        lines.append(f"{would}, which is not the best by simulation.")
+    return lines
 
 
-def ending_rows(mistake: Mistake, move: Callable[[int], str]) -> Rows:
+def ending_rows(mistake: Mistake, card: Spelling = action_name) -> Rows:
     """How the hand ends after the move played, and after the better one."""
-    labels = f"Played: {move(mistake.played)}", f"Better: {move(mistake.better)}"
+    played, better = (move_words(mistake.view, m, card) for m in (mistake.played, mistake.better))
+    labels = f"Played: {played}", f"Better: {better}"
     return [*chain(*map(wording.ending_rows, labels, mistake.outlooks))]
 
 
@@ -159,7 +166,11 @@ def print_review(review: Review, top: int) -> None:
         out.say(note)
     out.say(flagged_words(review, top), "bold")
     for mistake in review.mistakes[:top]:
-        _print_mistake(out, review, mistake)
+        out.say("")
+        out.say(f"{place_words(review, mistake)} ({GRADE_NAMES[mistake.grade]})", "bold")
+        for line in mistake_lines(review, mistake):
+            out.say(line, indent=2)
+        out.table(wording.ENDING_HEADINGS, ending_rows(mistake), figures_from=2, indent=2)
     out.table(*people_table(review), figures_from=1)
     out.say(method_words(review), "dim")
 
@@ -176,14 +187,3 @@ def _deal_rows(record: Record) -> Rows:
         )
         for number, deal in enumerate(record.deals, 1)
     ]
-
-
-def _print_mistake(out: Printer, review: Review, mistake: Mistake) -> None:
-    out.say("")
-    out.say(f"{place_words(review, mistake)} ({GRADE_NAMES[mistake.grade]})", "bold")
-    move, record = partial(wording.move_words, mistake.view), review.record_of(mistake)
-    lines = wording.position_words(mistake.view, record.players, team_names(record))
-    lines += mistake_words(mistake, move), bot_words(mistake, review.bot, move)
-    for line in filter(None, lines):
-        out.say(line, indent=2)
-    out.table(wording.ENDING_HEADINGS, ending_rows(mistake, move), figures_from=2, indent=2)

@@ -4,35 +4,33 @@ from collections.abc import Callable, Iterable, Sequence
 
 from euchre_agents.coach.estimate import Endings, Mean, MoveEstimate, Outlook
 from euchre_agents.support.outputs import printable
-from euchre_env.engine.cards import (
-    CALL,
-    CALL_ALONE,
-    CLUBS,
-    DIAMONDS,
-    HEARTS,
-    PASS,
-    SPADES,
-    power,
-    suit_of,
-)
-from euchre_env.notation import ACTION_NAMES, RANK_LETTERS, SUIT_NAMES, SUIT_SYMBOLS
+from euchre_env.engine.cards import CALL, CALL_ALONE, PASS, power, suit_of
+from euchre_env.notation import RANK_LETTERS, SUIT_LETTERS, SUIT_NAMES, SUIT_SYMBOLS, action_name
 from euchre_env.position import Position
 from euchre_env.rules import Rules
 from euchre_env.view import View
 
 ENDING_HEADINGS = ("Move", "Makers", "Euchred", "Made", "March")
 
+Spelling = Callable[[int], str]  # writes a card or a move
 
-def move_words(position: Position, action: int) -> str:
+
+def move_words(position: Position, action: int, card: Spelling = action_name) -> str:
     """`action` as it would be said at `position`: "order up alone", "lead Jh"."""
+    if action < PASS:
+        return f"{card_verb(position)} {card(action)}"
     if action == PASS:
         return "pass"
-    if action > PASS:
-        alone = action >= CALL_ALONE
-        suit = SUIT_NAMES[action - (CALL_ALONE if alone else CALL)]
-        return ("order up" if position.phase == "round_1" else f"call {suit}") + " alone" * alone
-    verb = "discard" if position.phase == "discard" else "play" if position.trick else "lead"
-    return f"{verb} {ACTION_NAMES[action]}"
+    call = "order up" if position.phase == "round_1" else f"call {SUIT_NAMES[called_suit(action)]}"
+    return call + " alone" * (action >= CALL_ALONE)
+
+
+def card_verb(position: Position) -> str:
+    return "discard" if position.phase == "discard" else "play" if position.trick else "lead"
+
+
+def called_suit(bid: int) -> int:
+    return (bid - CALL) % len(SUIT_NAMES)
 
 
 def moment_words(position: Position) -> str:
@@ -48,7 +46,7 @@ def written_card(card: int, suits: str = SUIT_SYMBOLS) -> str:
 
 def sorted_hand(cards: Iterable[int], trump: int | None) -> list[int]:
     """Trumps first, the left bower among them; then suits in alternating colours, high to low."""
-    place = (SPADES, HEARTS, CLUBS, DIAMONDS).index
+    place = [SUIT_LETTERS.index(suit) for suit in "shcd"].index
     if trump is None:
         return sorted(cards, key=lambda card: (place(card // 6), -card))
     return sorted(
@@ -63,14 +61,11 @@ def pair_words(teams: Sequence[str], numbers: Sequence[int], first: int = 0) -> 
 
 
 def position_words(
-    view: View,
-    names: Sequence[str],
-    teams: Sequence[str],
-    card: Callable[[int], str] = ACTION_NAMES.__getitem__,
+    view: View, names: Sequence[str], teams: Sequence[str], card: Spelling = action_name
 ) -> list[str]:
     """What the mover has to go on, a line each: its hand, the score, trump, and the trick so far.
 
-    `names` are by seat, `teams` are by team, and `card` spells a card.
+    `names` are by seat, and `teams` are by team.
     """
     turned = "Upcard" if view.phase == "round_1" or view.ordered_up else "Turned down"
     trump = view.upcard // 6 if view.phase == "round_1" else view.trump
@@ -122,7 +117,7 @@ def ending_rows(label: str, outlook: Outlook) -> list[tuple[str, ...]]:
     return [("" if index else label, *row) for index, row in enumerate(rows)]
 
 
-def favourite_words(moves: Sequence[MoveEstimate], bot: str, label: Callable[[int], str]) -> str:
+def favourite_words(moves: Sequence[MoveEstimate], bot: str, label: Spelling) -> str:
     """A warning that the bot's own move is not the first of `moves`, or "" if it is.
 
     `label` puts an action in words that can follow "to", as `move_words` does.

@@ -16,7 +16,6 @@ from euchre_agents.search.player_model import Floats, RoughModel, move_probabili
 from euchre_agents.search.sampler import checked_count
 from euchre_agents.search.trials import Trials, distinct_moves
 from euchre_env.deals import checked_seed
-from euchre_env.engine.jit import kernel
 from euchre_env.engine.table import DISCARD, Ints, Tables
 from euchre_env.engine.views import view_key
 from euchre_env.rules import Rules
@@ -62,16 +61,11 @@ class LookaheadBot(CheckingBot):
         chances = movers_chances(typical_chances(), views)
         # The chance of winning that a point is worth here; gains are counted in such points.
         stakes = np.maximum(chances @ _CHANCE_PER_POINT, _LEAST_STAKE)
-        values, keys = chances / stakes[:, None], _view_keys(views, self.seed)
-        trials = Trials(moves, values, keys, draw, self.model)
+        keys = np.array([view_key(view, self.seed) for view in views], np.int64)
+        trials = Trials(moves, chances / stakes[:, None], keys, draw, self.model)
         cost = _WORLD_COST / math.sqrt(self.budget) / stakes
         gains = trials.expected_gains(*_prior(views, logits), cost, self.budget)
         return np.asarray(moves[np.arange(len(moves)), gains.argmax(axis=1)], np.int64)
-
-
-@kernel
-def _view_keys(views: Tables, seed: int) -> Ints:
-    return np.array([view_key(views[row], seed) for row in range(len(views))], np.int64)
 
 
 def _prior(views: Tables, logits: Floats) -> tuple[Floats, Floats]:

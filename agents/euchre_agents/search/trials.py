@@ -69,7 +69,7 @@ class Trials(NamedTuple):
         sums, tried = np.zeros((_SUMS, alive.size)), np.flatnonzero(alive[:, 0])
         step = max(_WORLDS_AT_ONCE // size, 1)
         for part in (tried[start : start + step] for start in range(0, len(tried), step)):
-            worlds = self.draw(part, size, _next_keys(self.keys[part], stream))
+            worlds = self.draw(part, size, np.array([mix(key, stream) for key in self.keys[part]]))
             rows, choices = map(np.ascontiguousarray, np.nonzero(alive[part[worlds.owners]]))
             owners = part[worlds.owners[rows]]
             nets = self.model.play_out(worlds.tables.take(rows), self.moves[owners, choices])
@@ -79,11 +79,6 @@ class Trials(NamedTuple):
             cells = owners * alive.shape[1] + choices
             sums += [np.bincount(cells, term, alive.size) for term in terms]
         return sums.T.reshape(*alive.shape, _SUMS)
-
-
-@kernel
-def _next_keys(keys: Ints, number: int) -> Ints:
-    return np.array([mix(key, number) for key in keys], np.int64)
 
 
 @kernel

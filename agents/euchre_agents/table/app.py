@@ -20,10 +20,9 @@ from euchre_agents.table.guard import Guard
 from euchre_agents.table.hints import hint
 from euchre_agents.table.lobby import Lobby
 from euchre_agents.table.players import BotFailure
-from euchre_agents.table.review import review
 from euchre_agents.table.seating import Setup
 from euchre_agents.table.session import OutOfTurnError
-from euchre_agents.table.snapshot import Json, snapshot, summary
+from euchre_agents.table.snapshot import Json, review, snapshot, summary
 from euchre_agents.table.store import UnknownGameError
 from euchre_agents.table.threads import in_background
 from euchre_env.engine.table import NUM_SEATS
@@ -59,9 +58,8 @@ class _Move(_Step):
 def create_app(lobby: Lobby) -> FastAPI:
     app = FastAPI(openapi_url=None)  # FastAPI's own documentation pages load from the network
     app.add_middleware(Guard)
-    app.add_exception_handler(EuchreError, _refuse)
-    app.add_exception_handler(RequestValidationError, _refuse_malformed)
-    app.add_exception_handler(HTTPException, _refuse_unroutable)
+    for kind in (EuchreError, RequestValidationError, HTTPException):
+        app.add_exception_handler(kind, _refuse)
     _add_game_routes(app, lobby)
     for suffix, media_type in _MEDIA_TYPES.items():
         mimetypes.add_type(media_type, suffix)
@@ -179,22 +177,16 @@ def _offered(lobby: Lobby, place: int) -> str:
 
 
 def _refuse(_: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):  # no such route
+        return JSONResponse({"error": f"{error.detail}."}, error.status_code)
     answer: Json = {"error": printable(error)}
+    if isinstance(error, RequestValidationError):
+        fault = error.errors()[0]
+        place = ".".join(map(str, fault["loc"]))
+        answer["error"] = f"Malformed request at {place!a}: {fault['msg']}."
     if isinstance(error, BotFailure):
         logging.getLogger(__name__).error("%s %s", error, error.details)
         answer["error"] += " The terminal that runs euchre play says why."
     if isinstance(error, UnknownGameError) and error.setup:
         answer["setup"] = error.setup.to_dict()
     return JSONResponse(answer, _STATUS.get(type(error), 422))
-
-
-def _refuse_unroutable(_: Request, error: Exception) -> Response:
-    assert isinstance(error, HTTPException)
-    return JSONResponse({"error": f"{error.detail}."}, error.status_code)
-
-
-def _refuse_malformed(_: Request, error: Exception) -> Response:
-    assert isinstance(error, RequestValidationError)
-    fault = error.errors()[0]
-    place = ".".join(map(str, fault["loc"]))
-    return JSONResponse({"error": f"Malformed request at {place!a}: {fault['msg']}."}, 422)

@@ -49,11 +49,7 @@ class Screen:
 
     def welcome(self) -> None:
         setup = self.session.setup
-        players = [
-            f"{name}: {bot}"
-            for seat, bot in enumerate(setup.bots)
-            if (name := self.narrator.name(seat)) != "You"
-        ]
+        players = [f"{self.narrator.name(seat)}: {bot}" for seat, bot in setup.players.items()]
         role = "You watch from behind South." if setup.watching else "Your partner is North."
         self.say(f"Euchre. {rules_summary(setup.rules)}.", "bold")
         self.say(f"{', '.join(players)}. {role} Type help for the commands.")
@@ -113,9 +109,8 @@ class Screen:
     def review(self) -> None:
         number = self.session.hand_number
         hand = self.session.finished_hand(number)
-        self.say(
-            f"\n{self.narrator.hand_result(number)} Score: {self.narrator.pair(hand.score)}", "bold"
-        )
+        result, score = self.narrator.hand_result(number), self.narrator.pair(hand.score)
+        self.say(f"\n{result} Score: {score}", "bold")
         self.say("The cards as dealt:")
         for turn in range(1, NUM_SEATS + 1):
             seat = (hand.dealer + turn) % NUM_SEATS

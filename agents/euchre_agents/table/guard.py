@@ -18,7 +18,10 @@ _RESPONSE_HEADERS = {
 
 
 class Guard:
-    """ASGI middleware that refuses a request before any route sees it."""
+    """ASGI middleware that refuses a request before any route sees it.
+
+    With FastAPI's `@app.middleware`, Ctrl-C would print a traceback while a bot is thinking.
+    """
 
     def __init__(self, app: ASGIApp) -> None:
         self.app = app

@@ -1,37 +1,24 @@
 """The coach's opinion of each legal move, judged only on what the mover knows."""
 
-from collections.abc import Callable
+from functools import partial
 from types import SimpleNamespace
 
 from euchre_agents.bots.rules_bot import RulesBot
 from euchre_agents.bots.user import as_bot, is_built_in
+from euchre_agents.coach import wording
 from euchre_agents.coach.estimate import Mean, estimate_moves
-from euchre_agents.coach.wording import (
-    callers,
-    draw_words,
-    favourite_words,
-    move_words,
-    written_card,
-)
 from euchre_agents.table.players import BotFailure
 from euchre_agents.table.session import Session
 from euchre_agents.table.snapshot import Json
 from euchre_agents.table.wording import Narrator, move_label
-from euchre_env.engine.cards import PASS
 from euchre_env.notation import ACTION_NAMES
 from euchre_env.view import View
 
 WORLDS = 400
 
 
-def hint(session: Session, view: View, card: Callable[[int], str] = written_card) -> Json:
-    """The coach's own choice, and every move's figures, best first. `card` spells a card."""
-
-    def words(action: int) -> str:
-        if action >= PASS:
-            return move_words(view, action)
-        return f"{move_label(view, action).lower()} {card(action)}"
-
+def hint(session: Session, view: View, card: wording.Spelling = wording.written_card) -> Json:
+    """The coach's own choice, and every move's figures, best first."""
     name, team = session.setup.coach, Narrator(session).short_team
     try:
         coach = session.bench[name]
@@ -41,12 +28,13 @@ def hint(session: Session, view: View, card: Callable[[int], str] = written_card
         estimates = estimate_moves(view, coach, WORLDS)
     except Exception as error:
         raise BotFailure(f"The coach, {name}, failed to give a hint.") from error
+    words = partial(wording.move_words, view, card=card)
     favourite = max(estimates, key=lambda move: move.probability)
     return {
         "coach": name,
         "choice": ACTION_NAMES[favourite.action],
         "strategy": coach.explain(view)[1] if isinstance(coach, RulesBot) else None,
-        "doubt": favourite_words(estimates, name, words) or None,
+        "doubt": wording.favourite_words(estimates, name, words) or None,
         "clearly_worse": favourite.behind_ci[0] > 0,
         "notes": session.bench.choose_rules([name], view.rules)[1],
         "moves": [
@@ -59,7 +47,7 @@ def hint(session: Session, view: View, card: Callable[[int], str] = written_card
                 "win_chance": move.win_chance,
                 "endings": [
                     {"makers": team(side != "we"), "ours": side == "we", **endings._asdict()}
-                    for side, endings in callers(move.outlook)
+                    for side, endings in wording.callers(move.outlook)
                 ],
                 "thrown_in": move.outlook.thrown_in,
             }
@@ -67,5 +55,5 @@ def hint(session: Session, view: View, card: Callable[[int], str] = written_card
         ],
         "method": "Net points in this hand, chance of winning the game, and how the makers fare, "
         f"from about {WORLDS} likely deals played out by {estimates[0].stand_in or name}."
-        + draw_words(view.rules),
+        + wording.draw_words(view.rules),
     }

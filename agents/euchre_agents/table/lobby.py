@@ -7,8 +7,8 @@ from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from euchre_agents.table.seating import SOUTH, Bench, Setup
-from euchre_agents.table.session import Session
+from euchre_agents.table.seating import Bench, Setup
+from euchre_agents.table.session import OutOfTurnError, Session
 from euchre_agents.table.store import GameStore, StoredGame, UnknownGameError
 from euchre_env.errors import EuchreError
 from euchre_env.game import Game
@@ -16,6 +16,7 @@ from euchre_env.notation import ACTION_NAMES
 from euchre_env.rules import Rules
 
 MAX_GAMES = 64  # in memory; the others are read from their files again
+_TURN_WAIT = 1.0  # seconds that a second request for one step waits for the first
 
 
 class Lobby:
@@ -59,12 +60,16 @@ class Lobby:
     def change(self, name: str, step: int) -> Iterator[Session]:
         """The game called `name`, to be moved on from `step`, and then saved."""
         session = self._find(name)
-        with session.turn(step):
-            try:
-                yield session
-            finally:
-                if session.step != step:
-                    self._save(name, session)
+        if not session.turn.acquire(timeout=_TURN_WAIT):
+            raise OutOfTurnError("A bot is still thinking.")
+        before = session.step
+        try:
+            session.check_step(step)
+            yield session
+        finally:
+            if session.step != before:
+                self._save(name, session)
+            session.turn.release()
 
     def unfinished(self) -> list[tuple[str, Session, float]]:
         """Each saved game that is under way, with its name and the time of its last move."""
@@ -143,8 +148,8 @@ class Lobby:
             session = self._replay(stored.model_copy(update=changes))
         except EuchreError:
             raise UnknownGameError("its file is damaged") from None
-        for seat, name in enumerate(stored.bots):
-            if name != bots[seat] and (seat != SOUTH or stored.watching):
+        for seat in session.setup.players:
+            if (name := stored.bots[seat]) != bots[seat]:
                 raise UnknownGameError(
                     f"it was played with {name}, which is not on offer now. "
                     "It will go on if you name that bot when you run euchre play",

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from euchre_agents.bots.base import Bot, new_game_number
 from euchre_agents.support.outputs import printable
-from euchre_agents.table.seating import SEAT_NAMES, SOUTH, Bench, Setup
+from euchre_agents.table.seating import SEAT_NAMES, Bench, Setup
 from euchre_env.errors import EuchreError
 from euchre_env.game import FinishedHand
 from euchre_env.view import View
@@ -36,9 +36,7 @@ class Players:
     """
 
     def __init__(self, setup: Setup, bench: Bench, history: Sequence[FinishedHand]) -> None:
-        self._names = dict(enumerate(setup.bots))
-        if not setup.watching:
-            del self._names[SOUTH]
+        self._names = setup.players
         self._bench = bench
         self._history = history  # the game's own list, which grows
         self._game = new_game_number()

@@ -34,6 +34,11 @@ class Setup:
     def __post_init__(self) -> None:
         self.rules.require_full_game("The table", "Game and the environments play small games.")
 
+    @property
+    def players(self) -> dict[int, str]:
+        """The bots that play, by seat."""
+        return {seat: bot for seat, bot in enumerate(self.bots) if self.watching or seat != SOUTH}
+
     def to_dict(self) -> dict[str, Any]:
         return vars(self) | {"rules": self.rules.to_dict()}
 

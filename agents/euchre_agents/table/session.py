@@ -2,8 +2,7 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from typing import Literal, NamedTuple, TypeAlias
 
 from euchre_agents.table.players import Players
@@ -17,8 +16,6 @@ from euchre_env.view import View
 # What the table waits for: the person's move, a bot's move, a look at a finished trick, a look
 # at a finished hand, or nothing more.
 Stage: TypeAlias = Literal["move", "bot", "trick", "review", "over"]
-
-_TURN_WAIT = 1.0  # seconds that a second request for one step waits for the first
 
 
 class OutOfTurnError(EuchreError):
@@ -48,7 +45,7 @@ class Session:
         self.moves: list[int] = []  # every seat's; never sent, since the discard is among them
         self.seed = game.seed
         self.lock = threading.RLock()  # held to read or change the game, never while bots think
-        self._turn = threading.Lock()
+        self.turn = threading.Lock()  # held by the one request that may move the game on
         self._game = game
         self._players = Players(setup, bench, game.history)
         self._trick_on_table = False
@@ -78,14 +75,6 @@ class Session:
         return self.hands_finished + (not self._hand_on_table)
 
     @property
-    def _player_names(self) -> list[str]:
-        """The names for a record, by seat."""
-        bots = list(self.setup.bots)
-        if not self.setup.watching:
-            bots[SOUTH] = "you"
-        return [f"{seat} ({bot})" for seat, bot in zip(SEAT_NAMES, bots, strict=True)]
-
-    @property
     def notes(self) -> list[str]:
         """A sentence for each policy at the table that never trained under these rules."""
         return self.bench.choose_rules([*self.setup.bots, self.setup.coach], self.setup.rules)[1]
@@ -102,17 +91,6 @@ class Session:
     def check_step(self, step: int) -> None:
         if step != self.step:
             raise OutOfTurnError("The game has moved on since this page last saw it.")
-
-    @contextmanager
-    def turn(self, step: int) -> Iterator[None]:
-        """Let one request at a time move the game on from `step`."""
-        if not self._turn.acquire(timeout=_TURN_WAIT):
-            raise OutOfTurnError("A bot is still thinking.")
-        try:
-            self.check_step(step)
-            yield
-        finally:
-            self._turn.release()
 
     def view_to_move(self) -> View:
         """South's view, for a hint. No other seat gets one: it would show that seat's cards."""
@@ -137,9 +115,7 @@ class Session:
             case "over":
                 raise OutOfTurnError("The game is over. Start a new one.")
             case "bot":
-                seat = self._game.to_act
-                assert seat is not None
-                self._move(self._players.move(self._game.view(seat)))
+                self._move(self._players.move(self._game.view(self._game.to_act or 0)))
             case "trick" | "review":
                 self._clear_table()
 
@@ -176,8 +152,10 @@ class Session:
         """
         if not (hands := self._game.history):
             raise OutOfTurnError("There is nothing to save yet. Finish a hand first.")
+        bots = self.setup.players
+        names = [f"{name} ({bots.get(seat, 'you')})" for seat, name in enumerate(SEAT_NAMES)]
         parts = (hands[start : start + MAX_DEALS] for start in range(0, len(hands), MAX_DEALS))
-        return [egn_text(to_egn(part, self._player_names)) for part in parts]
+        return [egn_text(to_egn(part, names)) for part in parts]
 
     def _move(self, action: int) -> None:
         self._apply(action)

@@ -1,25 +1,27 @@
-"""What the page is told about the hand in play. Every card in it comes from South's view."""
+"""What the page is told about a game."""
 
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
-from euchre_agents.coach.wording import sorted_hand
+from euchre_agents.coach.review_json import contract_json
+from euchre_agents.coach.wording import called_suit, sorted_hand
 from euchre_agents.table.seating import SOUTH
 from euchre_agents.table.session import Session
-from euchre_agents.table.wording import Narrator, bid_label, called_suit, rules_summary
+from euchre_agents.table.wording import Narrator, bid_label, move_label, rules_summary
 from euchre_env.engine.cards import CALL_ALONE, PASS, suit_of
 from euchre_env.engine.table import NUM_SEATS, NUM_TRICKS
 from euchre_env.notation import ACTION_NAMES, SUIT_LETTERS
-from euchre_env.position import Move
+from euchre_env.position import Move, Position
 from euchre_env.view import View
 
 Json: TypeAlias = dict[str, Any]
 
 
 def snapshot(session: Session) -> Json:
+    """The hand in play. Every card in it comes from South's view."""
     view, stage, narrator = session.view, session.stage, Narrator(session)
     legal = view.legal_actions() if stage == "move" else []
-    last_trick = _last_trick(view)
+    last_trick = _tricks(view)[-1] if view.tricks else None
     return {
         "step": session.step,
         "stage": stage,
@@ -37,12 +39,8 @@ def snapshot(session: Session) -> Json:
         "tricks_won": view.tricks_won,
         "seats": [_seat(session, view, seat) for seat in range(NUM_SEATS)],
         "to_act": view.to_act if stage in ("move", "bot") else None,
-        "dealer": view.dealer,
-        "upcard": ACTION_NAMES[view.upcard],
+        **contract_json(view),
         "ordered_up": view.ordered_up,
-        "trump": suit_letter(view.trump),
-        "maker": view.maker,
-        "alone": view.alone,
         "hand": [
             {
                 "card": ACTION_NAMES[card],
@@ -52,9 +50,7 @@ def snapshot(session: Session) -> Json:
             for card in sorted_hand(view.hand, view.trump)
         ],
         "bids": [_bid(view, bid) for bid in legal if bid >= PASS],
-        "trick": last_trick
-        if stage == "trick"
-        else {"plays": plays_json(view.trick), "winner": None},
+        "trick": last_trick if stage == "trick" else {"plays": _plays(view.trick), "winner": None},
         "last_trick": last_trick,
         "prompt": narrator.prompt(),
         "events": narrator.events(view),
@@ -62,31 +58,61 @@ def snapshot(session: Session) -> Json:
     }
 
 
+def review(session: Session, number: int) -> Json:
+    """A finished hand with every dealt card open, and never the three buried ones."""
+    hand, narrator = session.finished_hand(number), Narrator(session)
+    return {
+        "number": number,
+        "result": narrator.hand_result(number),
+        "game_result": narrator.game_result() if hand.is_over else None,
+        "score": hand.score,
+        **contract_json(hand),
+        "sitting_out": hand.sitting_out,
+        # The dealer's open hand and five plays give the discard away, so it is shown too.
+        "discard": None if hand.discard is None else ACTION_NAMES[hand.discard],
+        "dealt": [_cards(cards, hand.trump) for cards in hand.dealt],
+        "bids": [{"seat": seat, "label": bid_label(bid, seat, hand)} for seat, bid in hand.bids],
+        "tricks": _tricks(hand),
+        "decisions": [
+            {
+                "action": ACTION_NAMES[action],
+                "label": move_label(view, action),
+                "hand": _cards(view.hand, view.trump),
+                "trick": _plays(view.trick),
+            }
+            for view, action in session.decisions(number)
+        ],
+    }
+
+
 def summary(session: Session) -> Json:
     """A game in the list of unfinished ones."""
     setup, narrator = session.setup, Narrator(session)
-    bots = [bot for seat, bot in enumerate(setup.bots) if setup.watching or seat != SOUTH]
     return {
         "standing": f"{narrator.hand_title()}: {narrator.pair(session.view.score)}",
-        "bots": list(dict.fromkeys(bots)),
+        "bots": list(dict.fromkeys(setup.players.values())),
         "rules": rules_summary(setup.rules),
     }
 
 
-def suit_letter(suit: int | None) -> str | None:
-    return None if suit is None else SUIT_LETTERS[suit]
+def _cards(cards: Iterable[int], trump: int | None) -> list[str]:
+    return [ACTION_NAMES[card] for card in sorted_hand(cards, trump)]
 
 
-def plays_json(plays: Iterable[Move]) -> list[Json]:
+def _plays(plays: Iterable[Move]) -> list[Json]:
     return [{"seat": seat, "card": ACTION_NAMES[card]} for seat, card in plays]
 
 
+def _tricks(hand: Position) -> list[Json]:
+    tricks = zip(hand.tricks, hand.trick_winners, strict=True)
+    return [{"plays": _plays(trick), "winner": winner} for trick, winner in tricks]
+
+
 def _seat(session: Session, view: View, seat: int) -> Json:
-    is_person = seat == SOUTH and not session.setup.watching
     holds_upcard = view.phase == "discard" and seat == view.dealer
     return {
         "name": Narrator(session).name(seat),
-        "bot": None if is_person else session.setup.bots[seat],
+        "bot": session.setup.players.get(seat),
         "cards": NUM_TRICKS + holds_upcard - sum(player == seat for player, _ in view.plays),
         "tricks": view.trick_winners.count(seat),
         "sitting_out": seat == view.sitting_out,
@@ -114,17 +140,7 @@ def _bid(view: View, bid: int) -> Json:
     }
 
 
-def _last_trick(view: View) -> Json | None:
-    if not view.tricks:
-        return None
-    return {"plays": plays_json(view.tricks[-1]), "winner": view.trick_winners[-1]}
-
-
 def _sheet_line(session: Session, number: int) -> Json:
     hand = session.finished_hand(number)
-    return {
-        "maker": hand.maker,
-        "trump": suit_letter(hand.trump),
-        "alone": hand.alone,
-        "points": hand.points,
-    }
+    trump = None if hand.trump is None else SUIT_LETTERS[hand.trump]
+    return {"maker": hand.maker, "trump": trump, "alone": hand.alone, "points": hand.points}

@@ -10,6 +10,7 @@ from euchre_agents.table.console import Screen
 from euchre_agents.table.players import BotFailure
 from euchre_agents.table.session import Session
 from euchre_env.errors import EuchreError, IllegalActionError, UnreadableActionError
+from euchre_env.files import as_text
 from euchre_env.notation import SUIT_LETTERS, parse_action
 
 HELP = """\
@@ -88,7 +89,7 @@ class _Prompt:
         """The next line that is not a command, tidied. Commands are carried out on the way."""
         while True:
             try:
-                line = input(prompt).lstrip("\ufeff").strip()
+                line = as_text(input(prompt)).strip()
                 if not self._obey(line):
                     return " ".join(line.lower().replace(",", " ").split())
             except BotFailure as failure:

@@ -1,9 +1,8 @@
 """The game in words, for the screen, the terminal and screen readers. It reads public facts."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
-from euchre_agents.coach.wording import pair_words
+from euchre_agents.coach.wording import Spelling, called_suit, card_verb, pair_words
 from euchre_agents.table.seating import SEAT_NAMES, SOUTH
 from euchre_agents.table.session import Session
 from euchre_env.engine.cards import CALL, CALL_ALONE, PASS
@@ -22,10 +21,6 @@ def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
-def called_suit(bid: int) -> int:
-    return (bid - CALL) % len(SUIT_NAMES)
-
-
 def bid_label(bid: int, seat: int, position: Position) -> str:
     """What a player says on making `bid`."""
     if bid == PASS:
@@ -38,9 +33,7 @@ def bid_label(bid: int, seat: int, position: Position) -> str:
 
 def move_label(view: View, action: int) -> str:
     """The words for a bid, or the verb that goes before a card."""
-    if action >= PASS:
-        return bid_label(action, view.seat, view)
-    return "Discard" if view.phase == "discard" else "Play" if view.trick else "Lead"
+    return bid_label(action, view.seat, view) if action >= PASS else card_verb(view).capitalize()
 
 
 def rules_summary(rules: Rules) -> str:
@@ -63,10 +56,10 @@ class Narrator:
     """Tells a session's game, calling South "you" unless a bot sits there."""
 
     session: Session
-    card: Callable[[int], str] = spoken_card
+    card: Spelling = spoken_card
 
     def name(self, seat: int) -> str:
-        return "You" if seat == SOUTH and not self.session.setup.watching else SEAT_NAMES[seat]
+        return SEAT_NAMES[seat] if seat in self.session.setup.players else "You"
 
     def team(self, team: int) -> str:
         names = ("North-South", "East-West") if self.session.setup.watching else ("We", "They")
