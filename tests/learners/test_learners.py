@@ -94,6 +94,12 @@ def test_an_argument_out_of_bounds_is_refused_by_name(name, argument, value, cau
     assert not (tmp_path / "run").exists()
 
 
+def test_a_copy_of_a_config_with_another_length_trains(tmp_path):
+    config = short("dmc").model_copy(update={"total_steps": 1})
+
+    assert train(config, tmp_path).updates == 1
+
+
 def test_psro_adds_members_when_a_finished_run_is_extended(tmp_path):
     train(short("psro", "total_steps=5000"), tmp_path)
 

@@ -229,7 +229,8 @@ class Config(Section):
         if values.get("start_from"):
             defaults = {"network": dict.fromkeys(FROM_THE_POLICY), "ppo": dict(FINE_TUNING)}
         with suppress(ValueError, KeyError):
-            defaults["ppo"] |= sizes_for(read_whole(values["total_steps"]))
+            if AlgorithmConfig.model_validate(_named(values.get("algorithm", {}))).name == "ppo":
+                defaults["ppo"] |= sizes_for(read_whole(values["total_steps"]))
         with suppress(ValueError):  # which `rules` itself will report
             rules = _RULE_SETS.validate_python(values.get("rules", "basic"))
             if (rules[0] if isinstance(rules, tuple) else rules).is_small:
