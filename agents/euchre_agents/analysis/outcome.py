@@ -1,6 +1,9 @@
 """Shortcuts for playing hands out: when the points are beyond doubt, and which moves are equal."""
 
-from euchre_env.engine.bits import count, first
+import numpy as np
+from numpy.typing import NDArray
+
+from euchre_env.engine.bits import first
 from euchre_env.engine.cards import JACK, NONE, cards_above, left_bower
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.moves import apply_action, legal_actions
@@ -22,6 +25,19 @@ MOST_POINTS = 4  # that a team can net in one hand
 OPEN = 99  # in place of points: the hand is not decided
 _PROOF_TRICKS = 2  # with more left, proving that no play matters costs more than asking a network
 PROOF_DEPTH = 4 * _PROOF_TRICKS + 1  # positions in a line of play: four cards a trick
+
+
+def _sure_trump_tricks() -> NDArray[np.int8]:
+    """By one hand's trumps and both opponents': the tricks its team takes however it goes.
+
+    Each of the hand's trumps falls in a different trick, which only a higher trump can take.
+    """
+    sizes = np.array([trumps.bit_count() for trumps in range(128)], np.int8)
+    above = sizes[np.arange(128) >> np.arange(8)[:, None]]
+    return np.asarray((above[:, :, None] - above[:, None, :]).max(axis=0))
+
+
+SURE_TRICKS = _sure_trump_tricks()  # a set of trumps is seven bits, weakest first
 
 
 @kernel
@@ -61,16 +77,9 @@ def _points_by_trumps(table: Table) -> int:
 
 @kernel
 def _sure_tricks(table: Table, team: int) -> int:
-    """Tricks that `team` takes however anyone plays: each higher trump can beat only one."""
     theirs = _trumps(table, 1 - team) | _trumps(table, 3 - team)
-    sure = 0
-    for seat in (team, team + 2):
-        ours = cards = _trumps(table, seat)
-        while cards:
-            from_here = -(cards & -cards)
-            sure = max(sure, count(ours & from_here) - count(theirs & from_here))
-            cards &= cards - 1
-    return sure
+    mine, partners = _trumps(table, team), _trumps(table, team + 2)
+    return int(max(SURE_TRICKS[mine, theirs], SURE_TRICKS[partners, theirs]))
 
 
 @kernel
@@ -82,9 +91,8 @@ def _trumps(table: Table, seat: int) -> int:
     if table.trick_size and seat == table.winning_seat:
         hand |= 1 << table.winning_card
     printed = hand >> 6 * trump & 63
-    return int(
-        printed & ~(1 << JACK) | (hand >> left_bower(trump) & 1) << 6 | (printed >> JACK & 1) << 7
-    )
+    bowers = (hand >> left_bower(trump) & 1) | (printed >> JACK & 1) << 1
+    return int(printed & 0b11 | printed >> 3 << 2 | bowers << 5)  # the jack moves to the top
 
 
 @kernel

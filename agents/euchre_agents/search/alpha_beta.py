@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from euchre_agents.analysis.outcome import SURE_TRICKS
 from euchre_agents.bots.card_sense import NUM_SUITS
 from euchre_env.engine.bits import count, first
 from euchre_env.engine.cards import NUM_CARDS, cards_above, cards_beating, suit_cards, suit_of
@@ -49,19 +50,6 @@ Solver: TypeAlias = Any  # one SOLVER record; each thread needs its own
 
 _TRUMP_SHIFT = 24
 _CARD_SLOTS = 0x7F7F7F7F  # the top bit of each byte stays clear, and stops a carry
-
-
-def _sure_trump_tricks() -> NDArray[np.int8]:
-    """By one hand's trumps and both opponents': the tricks its team takes however it goes.
-
-    Each of the hand's trumps falls in a different trick, which only a higher trump can take.
-    """
-    sizes = np.array([trumps.bit_count() for trumps in range(128)], np.int8)
-    above = sizes[np.arange(128) >> np.arange(8)[:, None]]
-    return np.asarray((above[:, :, None] - above[:, None, :]).max(axis=0))
-
-
-_SURE_TRICKS = _sure_trump_tricks()
 
 
 def new_solvers() -> Solvers:
@@ -181,7 +169,7 @@ def _verdict(solver: Solver, left: int, leader: int, makers: int, needed: int, f
 def _sure_tricks(hand: int, partners: int, opponents: int) -> int:
     theirs = opponents >> _TRUMP_SHIFT
     mine, other = hand >> _TRUMP_SHIFT, partners >> _TRUMP_SHIFT
-    return int(max(_SURE_TRICKS[mine, theirs], _SURE_TRICKS[other, theirs]))
+    return int(max(SURE_TRICKS[mine, theirs], SURE_TRICKS[other, theirs]))
 
 
 @kernel
