@@ -9,6 +9,7 @@ import pytest
 from bot_tools import new_tables
 from euchre_agents import Bot, load_bot
 from euchre_agents.analysis.outcome import equal_moves
+from euchre_agents.bots.user import as_bot
 from euchre_agents.cli.main import main
 from euchre_agents.coach.question import read_question
 from euchre_agents.coach.strategy import worth
@@ -63,6 +64,20 @@ def test_replaying_from_the_first_change_gives_what_playing_whole_hands_does():
         points = again["points"][:, 0] - again["points"][:, 1]
 
         assert np.array_equal(free.gains(change), points - free.points)
+
+
+def test_a_user_s_bot_with_probabilities_picks_among_the_moves_left():
+    class Highest(Bot):
+        def act_batch(self, views):
+            return np.log2(legal_masks(views)).astype(int)
+
+        def probabilities(self, views):
+            return np.tile(np.arange(33.0), (len(views), 1))
+
+    views = np.array(read_question("Jh Qh 9c Ac Qd", "9h", "third", "order As 9s").record)
+    never_trump = worth.habit_changes(as_bot(Highest()))[2 * worth.habits_at(views)[0][0]]
+
+    assert never_trump(views, np.array([parse_action("Qh")])) == parse_action("Qd")
 
 
 def test_the_rules_bot_follows_every_strategy_and_calls_by_its_rule(strategy):

@@ -35,7 +35,7 @@ STAND_IN = "champion"
 _Z = NormalDist().inv_cdf(0.975)
 _WORLDS_AT_ONCE = 2000  # bounds the memory: up to 24 deals are drawn for each one kept
 _DIGITS = 9  # figures that agree to this many places differ only by rounding
-_LEAST_REACH = 128  # no lead of this many points is lost in as many hands
+_LEAST_REACH = 128  # from here up, a lead of N points is safe for N hands, so more need not count
 _MOST_DRAWS = 8
 _ENOUGH = 0.8  # the effective sample size to reach, as a share of the worlds asked for
 

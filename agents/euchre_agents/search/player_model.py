@@ -4,6 +4,7 @@ Sampled deals repeat a seat's hand often, so most questions have been answered b
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -106,15 +107,24 @@ def is_fast(bot: Bot) -> bool:
     return isinstance(bot, PolicyBot | RulesBot | ClubBot) and is_built_in(bot)
 
 
-def move_probabilities(bot: Bot, views: Tables) -> NDArray[np.float32]:
+def ranks_moves(bot: Bot) -> bool:
+    """Whether `bot` has probabilities of its own."""
+    if isinstance(bot, UserBot):
+        return bot.in_batches and hasattr(bot.player, "probabilities")
+    return hasattr(bot, "probabilities")
+
+
+def move_probabilities(bot: Any, views: Tables) -> NDArray[np.float32]:
     """The bot's own probabilities if it has them; otherwise 1 for its move and 0 for the rest."""
-    if isinstance(bot, UserBot) and bot.in_batches and hasattr(bot.player, "probabilities"):
+    if not ranks_moves(bot):
+        shares = np.eye(NUM_ACTIONS, dtype=np.float32)[bot.act_unchecked(views)]
+    elif isinstance(bot, UserBot):
         with blamed(f"{bot.name}'s probabilities"):
             shares = np.array(bot.player.probabilities(copied(views)), np.float32)
-            return shares.reshape(len(views), NUM_ACTIONS)
-    if hasattr(bot, "probabilities"):
-        return np.asarray(bot.probabilities(views), np.float32)
-    return np.eye(NUM_ACTIONS, dtype=np.float32)[bot.act_unchecked(views)]
+            shares = shares.reshape(len(views), NUM_ACTIONS)
+    else:
+        shares = bot.probabilities(views)
+    return np.asarray(shares, np.float32)
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from euchre_agents.analysis.playout import Shortcuts, play_on
 from euchre_agents.bots.base import Bot
 from euchre_agents.bots.policy import PolicyBot
 from euchre_agents.bots.rules_bot import STRATEGY_NAMES, RulesBot
+from euchre_agents.search.player_model import move_probabilities, ranks_moves
 from euchre_env.engine.batch import legal_masks, mover_views
 from euchre_env.engine.bits import count, nth
 from euchre_env.engine.cards import NONE, NUM_ACTIONS, PASS, cards_beating, suit_cards
@@ -92,16 +93,16 @@ def habit_changes(bot: Bot) -> list[Change]:
 
     Among the moves that are left the bot picks, or if it ranks no moves, the champion.
     """
-    ranker: Any = bot if hasattr(bot, "probabilities") else PolicyBot()
+    ranker = bot if ranks_moves(bot) else PolicyBot()
 
     def bound(habit: int, follows: bool, views: Tables, moves: Ints) -> Ints:
         habits, following = habits_at(views)
         allowed = following if follows else legal_masks(views) ^ following
         rows, moves = np.flatnonzero((habits == habit) & (allowed >> moves & 1 == 0)), moves.copy()
-        is_allowed = allowed[rows, None] >> np.arange(NUM_ACTIONS) & 1
-        moves[rows] = np.where(is_allowed, ranker.probabilities(views.take(rows)), -1).argmax(
-            axis=1
-        )
+        if len(rows):
+            is_allowed = allowed[rows, None] >> np.arange(NUM_ACTIONS) & 1
+            shares = move_probabilities(ranker, views.take(rows))
+            moves[rows] = np.where(is_allowed, shares, -1).argmax(axis=1)
         return moves
 
     return [partial(bound, habit, way) for habit in range(len(HABITS)) for way in (True, False)]
