@@ -16,6 +16,7 @@ from werkzeug.test import Client
 from euchre_agents import load_config, train
 from euchre_agents.runs.curve_tags import description, from_board
 from euchre_agents.runs.curves import Curves, read_points
+from euchre_env import EuchreError
 from tiny_runs import TINY
 
 WINS = "eval/win_rate_vs_rules"
@@ -119,6 +120,23 @@ def test_metrics_saved_by_a_spreadsheet_read_the_same(tmp_path, encoding):
     path.write_bytes(text.encode(encoding))
 
     assert list(read_points(tmp_path)) == points
+
+
+@pytest.mark.parametrize("text", [",step,a\n0,10,0.5\n", "a;Step\n0,5;10\n"])
+def test_the_step_is_found_by_its_name_beside_an_index_or_in_any_column(tmp_path, text):
+    (tmp_path / "metrics.csv").write_text(text)
+
+    assert list(read_points(tmp_path)) == [("a", 10, 0.5)]
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"), [('"3,000",1', "step must be a whole number"), ("3,n/a", "'n/a'")]
+)
+def test_a_cell_that_cannot_be_read_is_refused_with_its_line(tmp_path, line, cause):
+    (tmp_path / "metrics.csv").write_text(f"step,a\n0,1\n{line}\n")
+
+    with pytest.raises(EuchreError, match=f"line 3.*{cause}"):
+        read_points(tmp_path)
 
 
 def test_a_write_that_is_refused_is_told_and_caught_up_with(tmp_path, monkeypatch, capsys):

@@ -19,6 +19,7 @@ from tensorboard.compat.proto.summary_pb2 import DATA_CLASS_SCALAR, Summary
 from euchre_agents.reporting.spreadsheet import csv_lines
 from euchre_agents.runs.curve_tags import description, from_board, on_board
 from euchre_agents.support.outputs import printable, say
+from euchre_agents.support.typed_values import read_whole
 from euchre_env.errors import EuchreError
 from euchre_env.files import as_text, write_atomically
 
@@ -79,13 +80,10 @@ class Curves:
             self._writer.flush()
         if self._is_saved:
             return
-        rows = (
-            [at, *(_cell(row.get(tag)) for tag in self._tags)] for at, row in self._rows.items()
-        )
+        table: list[list[object]] = [["step", *self._tags]]
+        table += ([at, *map(_cell, map(row.get, self._tags))] for at, row in self._rows.items())
         try:
-            write_atomically(
-                self._path, "".join(csv_lines([["step", *self._tags], *rows])).encode()
-            )
+            write_atomically(self._path, "".join(csv_lines(table)).encode())
             self._is_saved, self._is_refused, self._saved_at = True, False, time.monotonic()
         except PermissionError as error:
             if must_succeed:
@@ -133,21 +131,24 @@ def _cell(value: float | None) -> float | None:
 
 def _read_table(path: Path) -> Rows:
     """As we wrote it, or as a spreadsheet has saved it since."""
+    rows, place = Rows(), str(path)
     try:
-        text = as_text(path.read_bytes()).lstrip()
-        delimiter = next((mark for mark in ";\t" if re.match(f'"?step"? *{mark}', text)), ",")
+        text = as_text(path.read_bytes()).lstrip("\r\n ")
+        delimiter = max(",;\t", key=text.partition("\n")[0].count)
         lines = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-        tags, rows = [tag.strip() for tag in next(lines, [])], Rows()
+        tags = [tag.strip() for tag in next(lines, [])]
+        step = next((tag for tag in tags if tag.lower() == "step"), "step")
         for line in lines:
-            cells = zip(tags, line, strict=False)
-            if row := {tag: float(cell.replace(",", ".")) for tag, cell in cells if cell.strip()}:
-                step = int(row.pop(tags[0]))
-                rows[step] = row
+            place, cells = f"{path}, line {lines.line_num},", zip(tags, line, strict=False)
+            if row := {tag: cell for tag, cell in cells if tag and cell.strip()}:
+                at = read_whole(row.pop(step, None))
+                rows[at] = {tag: float(cell.replace(",", ".")) for tag, cell in row.items()}
     except FileNotFoundError:
         return {}
-    except (OSError, ValueError, KeyError, csv.Error) as error:
+    except (OSError, ValueError, csv.Error) as error:
+        cause = f"its step {error}" if isinstance(error, EuchreError) else f"{error}."
         raise EuchreError(
-            f"Cannot read {path} as curves: {error}. Move it away, and the event files will serve."
+            f"Cannot read {place} as curves: {cause} Move it away, and the event files will serve."
         ) from None
     return dict(sorted(rows.items()))
 
@@ -179,9 +180,8 @@ def _hparams_row(values: Mapping[str, Any]) -> Any:
     from tensorboard.plugins.hparams.summary_v2 import hparams_pb
 
     def cell(value: object) -> object:
-        is_plain = isinstance(value, int | float)
-        return (
-            value if is_plain else printable(value if isinstance(value, str) else json.dumps(value))
-        )
+        if isinstance(value, int | float):
+            return value
+        return printable(value if isinstance(value, str) else json.dumps(value))
 
     return hparams_pb({key: cell(value) for key, value in values.items()}, trial_id="")
