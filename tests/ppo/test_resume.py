@@ -11,7 +11,7 @@ import torch
 from euchre_agents import load_bot, load_config, train
 from euchre_agents.network.policy_file import load_policy
 from euchre_agents.ppo import algorithm
-from euchre_agents.runs import evaluator, snapshot
+from euchre_agents.runs import recorder, snapshot
 from euchre_agents.runs.folder import RunFolderError, stored_config
 from euchre_agents.support.training_errors import TrainingStopped
 from tiny_runs import (
@@ -121,7 +121,7 @@ def test_any_number_of_threads_learns_the_same_weights(tmp_path, method):
 def test_a_stop_during_a_measurement_is_prompt_and_the_point_is_measured_on_resume(
     tmp_path, unbroken, monkeypatch
 ):
-    stop, real, matches = threading.Event(), evaluator.play_match, []
+    stop, real, matches = threading.Event(), recorder.play_match, []
 
     def stopping(team, opponent, games, *rest, **options):
         matches.append(games)
@@ -130,7 +130,7 @@ def test_a_stop_during_a_measurement_is_prompt_and_the_point_is_measured_on_resu
             games = 10**9
         return real(team, opponent, games, *rest, **options)
 
-    monkeypatch.setattr(evaluator, "play_match", stopping)
+    monkeypatch.setattr(recorder, "play_match", stopping)
     stopped = train(tiny(), tmp_path, stop=stop)
     train(tiny(), tmp_path, resume=True)
 

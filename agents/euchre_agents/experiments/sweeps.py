@@ -17,6 +17,7 @@ from euchre_agents.settings.config import Config
 from euchre_agents.support.cores import usable_cores
 from euchre_agents.support.outputs import Name
 from euchre_agents.support.pool import Caller, Pool, WorkerEnded
+from euchre_agents.support.training_errors import TrainingStopped
 from euchre_agents.support.yaml_file.validation import tidy_key
 from euchre_env.errors import EuchreError
 from euchre_env.options import checked_count
@@ -111,14 +112,15 @@ def train_all(
 
 def commands_to_run(runs: Sequence[Run], trust_code: bool) -> Iterator[list[object]]:
     """The words of a `euchre train` command for each run, once all have been checked."""
-    from euchre_agents.runs.training import check
+    from euchre_agents.runs.trainer import trial
 
     originals = Snapshot(trust_code=trust_code)
     for run in runs:
         _state(run, originals)
     for run in _one_of_each_setting(runs):
         try:
-            check(run.config.model_copy(update={"device": "cpu"}), originals)  # a GPU is elsewhere
+            with trial(run.config.model_copy(update={"device": "cpu"}), originals):
+                pass  # on a CPU, since the commands may be meant for other machines
         except EuchreError as error:
             raise _refusal(run, error) from None
     for run in runs:
@@ -187,15 +189,16 @@ def _gpus() -> list[str]:
 
 def _work(caller: Caller, job: Job) -> Snapshot | None:
     """Runs in a worker, which trains one run after another, since starting one takes seconds."""
-    from euchre_agents.runs.training import check, train
-    from euchre_agents.support.training_errors import TrainingStopped
+    from euchre_agents.runs.trainer import trial
+    from euchre_agents.runs.training import train
 
     def watch(progress: Any) -> None:
         caller.tell(progress.steps)
 
     try:
         if job.folder is None:
-            return check(job.config, job.snapshot)
+            with trial(job.config, job.snapshot) as trainer:
+                return trainer.snapshot
         trust_code = job.snapshot.trust_code
         train(job.config, job.folder, True, watch, caller.stop, trust_code, snapshot=job.snapshot)
     except TrainingStopped as error:

@@ -55,6 +55,14 @@ def using_machine(config: Config, device: torch.device, has_module: bool) -> Ite
         yield Workers(executor, count)
 
 
+def device_of(config: Config) -> str:
+    """The built-in network with replays spends nearly all its time in kernels on the CPU."""
+    has_replays = config.algorithm.name == "ppo" and config.advantages == "replays"
+    if config.device == "auto" and has_replays and not config.network.module:
+        return "cpu"
+    return config.device
+
+
 def seed_shared_generators(seed: int) -> None:
     """Those that a user's code draws from, for dropout, say, or a bot's random moves."""
     torch.manual_seed(seed)

@@ -1,24 +1,28 @@
 """What rank 0 does between updates: measure the policy, draw the curves and save."""
 
 import platform
+import re
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from statistics import fmean
+from threading import Event
 from typing import Any
 
 import numba
 import numpy as np
 import torch
 
-from euchre_agents.arena.match import MatchStopped
+from euchre_agents.arena.match import MatchStopped, play_match
+from euchre_agents.bots.policy import PolicyBot
+from euchre_agents.exact.tree import is_solvable
+from euchre_agents.exploiting import exploitability
 from euchre_agents.network.policy import AnyPolicy
 from euchre_agents.network.policy_file import StoredPolicy
-from euchre_agents.runs.curve_tags import MOVES, SECONDS, WIN_RATE
+from euchre_agents.runs.curve_tags import EXPLOITABILITY, MOVES, POINTS_PER_HAND, SECONDS, WIN_RATE
 from euchre_agents.runs.curves import Curves
-from euchre_agents.runs.evaluator import Evaluator
 from euchre_agents.runs.folder import INPUTS, describe, starts
 from euchre_agents.runs.resuming import set_aside_later_weights
 from euchre_agents.runs.trainer import Trainer
@@ -33,23 +37,25 @@ from euchre_agents.support.weights_files import (
     step_file,
 )
 from euchre_env import __version__
+from euchre_env.engine.chance import mix
 from euchre_env.files import write_atomically
 
 _LOGGED_UPDATES = 200  # a run, however long
+_EVALUATION_STREAM = 4  # so that the deals that pick the best policy are not a user's test deals
 
 
 class Recorder:
     """Brings `folder` into line with the trainer, and keeps it so. `best` is a weights file."""
 
-    def __init__(self, folder: Path, trainer: Trainer, evaluator: Evaluator, best: bytes) -> None:
-        self.folder, self.trainer, self.evaluator, self._best = folder, trainer, evaluator, best
+    def __init__(self, folder: Path, trainer: Trainer, stop: Event, best: bytes) -> None:
+        self.folder, self.trainer, self._stop, self._best = folder, trainer, stop, best
         self.config, self.progress = trainer.run.config, trainer.run.state
         self._steps, self._num_stored = self.progress.steps, -1
         self._logged = time.perf_counter(), self.progress.steps
         with _writing_to(folder):
             describe(folder, self.config, self._facts())
             set_aside_later_weights(folder, self.progress.steps)
-            tags = [WIN_RATE + label for label in evaluator.labels.values()]
+            tags = [WIN_RATE + _label(name) for name in self.config.evaluation.opponents]
             self.curves = Curves(folder, self._hyperparameters(), self.progress.steps, tags)
 
     def begin(self) -> None:
@@ -116,23 +122,43 @@ class Recorder:
         progress, policy = self.progress, self.trainer.policy()
         progress.owes_point = True
         try:
-            metrics = self.evaluator.metrics(policy)
+            metrics = self._strength(policy)
         except MatchStopped:
             return {}
         progress.owes_point = False
-        labels = self.evaluator.labels
-        progress.win_rates = {name: metrics[WIN_RATE + label] for name, label in labels.items()}
+        opponents = self.config.evaluation.opponents
+        progress.win_rates = {name: metrics[WIN_RATE + _label(name)] for name in opponents}
         if (mean := fmean(progress.win_rates.values())) > progress.best_win_rate:
             progress.best_win_rate, progress.best_steps = mean, progress.steps
             self._best = self._content(policy)
         return metrics
 
+    def _strength(self, policy: AnyPolicy) -> dict[str, float]:
+        """On the same deals each time. Raises `MatchStopped` if the run is told to stop."""
+        run, evaluation, rules = self.trainer.run, self.config.evaluation, self.config.rule_sets[0]
+        bot, metrics = PolicyBot(policy), {}
+        team = bot, run.bot(evaluation.partner) if evaluation.partner else bot
+        terms = evaluation.games, rules, mix(self.config.seed, _EVALUATION_STREAM)
+        for name in dict.fromkeys(evaluation.opponents):
+            match = play_match(team, run.bot(name), *terms, run.workers.count, stop=self._stop)
+            metrics[WIN_RATE + _label(name)] = match.win_rate
+            metrics[POINTS_PER_HAND + _label(name)] = match.points_per_hand
+        if is_solvable(rules):
+            metrics[EXPLOITABILITY] = exploitability(bot, rules, progress=self._heed_stop)
+            # The other way for it to play: sampling if it does not, and the reverse.
+            way, other = ("likeliest", 0) if bot.temperature else ("sampled", 1)
+            figure = exploitability(PolicyBot(policy, other), rules, progress=self._heed_stop)
+            metrics[f"{EXPLOITABILITY}_{way}"] = figure
+        return {tag: float(value) for tag, value in metrics.items()}
+
+    def _heed_stop(self, done: int, total: int) -> None:
+        if self._stop.is_set():
+            raise MatchStopped
+
     def _add(self, point: dict[str, float]) -> None:
         if point:
-            point |= {
-                MOVES: self.progress.moves_simulated,
-                SECONDS: self.progress.processor_seconds,
-            }
+            point[MOVES] = self.progress.moves_simulated
+            point[SECONDS] = self.progress.processor_seconds
             self.progress.metrics = self.progress.metrics | point
             with _writing_to(self.folder):
                 self.curves.add(self.progress.steps, point)
@@ -164,6 +190,10 @@ class Recorder:
             "platform": f"{platform.system()} {platform.machine()}",
             "versions": versions | {m.__name__: str(m.__version__) for m in (torch, numba, np)},
         }
+
+
+def _label(opponent: str) -> str:
+    return re.sub(r"[^\w.+=-]+", "_", opponent)
 
 
 @contextmanager

@@ -23,7 +23,7 @@ from euchre_agents.network.trainable.module_check import check_module
 from euchre_agents.network.trainable.network import Network
 from euchre_agents.runs.blueprint import Blueprint, plan_network, starting_point
 from euchre_agents.runs.checkpoints import FORMAT_VERSION, Checkpoint
-from euchre_agents.runs.machine import using_machine
+from euchre_agents.runs.machine import device_of, using_machine
 from euchre_agents.runs.run import Run, same_code
 from euchre_agents.runs.snapshot import Snapshot
 from euchre_agents.selfplay.batch import Batch, Decisions
@@ -33,7 +33,7 @@ from euchre_agents.settings.config import Config
 from euchre_agents.settings.values import SNAPSHOT, Section
 from euchre_agents.support.attributes import Keeper
 from euchre_agents.support.outputs import say
-from euchre_agents.support.ranks import Ranks, uses_bfloat16
+from euchre_agents.support.ranks import Ranks, find_device, uses_bfloat16
 from euchre_agents.support.training_errors import TrainingStopped
 from euchre_agents.support.user_code import UserCodeError, blamed, defined_at, require_trust
 from euchre_env.errors import EuchreError, nearest_hint
@@ -58,7 +58,16 @@ def started(
             check_module(blueprint.design)
         context = Context(blueprint.design.get("suits", "relative"), ranks, workers)
         with closing(Run(config, snapshot, blueprint, start and start.weights, context)) as run:
-            yield Trainer(run, snapshot, blueprint, checkpoint)
+            trainer, measured = Trainer(run, snapshot, blueprint, checkpoint), config.evaluation
+            for name in (*measured.opponents, measured.partner):
+                if name and ranks.rank == 0:
+                    run.bot(name)
+            yield trainer
+
+
+def trial(config: Config, originals: Snapshot) -> AbstractContextManager[Trainer]:
+    """A new run of which nothing is kept. It raises whatever `train` would refuse the run for."""
+    return started(config, originals.of(config), Ranks(find_device(device_of(config))))
 
 
 class Trainer:
@@ -107,6 +116,18 @@ class Trainer:
         self._remember(is_due=state.steps // every > before // every)
         return self._as_numbers(metrics)
 
+    def decisions_a_second(self, seconds: float) -> float:
+        """The speed of about `seconds` of updates, in a trial."""
+        run, midway = self.run, self.run.config.total_steps // 2  # which is past any warm-up
+        run.count(midway)
+        self.update()  # loads the kernels
+        start, decisions = time.perf_counter(), 0
+        while not decisions or time.perf_counter() - start < seconds:
+            run.state.steps = midway
+            self.update()
+            decisions += run.steps - midway
+        return decisions / (time.perf_counter() - start)
+
     def policy(self) -> AnyPolicy:
         """How the algorithm says that it plays, good until the next update."""
         if not isinstance(getattr(self.algorithm, "network", None), Network):
@@ -136,10 +157,8 @@ class Trainer:
         run, state, total = self.run, checkpoint.progress, self.run.config.total_steps
         if state.steps and state.total_steps not in (0, total):
             state.earlier_lengths.append([state.steps, state.total_steps])
-        run.state, run.tables.pool.snapshots = (
-            replace(state, total_steps=total),
-            checkpoint.snapshots,
-        )
+        run.state = replace(state, total_steps=total)
+        run.tables.pool.snapshots = checkpoint.snapshots
         run.tables.moves_made.clear()
         if checkpoint.tally is not None:
             run.tables.reward.tally[: len(checkpoint.tally)] = checkpoint.tally

@@ -11,15 +11,15 @@ import numpy as np
 from euchre_agents.bots.names import BotName
 from euchre_agents.runs import resuming
 from euchre_agents.runs.checkpoints import Checkpoint
-from euchre_agents.runs.evaluator import Evaluator
 from euchre_agents.runs.folder import claim, restarts
+from euchre_agents.runs.machine import device_of
 from euchre_agents.runs.progress import Progress
 from euchre_agents.runs.recorder import Recorder
 from euchre_agents.runs.snapshot import Input, Snapshot
 from euchre_agents.runs.trainer import started
 from euchre_agents.settings.config import Config
 from euchre_agents.settings.unused_keys import check_all_used
-from euchre_agents.support.ranks import Ranks, find_device, join_ranks
+from euchre_agents.support.ranks import Ranks, join_ranks
 from euchre_agents.support.training_errors import StopTraining
 
 
@@ -60,10 +60,9 @@ def train(
         trainer = stack.enter_context(started(config, snapshot, ranks, checkpoint))
         progress = trainer.run.state
         if ranks.rank == 0:
-            evaluator = Evaluator(trainer.run, stop)
             if not checkpoint:  # only now, so that a config with a mistake leaves no folder
                 stack.enter_context(claim(folder, resume))
-            recorder = Recorder(folder, trainer, evaluator, checkpoint.best if checkpoint else b"")
+            recorder = Recorder(folder, trainer, stop, checkpoint.best if checkpoint else b"")
             stack.enter_context(closing(recorder)).begin()
         del checkpoint
 
@@ -80,24 +79,6 @@ def train(
     if raised and not isinstance(raised, StopTraining):
         raise raised
     return progress
-
-
-def check(config: Config, snapshot: Snapshot) -> Snapshot:
-    """Raise whatever `train` would refuse a new run for. Returns all the inputs that it read."""
-    snapshot = snapshot.of(config)
-    with started(config, snapshot, Ranks(find_device(device_of(config)))) as trainer:
-        Evaluator(trainer.run, Event())
-    return snapshot
-
-
-def device_of(config: Config) -> str:
-    """The built-in network with replays spends nearly all its time in kernels on the CPU."""
-    is_default = config.algorithm.name == "ppo" and config.advantages == "replays"
-    return (
-        "cpu"
-        if config.device == "auto" and is_default and not config.network.module
-        else config.device
-    )
 
 
 def _shared_start(
