@@ -12,9 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from euchre_agents.bots.base import Bot
+from euchre_agents.bots.names import BUILT_IN
 from euchre_agents.coach.estimate import lowest_equal
 from euchre_agents.coach.review import has_choice
-from euchre_agents.loading import BUILT_IN, load_bot
+from euchre_agents.loading import load_bot
 from euchre_env import EuchreError, View
 from euchre_env.engine.table import TABLE
 from euchre_env.records import read_egn

@@ -9,10 +9,7 @@ from numbers import Real
 from euchre_agents.bots.base import Bot, BotError
 from euchre_agents.bots.club import ClubBot
 from euchre_agents.bots.faults import Fault
-from euchre_agents.bots.names import BUILT_IN as BUILT_IN
-from euchre_agents.bots.names import PACKAGED_POLICIES, BotName, read_name
-from euchre_agents.bots.names import split_team as split_team
-from euchre_agents.bots.names import tidy_name as tidy_name
+from euchre_agents.bots.names import BUILT_IN, PACKAGED_POLICIES, BotName, read_name, split_team
 from euchre_agents.bots.options import factory_options, read_options
 from euchre_agents.bots.program import Program
 from euchre_agents.bots.random_bot import RandomBot
@@ -22,9 +19,7 @@ from euchre_agents.support.typed_values import read_number, read_switch, read_wh
 from euchre_agents.support.user_code import Code, UserCodeError, blamed
 from euchre_agents.support.weights_files import LATEST_POLICY, weights_file
 from euchre_env.deals import checked_seed
-from euchre_env.errors import EuchreError, nearest_hint
-
-_MAX_COUNT = 1_000_000
+from euchre_env.errors import nearest_hint
 
 
 def load_bot(
@@ -91,7 +86,7 @@ def _built_in(bot: BotName, seed: int) -> Bot:
             "weights file."
         )
     if word == "search":
-        chosen = read_options(word, bot.options, {"worlds": _read_count, "plain": read_switch})
+        chosen = read_options(word, bot.options, {"worlds": read_whole, "plain": read_switch})
         from euchre_agents.search.pimc import SearchBot
 
         return SearchBot(seed=seed, **chosen)
@@ -116,7 +111,7 @@ def _policy(bot: BotName, seed: int, trust_code: bool, files: Mapping[str, bytes
         raise BotError(f"Name the function that makes the bot too, as in {bot.target}:make.")
     else:
         policy = load_policy(weights_file(bot.target, bot.which), trust_code)
-    readers = {"budget": _read_count} if bot.search else {"temperature": read_number}
+    readers = {"budget": read_whole} if bot.search else {"temperature": read_number}
     chosen = read_options(bot.target + "+search" * bot.search, bot.options, readers)
     player = PolicyBot(policy, 0 if bot.search else chosen.get("temperature"), seed)
     player.is_champion = bot.kind == "built-in"
@@ -142,13 +137,6 @@ def _from_factory(bot: BotName, name: str, files: Mapping[str, bytes] | None) ->
             "It must return an object with a method act(view)."
         )
     return as_bot(player, name, one_thread=True)
-
-
-def _read_count(text: str) -> int:
-    count = read_whole(text)
-    if not 1 <= count <= _MAX_COUNT:
-        raise EuchreError(f"must be from 1 to {_MAX_COUNT}, not {count}.")
-    return count
 
 
 def _unknown(name: str) -> BotError:

@@ -6,7 +6,7 @@ import pytest
 
 from euchre_agents import load_bot
 from euchre_agents.bots.base import Bot
-from euchre_agents.loading import split_team, tidy_name
+from euchre_agents.bots.names import split_team, tidy_name
 from euchre_env import EuchreError, Game
 
 
@@ -115,7 +115,7 @@ def test_a_factory_that_returns_a_built_in_bot_keeps_its_speed(tmp_path):
         ("serch:worlds=5", "Did you mean 'search'?"),
         ("search:world=5", "no option 'world'. Did you mean 'worlds'?"),
         ("search:worlds=many", "worlds must be a whole number"),
-        ("search:worlds=0", "worlds must be from 1"),
+        ("search:worlds=0", "worlds must be a whole number from 1"),
         ("search:plain", "Give plain one value"),
         ("search:worlds=1,worlds=2", "Give worlds one value"),
         ("rules:worlds=5", "rules takes no options"),
@@ -143,3 +143,9 @@ def test_a_bad_name_gets_its_cause(name, message, tmp_path):
         load_bot(name)
 
     assert message in str(refused.value)
+
+
+@pytest.mark.parametrize("name", ["search:worlds=2e6", "champion+search:budget=2e6"])
+def test_a_search_that_is_too_large_is_told_its_true_limit(name):
+    with pytest.raises(EuchreError, match="from 1 to 100,000, not 2000000"):
+        load_bot(name)
