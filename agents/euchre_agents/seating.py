@@ -79,7 +79,7 @@ class Seating:
         games, rows, views = self._bots[number], self._rows[:size], self._views[:size]
         numbers = self._game_numbers[rows].tolist() if games.bot.remembers else []
         if isinstance(games.bot, UserBot):
-            views["seed"] = 0  # from which the deals could be worked out
+            views["seed"] = 0  # or the bot could work out the deals
         actions = games.act_batch(views, numbers)
         if self._remembering:
             self._show_endings(tables, rows, actions)

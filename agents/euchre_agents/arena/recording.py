@@ -46,7 +46,7 @@ class Recorder:
 
     def add(self, played: Played) -> None:
         for game, hands in enumerate(played.records, played.first_game):
-            if (played.match, game) in self._earlier:  # as a kill came before the journal's line
+            if (played.match, game) in self._earlier:  # a kill came before it was journalled
                 self._check(played.match, game, hands[-1].score)
                 continue
             name = f"match-{played.match + 1:0{self._digits[0]}}-game-{game + 1:0{self._digits[1]}}"

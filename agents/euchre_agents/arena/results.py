@@ -71,7 +71,7 @@ class MatchResult:
                 f" {truncated:,} of the {games:,} games were truncated, as no one would call."
             )
         most = float(LONE_MARCH if rules.going_alone else MARCH)
-        # The imagined pair strays as far as a pair's hands would at two points each, at random.
+        # The imagined pair's variance is that of a pair whose hands each go ±2 points at random.
         stray = 2**2 * hands / pairs
         return cls(
             a=a,

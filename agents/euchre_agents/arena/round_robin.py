@@ -1,4 +1,4 @@
-"""The job of `evaluate.py`, as a function."""
+"""`euchre evaluate` as a function: it enters the bots, plays their matches and saves them."""
 
 import os
 from collections.abc import Callable, Iterator, Mapping
@@ -65,7 +65,7 @@ def evaluate(
             referee = _referee(entered, threads, workers, recorded, stack)
             recorder = None if record is None else Recorder(record, entered, recorded)
             writers: list[Recorder | Journal] = [recorder] if recorder else []
-            earlier = new_scorer()  # which is no result until it has been checked
+            earlier = new_scorer()  # of the journal's pairs, which count once they are checked
             if journal is not None:
                 # After the records, as a pair in the journal is never played again.
                 writers.append(opened := stack.enter_context(closing(Journal(journal, entered))))
@@ -94,7 +94,7 @@ def evaluate(
 
 
 def _save(played: Played, writers: list[Recorder | Journal]) -> Iterator[str]:
-    """Yields the failures. One ends that output, but not the match."""
+    """Write `played`, and yield the errors. A writer that fails is dropped; the match goes on."""
     for writer in list(writers):
         try:
             writer.add(played)

@@ -10,7 +10,7 @@ from euchre_agents.reporting.tables import Cell, Report, Table, percent, signed
 
 
 def short_report(evaluation: Evaluation) -> Report:
-    """The tables that say who won, and the verdicts."""
+    """The results and the verdicts."""
     bots, against = evaluation.bots, evaluation.against
     if evaluation.crossplay:
         title = f"Cross-play of {len(evaluation.crossplay)} bots against {against}"
@@ -29,7 +29,7 @@ def short_report(evaluation: Evaluation) -> Report:
 
 
 def full_report(evaluation: Evaluation, timing: bool = False) -> Report:
-    """With the tables that say why. Cross-play has too many teams for a column each."""
+    """With the play statistics too, unless cross-play has made too many teams to show."""
     report = short_report(evaluation)
     if not evaluation.crossplay:
         report.tables.append(play_table(evaluation))

@@ -65,7 +65,7 @@ class Workers(Referee):
                     worker.submit(_load, pickled, share, recorded, file.name, slot * _CALL.size)
                     for slot, worker in enumerate(self._pool.workers)
                 ]
-                # They differ at most in the timing of a trial.
+                # Every worker loads the same bots, so the first answer serves for all.
                 loaded, *_ = (self._answer(*each) for each in enumerate(loading))
             except BaseException:
                 self.abandon()
@@ -141,7 +141,7 @@ def _load(
 
     entered.load()
     for number, member in enumerate(entered.members.values()):
-        if isinstance(bot := member.bot, UserBot) and not bot.program:  # which keeps its own time
+        if isinstance(bot := member.bot, UserBot) and not bot.program:  # a program times itself
             bot.on_call, bot.any_thread = partial(post, number), False  # so, one call at a time
     _referee = Referee(entered, threads, recorded)
     if _referee.threads > 1:

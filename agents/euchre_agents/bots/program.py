@@ -87,7 +87,7 @@ class Program:
                 )
             if not line or wanted is None:
                 raise Fault(f"{child.fate()} at {kind!r}.")
-        except BaseException as error:  # Ctrl-C too, lest a late answer pass for the next
+        except BaseException as error:  # Ctrl-C too, or a late answer would pass for the next
             self._child = None
             child.kill()
             if isinstance(error, Fault):
@@ -98,7 +98,7 @@ class Program:
         return _read(line, wanted)
 
     def explain(self, fault: str) -> str:
-        """`fault`, which was found in an answer, with what the child's last words add. It ends."""
+        """End the program, and return `fault` with the last lines of its standard error."""
         child = self._child
         self.close()
         if child is None:

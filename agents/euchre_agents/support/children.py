@@ -18,7 +18,7 @@ from euchre_agents.support.outputs import printable
 _TICK = 0.05  # seconds between looks at a child
 _GRACE = 1.0  # seconds for a child to exit by itself
 _KEPT_CHARACTERS, _KEPT_LINES = 4000, 12  # of its standard error
-# The guard waits for our end of its pipe to close, as it does however we die.
+# The guard kills the child's process group when its input closes, as it does however we die.
 _GUARD = ("/bin/sh", "-c", "read line; kill -s KILL 0")
 
 

@@ -116,7 +116,7 @@ class Outputs:
             return "is a folder"
         if not os.access(path, os.W_OK):
             return "is read-only"
-        others: list[str | int] = [*self._inputs, 1, 2]  # and the two output streams
+        others: list[str | int] = [*self._inputs, 1, 2]  # 1 and 2 are the output streams
         for other in others:
             with suppress(OSError, ValueError):
                 if os.path.samefile(path, other):
