@@ -209,6 +209,18 @@ def test_a_failing_bot_is_named(capsys, cheat, monkeypatch):
     assert f"{cheat}, failed to move" in refusal(capsys, cheat, "--terminal")
 
 
+def test_the_finished_hands_can_be_saved_after_a_bot_fails(capsys, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "stdin", io.StringIO("auto\n\n\nsave\n"))
+    (tmp_path / "bot.py").write_text(
+        "class Tired:\n"
+        "    def act(self, view): return 99 if view.hands_played else view.legal_actions()[0]\n"
+    )
+
+    assert "failed to move" in refusal(capsys, "bot.py:Tired", "--terminal", "--watch")
+    assert len(json.loads((tmp_path / "euchre-game.egn").read_text("utf-8"))["deals"]) == 1
+
+
 def test_a_run_with_its_own_network_plays_and_coaches_only_when_trusted(typing, capsys, root):
     small = ["total_steps=1", "ppo.tables=32", "evaluation={games: 2, points: 1}", "threads=1"]
     train(load_config(root / "examples" / "mlp.yaml", small), "run")

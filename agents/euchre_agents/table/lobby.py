@@ -6,6 +6,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import count, repeat
 
 from euchre_agents.table.seating import Bench, Setup
 from euchre_agents.table.session import OutOfTurnError, Session
@@ -30,16 +31,13 @@ class Lobby:
         self.store = store
         self.save_failure: str | None = None  # why the latest save failed, if it did
         self.is_seeded = seed is not None
-        self._next_seed = seed
+        # No two games share a seed: one's open hands would show the other's cards.
+        self._seeds = repeat(None) if seed is None else count(seed)
         self._games: OrderedDict[str, Session] = OrderedDict()
         self._lock = threading.Lock()
 
     def deal(self, setup: Setup) -> Session:
-        with self._lock:
-            seed = self._next_seed
-            # No two games share a seed: one's open hands would show the other's cards.
-            self._next_seed = None if seed is None else seed + 1
-        return Session(setup, self.bench, Game(setup.rules, seed))
+        return Session(setup, self.bench, Game(setup.rules, next(self._seeds)))
 
     def add(self, session: Session) -> str:
         """Keep a game, and return its name."""

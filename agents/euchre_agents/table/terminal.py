@@ -38,6 +38,10 @@ def play_in_terminal(session: Session) -> None:
     except (EOFError, KeyboardInterrupt):
         print("\nGoodbye.")
     except BotFailure as failure:  # the game cannot go on, so its cards are no secret
+        if session.hands_finished:
+            prompt.screen.say(str(failure))
+            with suppress(EOFError, KeyboardInterrupt):
+                prompt.offer_to_save()
         raise EuchreError(f"{failure} {failure.details}") from None
 
 
@@ -65,6 +69,9 @@ class _Prompt:
             session.advance()
         screen.news()
         screen.review()
+        self.offer_to_save()
+
+    def offer_to_save(self) -> None:
         if self._ask("Type save to keep the game, or press Enter to leave > "):
             self._ask("That is no command. Type save, or press Enter to leave > ")
 
