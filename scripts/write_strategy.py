@@ -29,8 +29,8 @@ seconds, under `tournament` rules unless a policy learned others.
 euchre strategy champion --hands {hands} --report champion.html
 ```
 
-The rest of this page is that command's output, as `scripts/write_strategy.py` lays it out. It is
-advice for a table of four such players at 0-0; for one position at any score, use
+The rest of this page is that command's output, laid out by `scripts/write_strategy.py`. The report
+also says what counts as breaking each strategy. For one position at any score, use
 [`euchre advise`](coach.md). The champion is [a little shy of loners](champion.md#known-faults).
 
 ## Verdict
@@ -61,8 +61,6 @@ def write(folder: Path, hands: int) -> None:
             image.convert("RGB").reduce(2).quantize().save(folder / file)  # a tenth of the bytes
             parts.append(f"![{table.title}]({file})")
         parts.append(textwrap.fill(table.note, 100))
-    broken = [f"{each['name']}: {each['broken_by']}." for each in found["strategies"]]
-    parts += ["## What counts as breaking", bullets(broken)]
     (folder / "strategy.md").write_text(
         "\n\n".join(filter(None, parts)) + "\n", "utf-8", newline="\n"
     )
