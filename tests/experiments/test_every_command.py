@@ -152,6 +152,7 @@ def test_any_folder_name_works_and_stays_text(euchre, command):
         assert path.suffix != ".egn" or read_egn(path).deals
 
 
+@pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
 @pytest.mark.parametrize("name", ["champion", "-x", "exec:x", f"~{ODD}"], ids=ascii)
 def test_a_printed_command_means_the_folder(euchre, name):
     def as_a_shell_reads(output):

@@ -1,19 +1,23 @@
 """What a detailed policy is told, in positions where the plain inputs cannot tell."""
 
-from euchre_agents.network.inputs import DETAILED, NUM_INPUTS
+from euchre_agents.network.inputs import BRIEF, DETAILED, NUM_INPUTS
 from euchre_env import parse_action
 from playing import deal, play
 
 CALLED = "pass,pass,pass,pass,call h"
 
 
-def code_of(game):
-    return DETAILED.encode(game.view(game.to_act).record.copy())[0]
+def code_of(game, encoder=DETAILED):
+    return encoder.encode(game.view(game.to_act).record.copy())[0]
 
 
-def clues(game):
-    code = code_of(game)
-    return [number for number in code["inputs"][: code["size"]].tolist() if number >= NUM_INPUTS]
+def manners(game):
+    """The inputs that say how the cards were played, which `brief` leaves out."""
+    full, brief = (
+        {number for number in code["inputs"][: code["size"]].tolist() if number >= NUM_INPUTS}
+        for code in (code_of(game), code_of(game, BRIEF))
+    )
+    return full - brief
 
 
 def traits(game, card):
@@ -22,14 +26,17 @@ def traits(game, card):
 
 
 def test_a_card_thrown_under_the_partner_differs_from_one_thrown_under_an_opponent():
-    def after(lead, second):
-        hands = "Ks Qs Ah Kh Qh", "As 9s Ac Kc Qc", "9d Td Qd Kd Ad"
-        return clues(play(deal(*hands, upcard="9c"), f"{CALLED},{lead},{second},9d"))
+    def of_the_throw(second):
+        hands = "Ks Qs Ah Kh Qh", "As 9s Ac Kc Qc", "9d Td Qd Kd 9h"
+        thrown, trumped = (
+            manners(play(deal(*hands, upcard="9c"), f"{CALLED},Ks,{second},{third}"))
+            for third in ("9d", "9h")
+        )
+        return thrown - trumped
 
-    under_partner, under_opponent = after("Ks", "9s"), after("Ks", "As")
+    under_partner, under_opponent = of_the_throw("9s"), of_the_throw("As")
 
-    assert under_partner[:1] == under_opponent[:1]  # the lead
-    assert all(a != b for a, b in zip(under_partner[4:6], under_opponent[4:6], strict=True))
+    assert under_partner and under_opponent and not under_partner & under_opponent
 
 
 def test_like_cards_of_different_side_suits_share_their_traits():

@@ -1,6 +1,7 @@
 import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 
 import pytest
 
@@ -45,12 +46,20 @@ def test_every_worker_takes_part_and_results_and_errors_come_back():
         assert workers.map(lambda item: (together.wait(), item)[1], range(8)) == [*range(8)]
         with pytest.raises(ZeroDivisionError):
             workers.map(lambda item: 1 / item, range(-3, 4))
-        assert workers.shares(10, least=4) == [slice(0, 5), slice(5, 10)]
-        sizes = [
-            len(range(1000)[each]) for each in workers.shrinking_shares(1000, least=10, most=100)
-        ]
-        assert (sum(sizes), max(sizes), sizes) == (1000, 100, sorted(sizes)[::-1])
-        assert 10 <= sizes[-2] < sizes[0]
+
+
+@pytest.mark.parametrize("size", [10, 999])
+def test_shares_cover_the_work_once_and_keep_to_their_limits(size):
+    with ThreadPoolExecutor(3) as pool:
+        workers, items = Workers(pool, 4), range(size)
+
+    equal = [items[each] for each in workers.shares(size, least=4)]
+    shrinking = [items[each] for each in workers.shrinking_shares(size, least=4, most=100)]
+
+    assert [*chain(*equal)] == [*chain(*shrinking)] == [*items]
+    assert 1 < len(equal) <= 4 and 4 <= min(map(len, equal)) >= max(map(len, equal)) - 1
+    sizes = list(map(len, shrinking))
+    assert sizes == sorted(sizes, reverse=True) and sizes[-2] >= 4 and sizes[-1] < sizes[0] <= 100
 
 
 def test_the_next_result_is_made_while_the_last_is_used_and_both_may_share_work():

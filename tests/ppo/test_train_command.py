@@ -204,6 +204,9 @@ def test_a_released_run_resumes_with_the_command_that_began_it(root, tmp_path, m
     assert run(capsys, *words, "ppo.clip=0.15")[0] == 2
 
 
+@pytest.mark.skipif(
+    sys.platform != "linux" or not shutil.which("bash"), reason="needs bash, and names of any bytes"
+)
 @pytest.mark.parametrize("name", ["champion", "-x", "a,b", "caf\udce9", "[b]: x"])
 def test_any_folder_name_serves_and_printed_commands_mean_it(tmp_path, monkeypatch, capsys, name):
     monkeypatch.chdir(tmp_path)
