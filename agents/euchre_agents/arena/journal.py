@@ -28,6 +28,7 @@ from euchre_env.files import NotTextError, as_text, write_atomically
 FORMAT, FORMAT_VERSION = "euchre-journal", 1
 
 _MAX_HEADER = 1 << 20  # bytes
+_SECONDS_A_SYNC = 1.0  # the most that a power cut can lose
 # Each match's first pairs are played again: the fewest at any cost, and more while time allows.
 _FEWEST_REPLAYED, _MOST_REPLAYED, _SECONDS_TO_REPLAY = 4, 512, 3.0
 _PAIR_KEYS = ("match", "pair", "points", "hands", "truncated", "endings")
@@ -47,7 +48,7 @@ class Journal:
     """Opens `path`, which is made if need be, for the matches of `entered`."""
 
     def __init__(self, path: str | os.PathLike[str], entered: Field) -> None:
-        self.path = Path(os.path.expanduser(path))
+        self.path, self._synced = Path(os.path.expanduser(path)), time.monotonic()
         self._header = self._found = {
             "format": FORMAT,
             "format_version": FORMAT_VERSION,
@@ -107,10 +108,13 @@ class Journal:
         with writing(self.path):
             self._file.writelines(map(_line, _entries(played)))
             self._file.flush()
+            if time.monotonic() - self._synced > _SECONDS_A_SYNC:
+                os.fsync(self._file.fileno())
+                self._synced = time.monotonic()
 
     def close(self) -> None:
-        with suppress(OSError):  # which `add` has reported
-            self._held.close()
+        with suppress(OSError), self._held:  # `add` has reported any failure
+            os.fsync(self._file.fileno())
 
     def _check_header(self) -> None:
         """Refuse any header but this match's. Leave the file with one, and in plain UTF-8."""
@@ -123,8 +127,11 @@ class Journal:
             self._found = _parsed(first := as_text(opening).lstrip().partition("\n")[0])
             if self._found.get("format") != FORMAT:
                 raise NotTextError
-            if self._found.get("format_version") != FORMAT_VERSION:
-                raise JournalError(f"{self.path} is a later release's journal. Upgrade euchre-env.")
+            if (version := self._found.get("format_version")) != FORMAT_VERSION:
+                raise JournalError(
+                    f"{self.path} has the format_version {version!r:.20}, not {FORMAT_VERSION}. "
+                    "If a later release wrote it, upgrade euchre-env."
+                )
             for key, other in _DIFFERENCES.items():
                 if (found := self._found.get(key)) != self._header[key]:
                     raise JournalError(
