@@ -74,7 +74,7 @@ def plan(
         stem = Path(os.fspath(source).strip()).stem
         name = "+".join([stem] * (len(sources) > 1 or not words) + words)
         twin = found.setdefault(run.config, (name, run))
-        if twin[1] is not run and not one_at_a_time:  # there, such a value is the base itself
+        if twin[1] is not run and not one_at_a_time:  # where a value may equal the base's
             raise EuchreError(f"{twin[0]} and {name} are the same setting. Leave one out.")
     names, runs = zip(*found.values(), strict=True)
     for setting in settings:
@@ -159,9 +159,7 @@ def _folder_names(names: list[str], runs: list[Run]) -> list[str]:
 
 
 def _seeded(run: Run, name: str, seed: int) -> Run:
-    config = run.config.model_copy(update={"seed": seed})
     if seed >= 2**63:
         raise EuchreError(f"Seeds count up from {run.config.seed}, and must stay below 2**63.")
-    return Run(
-        run.folder / name / f"seed{seed}", run.source, (*run.settings, f"seed={seed}"), config
-    )
+    folder, config = run.folder / name / f"seed{seed}", run.config.model_copy(update={"seed": seed})
+    return Run(folder, run.source, (*run.settings, f"seed={seed}"), config)

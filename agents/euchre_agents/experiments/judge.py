@@ -112,7 +112,7 @@ class Judge:
 def _scores(
     matches: list[list[MatchResult]], figure: str = "win_rate", weight: str = "games"
 ) -> Scores:
-    """A figure by run and block, scaled about each run's own so that a row's mean is that."""
+    """A figure by run and block. Blocks are weighted, so that a row's mean is the run's figure."""
     values, weights = (
         np.array([[getattr(match, name) for match in row] for row in matches], np.float64)
         for name in (figure, weight)

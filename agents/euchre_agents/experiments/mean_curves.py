@@ -20,7 +20,7 @@ def points_of(folder: Path) -> Points:
     points = defaultdict(list)
     for tag, step, value in sorted(read_points(folder)):
         points[tag].append((step, value))
-    if EXPLOITABILITY in points:  # which is of the way that the policy plays; the other is named
+    if EXPLOITABILITY in points:  # the way that the policy plays has this tag, with no suffix
         for way in WAYS:
             points.setdefault(f"{EXPLOITABILITY}_{way}", points[EXPLOITABILITY])
     return dict(points)

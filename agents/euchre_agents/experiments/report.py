@@ -113,10 +113,8 @@ def _settings_table(comparison: Comparison, with_seeds: bool) -> Table:
         header.append("Self less cross")
         note += " The last column is the win rate lost beside another seed, in percentage points."
         for row, setting in zip(rows, comparison.ranking, strict=True):
-            lost = setting.self_less_cross
-            row.append(
-                Cell("-") if lost is None else signed(lost, setting.self_less_cross_ci, 1, 100)
-            )
+            lost, interval = setting.self_less_cross, setting.self_less_cross_ci
+            row.append(Cell("-") if lost is None else signed(lost, interval, digits=1, scale=100))
     return Table("Settings", header, rows, note)
 
 

@@ -29,11 +29,10 @@ def steps_done(folder: Path, total_steps: int) -> int:
     """By its latest policy, if any. A run is a step short until its last point is measured."""
     try:
         info = read_policy(folder).info
-        return (
-            min(int(info["steps"]), total_steps - 1) if "owes_point" in info else int(info["steps"])
-        )
+        steps = int(info["steps"])
     except (EuchreError, KeyError):
         return 0
+    return min(steps, total_steps - 1) if "owes_point" in info else steps
 
 
 def inputs_of(folder: Path) -> Index:

@@ -81,9 +81,7 @@ def train_all(
 
     threads = max(cores // jobs, 1)
     limits = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), str(threads))
-    gpus = (
-        _gpus() if any(runs[index].config.device in ("cuda", "auto") for index in to_train) else []
-    )
+    gpus = _gpus() if {runs[index].config.device for index in to_train} & {"cuda", "auto"} else []
 
     def environment(slot: int) -> dict[str, str]:
         return limits | ({"CUDA_VISIBLE_DEVICES": gpus[slot % len(gpus)]} if gpus else {})

@@ -50,9 +50,8 @@ def picture(kind: str, *panels: Callable[[Axes], None], inches: float = 3.0) -> 
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure(figsize=(_PANEL_INCHES * len(panels), inches), layout="constrained")
         figure.get_layout_engine().set(wspace=0.06)  # type: ignore[call-arg, union-attr]
-        for draw, axes in zip(
-            panels, figure.subplots(1, len(panels), squeeze=False)[0], strict=True
-        ):
+        places = figure.subplots(1, len(panels), squeeze=False)[0]
+        for draw, axes in zip(panels, places, strict=True):
             draw(axes)
         file = io.BytesIO()
         figure.savefig(file, format=kind, dpi=300, metadata=_UNDATED[kind])

@@ -1,7 +1,5 @@
 """Which network a config describes, given the weights that it starts from."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

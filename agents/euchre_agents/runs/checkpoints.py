@@ -41,9 +41,8 @@ class Checkpoint:
     version: int = FORMAT_VERSION
 
     def content(self) -> bytes:
-        files = {f"snapshots/{n}": each for n, each in enumerate(self.snapshots)} | {
-            "best": self.best
-        }
+        files = {f"snapshots/{n}": each for n, each in enumerate(self.snapshots)}
+        files["best"] = self.best
         arrays: Arrays = {name: np.frombuffer(each, np.uint8) for name, each in files.items()}
         arrays |= filed_under("algorithm", self.algorithm) | {"tally": np.asarray(self.tally)}
         info = {"progress": asdict(self.progress), "blueprint": asdict(self.blueprint)}

@@ -40,7 +40,7 @@ from euchre_env import __version__
 from euchre_env.engine.chance import mix
 from euchre_env.files import write_atomically
 
-_LOGGED_UPDATES = 200  # a run, however long
+_LOGGED_UPDATES = 200  # in a run of any length, at most
 _EVALUATION_STREAM = 4  # so that the deals that pick the best policy are not a user's test deals
 
 

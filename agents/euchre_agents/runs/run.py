@@ -1,7 +1,5 @@
 """What an algorithm is given: networks, hands to learn from, and where the run stands."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any

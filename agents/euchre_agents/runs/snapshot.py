@@ -59,9 +59,8 @@ class Input:
 class Snapshot:
     inputs: dict[str, Input] = field(default_factory=dict)
     trust_code: bool = False
-    # Whether the names come from a stored config, and the stored code that the user did not name.
-    names_are_stored: bool = False
-    unnamed: list[str] = field(default_factory=list)
+    names_are_stored: bool = False  # they come from a run's own config, and not from the user
+    unnamed: list[str] = field(default_factory=list)  # stored code that the user's files lack
 
     def of(self, config: Config, keeping_others: bool = False) -> Snapshot:
         """A snapshot of what `config` names. What this one has yet to read, it reads now."""

@@ -58,9 +58,9 @@ def started(
             check_module(blueprint.design)
         context = Context(blueprint.design.get("suits", "relative"), ranks, workers)
         with closing(Run(config, snapshot, blueprint, start and start.weights, context)) as run:
-            trainer, measured = Trainer(run, snapshot, blueprint, checkpoint), config.evaluation
-            for name in (*measured.opponents, measured.partner):
-                if name and ranks.rank == 0:
+            trainer = Trainer(run, snapshot, blueprint, checkpoint)
+            for name in (*config.evaluation.opponents, config.evaluation.partner):
+                if name and ranks.rank == 0:  # the only rank that measures the policy
                     run.bot(name)
             yield trainer
 
