@@ -24,10 +24,10 @@ from euchre_agents.search.lookahead import LookaheadBot
 from euchre_agents.search.player_model import Floats
 from euchre_agents.search.sampler import sample_worlds
 from euchre_env import Game, View
+from euchre_env.engine.batch import copied
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.table import Ints, Tables
 from euchre_env.game import OpenPosition
-from euchre_env.position import copied
 
 STAGES = ("Round 1", "Round 2", "Discard", "Trick 1", "Trick 2", "Trick 3", "Trick 4")
 SAMPLERS = ("champion", "club", "rules", "champion+search", "search")

@@ -1,6 +1,8 @@
 """The game of euchre as reinforcement-learning environments."""
 
+import ast
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import gymnasium
@@ -43,22 +45,17 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 
-# Loaded on first use, so that `--help` and config errors never wait for numba.
-_LAZY = {
-    "batch_env": ("BatchEnv", "BatchStep"),
-    "engine.cards": ("CALL", "CALL_ALONE", "NUM_ACTIONS", "PASS"),
-    "engine.observation": ("OBSERVATION_LAYOUT", "OBSERVATION_SIZE", "STATE_LAYOUT", "STATE_SIZE"),
-    "game": ("FinishedHand", "Game"),
-    "notation": ("ACTION_NAMES", "action_name", "parse_action", "parse_cards"),
-    "position": ("Move",),
-    "records": ("from_egn", "read_egn", "to_egn", "write_egn"),
-    "rendering.image": ("render_image",),
-    "rendering.text": ("render_text",),
-    "view": ("View",),
+# The imports above are the one list of the public names. Those for the type checker are made on
+# first use, so that `--help` and config errors never wait for numba.
+_HOMES = {
+    alias.name: str(node.module)
+    for node in ast.walk(ast.parse(Path(__file__).read_bytes()))
+    if isinstance(node, ast.ImportFrom)
+    for alias in node.names
+    if alias.asname
 }
 
-__all__ = [name for names in _LAZY.values() for name in names]
-__all__ += ["euchre_v0", "Rules", *(name for name in dir() if name.endswith("Error"))]
+__all__ = list(_HOMES)
 
 gymnasium.register(
     "euchre_env/Euchre-v0",
@@ -76,9 +73,8 @@ if hasattr(pettingzoo, "register"):  # older releases, which TorchRL asks for, h
 def __getattr__(name: str) -> Any:
     if name == "euchre_v0":
         return import_module(f"{__name__}.{name}")
-    for module, names in _LAZY.items():
-        if name in names:
-            return getattr(import_module(f"{__name__}.{module}"), name)
+    if name in _HOMES:
+        return getattr(import_module(_HOMES[name]), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

@@ -10,10 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from euchre_env.buffers import Buffers
-from euchre_env.deals import checked_seed
-from euchre_env.engine.batch import mover_views, start_games, try_actions
+from euchre_env.engine.batch import copied, mover_views, start_games, try_actions
 from euchre_env.engine.cards import NONE, NUM_ACTIONS
-from euchre_env.engine.observation import OBSERVATION_SIZE, Floats, Masks, observe_states
+from euchre_env.engine.observation import OBSERVATION_SIZE, Masks, observe_states
 from euchre_env.engine.soundness import TABLES, first_unfit
 from euchre_env.engine.stepping import (
     Flags,
@@ -24,10 +23,10 @@ from euchre_env.engine.stepping import (
     table_seeds,
 )
 from euchre_env.engine.suits import SUIT_CHOICES, relative_tables, renamed_actions
-from euchre_env.engine.table import HAND_OVER, NUM_SEATS, RULES, TABLE, Ints, Tables
+from euchre_env.engine.table import HAND_OVER, NUM_SEATS, RULES, TABLE, Floats, Ints, Tables
 from euchre_env.errors import DealError, EuchreError, RulesError, UnreadableActionError
-from euchre_env.options import checked_choice, checked_count, checked_ints
-from euchre_env.position import checked_records, copied
+from euchre_env.options import checked_choice, checked_count, checked_ints, checked_seed
+from euchre_env.position import checked_records
 from euchre_env.refusals import HAND_IS_OVER, refusal
 from euchre_env.rules import Rules, RulesLike
 

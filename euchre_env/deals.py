@@ -1,10 +1,9 @@
 """Checking seeds, seats, scores and scripted deals before they reach a kernel."""
 
-import secrets
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
-from euchre_env.engine.batch import restart_hand
+from euchre_env.engine.dealing import start_hand
 from euchre_env.engine.table import NUM_SEATS, Tables
 from euchre_env.errors import DealError, UnreadableActionError
 from euchre_env.notation import ACTION_NAMES, parse_card, parse_cards
@@ -15,15 +14,6 @@ from euchre_env.rules import MAX_GAME_LENGTH, Rules
 Hands: TypeAlias = Sequence[str | Iterable[int | str]]
 
 _IN_WORDS = {2: "two", 3: "three", 4: "four", 5: "five"}
-
-
-def checked_seed(seed: int | None) -> int:
-    """`seed` as the 63-bit number that kernels take; None draws a fresh one."""
-    if seed is None:
-        return secrets.randbits(63)
-    if not is_whole(seed) or seed < 0:
-        raise DealError(f"A seed is a whole number, 0 or more, not {seed!r}.")
-    return int(seed) % 2**63
 
 
 def checked_seat(seat: Any, players: int = NUM_SEATS, role: str = "seat") -> int:
@@ -50,7 +40,7 @@ def script_deal(
     if score is not None:
         record["score"][0] = _checked_score(score, rules)
     if dealer is not None:
-        restart_hand(record, 0, dealer)
+        start_hand(record[0], dealer)
     if cards is not None:
         record["hands"][0, : rules.players], record["upcard"][0] = cards
 

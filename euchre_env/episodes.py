@@ -10,17 +10,17 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from euchre_env.deals import checked_seat, checked_seed
+from euchre_env.deals import checked_seat
 from euchre_env.engine.cards import NUM_ACTIONS, PASS
-from euchre_env.engine.observation import OBSERVATION_SIZE, STATE_LAYOUT, STATE_SIZE, Floats, Masks
+from euchre_env.engine.observation import OBSERVATION_SIZE, STATE_LAYOUT, STATE_SIZE, Masks
 from euchre_env.engine.soundness import is_one_safe_record
 from euchre_env.engine.stepping import next_seed, observe_one
 from euchre_env.engine.suits import SUIT_CHOICES, relative_tables, renamed_actions
-from euchre_env.engine.table import Tables
+from euchre_env.engine.table import Floats, Tables
 from euchre_env.errors import DealError
 from euchre_env.game import Game, OpenPosition
 from euchre_env.notation import parse_action
-from euchre_env.options import checked_choice
+from euchre_env.options import checked_choice, checked_seed
 from euchre_env.position import unsafe_record
 from euchre_env.rendering.text import render_text
 from euchre_env.rules import MAX_GAME_LENGTH, Rules

@@ -14,9 +14,9 @@ from pettingzoo import AECEnv, ParallelEnv
 from pettingzoo.utils.conversions import turn_based_aec_to_parallel
 
 from euchre_env.engine.cards import NUM_ACTIONS
-from euchre_env.engine.observation import OBSERVATION_SIZE, STATE_SIZE, Floats, observe_states
+from euchre_env.engine.observation import OBSERVATION_SIZE, STATE_SIZE, observe_states
 from euchre_env.engine.stepping import forfeit, reward_at
-from euchre_env.engine.table import NUM_SEATS
+from euchre_env.engine.table import NUM_SEATS, Floats
 from euchre_env.episodes import RENDER_MODES, BaseEnv, feature_space, new_game, warn_of_forfeit
 from euchre_env.errors import EuchreError, IllegalActionError, RulesError, nearest_hint
 from euchre_env.game import Game

@@ -7,13 +7,21 @@ from typing import SupportsIndex
 
 import numpy as np
 
-from euchre_env.deals import Hands, checked_seat, checked_seed, script_deal
-from euchre_env.engine.batch import UNSAFE, checked_action, next_hands, start_games, view_at
+from euchre_env.deals import Hands, checked_seat, script_deal
+from euchre_env.engine.batch import (
+    UNSAFE,
+    checked_action,
+    copied,
+    next_hands,
+    seat_view,
+    start_games,
+)
 from euchre_env.engine.bits import members
 from euchre_env.engine.soundness import is_one_safe_record
 from euchre_env.engine.table import HAND_OVER, TABLE
 from euchre_env.notation import parse_action
-from euchre_env.position import copied, number_field, unsafe_record
+from euchre_env.options import checked_seed
+from euchre_env.position import number_field, unsafe_record
 from euchre_env.refusals import illegal_action
 from euchre_env.rendering.shown import ShownPosition
 from euchre_env.rules import Rules, RulesLike
@@ -49,9 +57,7 @@ class OpenPosition(ShownPosition):
         """What `seat` knows."""
         if not is_one_safe_record(self.record):
             raise unsafe_record()
-        views = np.zeros(1, TABLE)
-        view_at(self.record, 0, checked_seat(seat, self._players), views)
-        return View(views)
+        return View(seat_view(self.record, checked_seat(seat, self._players)))
 
 
 class FinishedHand(OpenPosition):

@@ -8,8 +8,9 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from euchre_env.engine.cards import NUM_ACTIONS
-from euchre_env.engine.observation import OBSERVATION_SIZE, Floats, Masks
+from euchre_env.engine.observation import OBSERVATION_SIZE, Masks
 from euchre_env.engine.stepping import forfeit, reward_at
+from euchre_env.engine.table import Floats
 from euchre_env.episodes import (
     FINISHED_MASK,
     RENDER_MODES,
@@ -71,9 +72,8 @@ class EuchreEnv(WithBots, gymnasium.Env[Floats, Any]):
             reward, fault = -forfeit(game.record, 0, 0, win_only), {"illegal_action": str(error)}
         self._in_progress = False  # and stays so if a bot raises
         self._let_bots_play(game)
-        reward += sum(
-            reward_at(hand.record, 0, win_only) for hand in game.history[self._hands_paid :]
-        )
+        for hand in game.history[self._hands_paid :]:
+            reward += reward_at(hand.record, 0, win_only)
         self._hands_paid = len(game.history)
         self._in_progress = not (fault or game.is_over)
         truncated = not self._in_progress and game.truncated

@@ -1,6 +1,7 @@
 """Checking the arguments that the environments share."""
 
 import reprlib
+import secrets
 from collections.abc import Sequence
 from numbers import Integral
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from euchre_env.errors import EuchreError, nearest_hint
+from euchre_env.errors import DealError, EuchreError, nearest_hint
 
 
 def checked_choice(name: str, value: Any, choices: Sequence[str]) -> str:
@@ -22,10 +23,20 @@ def is_whole(value: object) -> bool:
     return isinstance(value, Integral) and not isinstance(value, bool)
 
 
-def checked_count(name: str, value: Any) -> int:
-    if not is_whole(value) or value < 1:
-        raise EuchreError(f"{name} must be a whole number, 1 or more, not {reprlib.repr(value)}.")
+def checked_count(name: str, value: Any, most: int | None = None, least: int = 1) -> int:
+    if not is_whole(value) or value < least or (most is not None and value > most):
+        limits = f", {least} or more" if most is None else f" from {least} to {most:,}"
+        raise EuchreError(f"{name} must be a whole number{limits}, not {reprlib.repr(value)}.")
     return int(value)
+
+
+def checked_seed(seed: int | None) -> int:
+    """`seed` as the 63-bit number that kernels take; None draws a fresh one."""
+    if seed is None:
+        return secrets.randbits(63)
+    if not is_whole(seed) or seed < 0:
+        raise DealError(f"A seed is a whole number, 0 or more, not {seed!r}.")
+    return int(seed) % 2**63
 
 
 def checked_ints(

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from euchre_env.engine.batch import UNSAFE, checked_legal
+from euchre_env.engine.batch import UNSAFE, checked_legal, copied
 from euchre_env.engine.bits import members
 from euchre_env.engine.cards import CALL, CALL_ALONE, NONE, PASS
 from euchre_env.engine.soundness import MOVERS_VIEWS, TABLES, VIEWS, first_unfit
@@ -15,12 +15,6 @@ from euchre_env.rules import Rules
 
 PHASE_NAMES = ("round_1", "round_2", "discard", "play", "hand_over", "game_over")
 _UNSOUND = "is not a position of any game: its fields are out of range or disagree."
-_RAW = np.dtype((np.void, TABLE.itemsize))
-
-
-def copied(tables: Tables) -> Tables:
-    """A writable copy. `tables.copy()` goes field by field, and takes ten times as long."""
-    return tables.view(_RAW).copy().view(tables.dtype)
 
 
 def checked_views(views: Any, movers: bool = True) -> Tables:

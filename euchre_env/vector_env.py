@@ -11,10 +11,9 @@ from numpy.typing import NDArray
 
 from euchre_env.batch_env import BatchEnv
 from euchre_env.buffers import Buffers
-from euchre_env.deals import checked_seed
 from euchre_env.engine.batch import start_games
 from euchre_env.engine.cards import NUM_ACTIONS
-from euchre_env.engine.observation import OBSERVATION_SIZE, Floats, observe_seat
+from euchre_env.engine.observation import OBSERVATION_SIZE, observe_seat
 from euchre_env.engine.stepping import (
     Flags,
     are_legal,
@@ -24,11 +23,11 @@ from euchre_env.engine.stepping import (
     table_seeds,
 )
 from euchre_env.engine.suits import relative_tables, renamed_actions
-from euchre_env.engine.table import GAME_OVER, TABLE, Ints
+from euchre_env.engine.table import GAME_OVER, TABLE, Floats, Ints
 from euchre_env.episodes import FINISHED_MASK, feature_space, warn_of_forfeit
 from euchre_env.errors import DealError, EuchreError, UnreadableActionError
 from euchre_env.game import OpenPosition
-from euchre_env.options import checked_choice, checked_count, checked_ints
+from euchre_env.options import checked_choice, checked_count, checked_ints, checked_seed
 from euchre_env.refusals import illegal_action, refusal
 from euchre_env.seating import WithBots
 
@@ -95,9 +94,8 @@ class EuchreVectorEnv(WithBots, VectorEnv[Any, Any, Any]):
     def step(
         self, actions: Any
     ) -> tuple[Floats, NDArray[np.float64], Flags, Flags, dict[str, Any]]:
-        if not self._is_ready or (
-            self.autoreset_mode == AutoresetMode.DISABLED and self._ended.any()
-        ):
+        is_manual = self.autoreset_mode == AutoresetMode.DISABLED
+        if not self._is_ready or (is_manual and self._ended.any()):
             raise gymnasium.error.ResetNeeded("A table has no game in progress. Call reset().")
         tables, win_only = self._tables, self._win_only
         moves = checked_ints("Actions", actions, len(tables), UnreadableActionError)
@@ -204,10 +202,8 @@ class EuchreVectorEnv(WithBots, VectorEnv[Any, Any, Any]):
         observations, masks = self._buffers.take(), np.empty((len(seen), NUM_ACTIONS), np.int8)
         observe_seat(seen, 0, observations, masks)
         masks[self._game_over] = FINISHED_MASK
-        infos: dict[str, Any] = {
-            "action_mask": masks,
-            "score": self._tables["score"].astype(np.int64),
-        }
+        scores = self._tables["score"].astype(np.int64)
+        infos: dict[str, Any] = {"action_mask": masks, "score": scores}
         return observations, infos | {f"_{key}": np.ones(self.num_envs, np.bool_) for key in infos}
 
 

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from euchre_env.deals import checked_seat
-from euchre_env.engine.batch import legal_at, restart_hand, try_action, unseen_at, view_at
+from euchre_env.engine.batch import legal_at, seat_view, try_action, unseen_at
 from euchre_env.engine.bits import members
 from euchre_env.engine.cards import CALL, CALL_ALONE, DECK, NONE, NUM_CARDS, PASS
+from euchre_env.engine.dealing import start_hand
 from euchre_env.engine.table import (
     DISCARD,
     GAME_OVER,
@@ -111,7 +112,7 @@ def _replayed(data: Mapping[str, Any]) -> Tables:
 
     table = np.zeros(1, TABLE)
     table["rules"], table["viewer"] = rules.packed(), NONE
-    restart_hand(table, 0, dealer)
+    start_hand(table[0], dealer)
     # Until the play, the other seats may hold anything. In it, they hold what they will play.
     others = np.arange(NUM_SEATS) != seat
     table["upcard"], table["hands"] = upcard, np.where(others, DECK, dealt)
@@ -134,9 +135,7 @@ def _replayed(data: Mapping[str, Any]) -> Tables:
             finished = table["hands_played"][0] >= rules.hands
         table["truncated"] = not finished and table["thrown_in_run"][0] == MAX_THROWN_IN
         table["phase"] = GAME_OVER if finished or table["truncated"][0] else HAND_OVER
-    view = np.zeros(1, TABLE)
-    view_at(table, 0, seat, view)
-    return view
+    return seat_view(table, seat)
 
 
 def _apply(table: Tables, actions: Iterable[int]) -> None:

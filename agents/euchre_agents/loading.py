@@ -18,8 +18,8 @@ from euchre_agents.bots.user import UserBot, as_bot, is_player
 from euchre_agents.support.typed_values import read_number, read_switch, read_whole
 from euchre_agents.support.user_code import Code, UserCodeError, blamed
 from euchre_agents.support.weights_files import LATEST_POLICY, weights_file
-from euchre_env.deals import checked_seed
 from euchre_env.errors import nearest_hint
+from euchre_env.options import checked_seed
 
 
 def load_bot(

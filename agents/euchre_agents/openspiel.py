@@ -15,12 +15,12 @@ from euchre_agents.exact.plans import move_probabilities
 from euchre_agents.exact.sequence_form import Reals
 from euchre_agents.loading import load_bot
 from euchre_agents.search.sampler import worlds_for_each
+from euchre_env.engine.batch import copied
 from euchre_env.engine.cards import NUM_ACTIONS
 from euchre_env.engine.table import Tables
 from euchre_env.errors import RulesError
 from euchre_env.game import OpenPosition
 from euchre_env.openspiel import EuchreGame, EuchreState
-from euchre_env.position import copied
 from euchre_env.rules import Rules
 
 _turn = threading.Lock()  # an OpenSpiel policy need not be safe on threads

@@ -4,17 +4,21 @@ They check the lengths and rows that they are given. What the tables hold is for
 check (see `soundness`), except where a kernel says that it does.
 """
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from euchre_env.engine.cards import NONE
-from euchre_env.engine.dealing import start_game, start_hand
+from euchre_env.engine.dealing import start_game
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.moves import apply_action, is_legal, legal_actions, next_hand
 from euchre_env.engine.soundness import is_one_safe_record
-from euchre_env.engine.table import Ints, Tables, is_small
+from euchre_env.engine.table import TABLE, Ints, Tables, is_small
 from euchre_env.engine.views import unseen_cards, write_view
 
 UNSAFE = -2  # the answer about a record that is not fit for kernels
+_RAW = np.dtype((np.void, TABLE.itemsize))
 
 
 @kernel
@@ -23,11 +27,6 @@ def start_games(tables: Tables, seeds: Ints) -> None:
         raise ValueError("Give one seed for each table.")
     for row in range(len(tables)):
         start_game(tables[row], seeds[row])
-
-
-@kernel
-def restart_hand(tables: Tables, row: int, dealer: int) -> None:
-    start_hand(tables[row], dealer)
 
 
 @kernel
@@ -109,8 +108,15 @@ def next_hands(tables: Tables) -> None:
 
 
 @kernel
-def view_at(tables: Tables, row: int, seat: int, views: Tables) -> None:
-    write_view(tables[row], seat, views, 0)
+def _write_view(record: Tables, seat: int, views: Tables) -> None:
+    write_view(record[0], seat, views, 0)
+
+
+def seat_view(record: Tables, seat: int) -> Tables:
+    """From an array of one table to one of `seat`'s view of it."""
+    views = np.zeros(1, record.dtype)
+    _write_view(record, seat, views)
+    return views
 
 
 @kernel
@@ -126,3 +132,17 @@ def mover_views(tables: Tables, rows: Ints) -> Tables:
     views = np.zeros(len(rows), tables.dtype)
     _write_mover_views(tables, rows, views)
     return views
+
+
+@kernel
+def take(records: NDArray[Any], rows: NDArray[np.int64]) -> NDArray[Any]:
+    """As `records.take(rows)`, which holds the GIL."""
+    taken = np.empty(len(rows), records.dtype)
+    for index in range(len(rows)):
+        taken[index] = records[rows[index]]
+    return taken
+
+
+def copied(tables: Tables) -> Tables:
+    """A writable copy. `tables.copy()` goes field by field, and takes ten times as long."""
+    return tables.view(_RAW).copy().view(tables.dtype)

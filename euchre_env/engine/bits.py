@@ -17,6 +17,17 @@ def _population_count(typing_context: Any, value: Any) -> Any:
     return types.int64(types.int64), generate
 
 
+@intrinsic  # type: ignore[untyped-decorator]
+def byte_at(typing_context: Any, record: Any, index: Any) -> Any:
+    """For kernels only: one byte of a record, whichever field it is in."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        start = builder.bitcast(arguments[0], context.get_value_type(types.int8).as_pointer())
+        return builder.load(builder.gep(start, [arguments[1]]))
+
+    return types.int8(record, types.intp), generate
+
+
 @kernel
 def count(mask: int) -> int:
     """How many members `mask` has."""

@@ -27,6 +27,7 @@ from euchre_env.engine.table import (
     NUM_SEATS,
     NUM_TRICKS,
     TABLE,
+    Floats,
     Ints,
     Table,
     Tables,
@@ -38,7 +39,6 @@ from euchre_env.engine.table import (
     was_ordered_up,
 )
 
-Floats: TypeAlias = NDArray[np.float32]
 Masks: TypeAlias = NDArray[np.int8]
 
 _OBSERVATION_FIELDS = {

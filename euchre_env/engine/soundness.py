@@ -1,13 +1,9 @@
 """Whether records from outside are fit for kernels, which check no bounds."""
 
-from typing import Any
-
 import numpy as np
-from numba import types
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from euchre_env.engine.bits import count
+from euchre_env.engine.bits import byte_at, count
 from euchre_env.engine.cards import JACK, NONE, NUM_CARDS
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.table import (
@@ -71,15 +67,6 @@ def _byte_limits(end: int, widest: int) -> NDArray[np.int8]:
 _LOWEST, _HIGHEST = _byte_limits(0, -128), _byte_limits(-1, 127)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _byte(typing_context: Any, record: Any, index: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        start = builder.bitcast(arguments[0], context.get_value_type(types.int8).as_pointer())
-        return builder.load(builder.gep(start, [arguments[1]]))
-
-    return types.int8(record, types.intp), generate
-
-
 @kernel
 def first_unfit(records: Tables, wanted: int) -> int:
     """The first record that is unsound or not of the `wanted` kind, or else NONE."""
@@ -112,7 +99,8 @@ def _in_range(table: Table) -> bool:
     """Here and below, `&` in place of `and` spares branches, and lets loops be vectorised."""
     rules, inside = table.rules, True
     for index in range(len(_LOWEST)):
-        inside &= (_LOWEST[index] <= _byte(table, index)) & (_byte(table, index) <= _HIGHEST[index])
+        byte = byte_at(table, index)
+        inside &= (_LOWEST[index] <= byte) & (byte <= _HIGHEST[index])
     return bool(
         inside
         & ((table.score[0] | table.score[1] | table.hands_played) >= 0)

@@ -10,7 +10,6 @@ from euchre_env.engine.jit import kernel
 from euchre_env.engine.moves import apply_action, is_legal, next_hand
 from euchre_env.engine.observation import (
     OBSERVATION_SIZE,
-    Floats,
     Masks,
     observe_seat,
     seat_actions,
@@ -25,6 +24,7 @@ from euchre_env.engine.table import (
     HAND_OVER,
     LONE_MARCH,
     MARCH,
+    Floats,
     Ints,
     Table,
     Tables,

@@ -6,10 +6,9 @@ A *view* is the same record with all that one seat may not know erased (see `vie
 from typing import Any, TypeAlias
 
 import numpy as np
-from numba import types
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from euchre_env.engine.bits import byte_at
 from euchre_env.engine.cards import DECK, NINES, NONE
 from euchre_env.engine.chance import mix
 from euchre_env.engine.jit import kernel
@@ -28,7 +27,6 @@ _ODD_MULTIPLIER = 0x2545F4914F6CDD1D
 
 RULES = np.dtype(
     [
-        # Fields that are zero in the full game come first, where they leave its `rules_key` alone.
         ("two_handed", np.bool_),
         ("three_tricks", np.bool_),
         ("missing_ranks", np.int16),  # a bit for each rank that is not in the deck
@@ -44,6 +42,7 @@ RULES = np.dtype(
     ],
     align=True,
 )
+_RULES_BYTES = RULES.itemsize  # none of which is padding
 
 TABLE = np.dtype(
     [
@@ -83,6 +82,7 @@ TABLE = np.dtype(
 Table: TypeAlias = Any  # one TABLE record; kernels read its fields as attributes
 Tables: TypeAlias = NDArray[Any]  # a one-dimensional array of them
 Ints: TypeAlias = NDArray[np.int64]
+Floats: TypeAlias = NDArray[np.float32]
 
 
 @kernel
@@ -153,24 +153,10 @@ def all_played(table: Table) -> int:
     return int(table.played[0] | table.played[1] | table.played[2] | table.played[3])
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _field_values(typing_context: Any, record: Any) -> Any:
-    """Every field of a record of numbers, as a tuple."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        values = []
-        for name in record.fields:
-            value = context.get_getattr(record, name)(context, builder, record, arguments[0], name)
-            values.append(context.cast(builder, value, record.typeof(name), types.int64))
-        return context.make_tuple(builder, signature.return_type, values)
-
-    return types.UniTuple(types.int64, len(record.fields))(record), generate
-
-
 @kernel
 def rules_key(table: Table) -> int:
     """A 63-bit hash of all of the table's rules, whatever fields `RULES` has."""
     key = 0
-    for value in _field_values(table.rules):
-        key = key * _ODD_MULTIPLIER + value
+    for index in range(_RULES_BYTES):
+        key = key * _ODD_MULTIPLIER + byte_at(table.rules, index)
     return mix(key, 0)

@@ -1,9 +1,9 @@
 """What one seat knows: a table with everything else erased."""
 
-from euchre_env.engine.cards import NONE
+from euchre_env.engine.cards import NONE, NUM_SUITS, suit_cards
 from euchre_env.engine.chance import mix
 from euchre_env.engine.jit import kernel
-from euchre_env.engine.table import NUM_SEATS, Table, Tables, all_played, deck
+from euchre_env.engine.table import NUM_SEATS, Table, Tables, all_played, deck, was_ordered_up
 
 
 @kernel
@@ -27,6 +27,32 @@ def unseen_cards(view: Table) -> int:
     if view.discard != NONE:
         seen |= 1 << view.discard
     return int(deck(view) & ~seen)
+
+
+@kernel
+def cards_out(view: Table) -> int:
+    """Mask of the unseen cards, and of the upcard while another seat may still play it."""
+    out = unseen_cards(view)
+    if was_ordered_up(view) and view.viewer != view.dealer:
+        out |= 1 << view.upcard & ~all_played(view)
+    return out
+
+
+@kernel
+def void_cards(table: Table, seat: int) -> int:
+    """Mask of the cards of the suits that `seat` has failed to follow."""
+    cards = 0
+    for suit in range(NUM_SUITS):
+        if table.voids[seat] >> suit & 1:
+            cards |= suit_cards(suit, table.trump)
+    return cards
+
+
+@kernel
+def may_hold(view: Table, seat: int) -> int:
+    """Mask of the cards that another seat could still play, for all that the rules tell."""
+    cards = cards_out(view) if seat == view.dealer else unseen_cards(view)
+    return 0 if seat == view.sitting_out else cards & ~void_cards(view, seat)
 
 
 @kernel

@@ -129,9 +129,8 @@ def _people(players: list[dict[str, Any]]) -> tuple[Person, ...]:
     for id_, name in ((player["id"], player["name"].strip()) for player in players):
         if id_ in people:
             raise RecordError(f"metadata.players: the id {id_!r} is there twice. Change one.")
-        people[id_] = Person(
-            id_, f"{name} ({id_})" if name and namesakes[name] > 1 else name or id_
-        )
+        shown = f"{name} ({id_})" if name and namesakes[name] > 1 else name or id_
+        people[id_] = Person(id_, shown)
     return tuple(people.values())
 
 

@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from euchre_env.engine.bits import members
-from euchre_env.engine.cards import DECK, printed_cards, suit_cards
+from euchre_env.engine.cards import DECK, printed_cards
 from euchre_env.engine.table import NUM_SEATS
+from euchre_env.engine.views import void_cards
 from euchre_env.records.tracing import Trace
 
 
@@ -18,7 +19,7 @@ class Rebuilt(NamedTuple):
 
 def rebuild(trace: Trace) -> Rebuilt:
     game, dealer = trace.game, trace.game.dealer
-    allowed = [DECK & ~_void_cards(trace, seat) for seat in range(NUM_SEATS)]
+    allowed = [DECK & ~void_cards(game.record[0], seat) for seat in range(NUM_SEATS)]
     slots = [seat for seat in range(NUM_SEATS) for _ in range(5 - len(trace.dealt[seat]))]
     wants = [allowed[seat] for seat in slots]
     discard, discard_known, discard_slot = trace.discard, True, None
@@ -52,11 +53,6 @@ def rebuild(trace: Trace) -> Rebuilt:
     if not discard_known and game.rules.may_discard_upcard and game.upcard not in trace.plays:
         made_up.add(game.upcard)  # that the dealer kept it is a guess too
     return Rebuilt(hands, discard, frozenset(made_up), discard_known, possible)
-
-
-def _void_cards(trace: Trace, seat: int) -> int:
-    voids = members(trace.game.record["voids"][0, seat])
-    return sum(suit_cards(suit, trace.game.trump or 0) for suit in voids)
 
 
 def _share_out(cards: int, wants: list[int]) -> list[int] | None:

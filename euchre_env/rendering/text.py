@@ -15,10 +15,9 @@ from euchre_env.rendering.scene import (
 def render_text(position: Position) -> str:
     """A `Game` with open hands, or what one seat sees in its `View`."""
     position = checked_position(position)
+    standing = "Score {}-{}, tricks {}-{}.".format(*position.score, *position.tricks_won)
     lines = [
-        "{}. Score {}-{}, tricks {}-{}.".format(
-            game_length(position), *position.score, *position.tricks_won
-        ),
+        f"{game_length(position)}. {standing}",
         f"Upcard {ACTION_NAMES[position.upcard]}, {upcard_fate(position)}.{_contract(position)}",
         *(_seat_line(position, seat) for seat in range(position.rules.players)),
     ]

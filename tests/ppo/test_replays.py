@@ -15,7 +15,7 @@ from euchre_agents.network.trainable.inputs import Context
 from euchre_agents.network.trainable.sparse_mlp import SparseMLP
 from euchre_agents.ppo.advantages.replays import Replays
 from euchre_agents.ppo.schedules import schedule_at
-from euchre_agents.selfplay.rewards import Points
+from euchre_agents.selfplay.rewards import Reward
 from euchre_agents.selfplay.rollout import Episodes, Sampler, Seating, Style
 from euchre_agents.support.threads import Workers
 from euchre_env import BatchEnv, IllegalActionError, Rules
@@ -44,7 +44,7 @@ def episodes(policy, opponent=None, draws=0, sharpness=1, tables=TABLES):
     seating = Seating(
         [Sampler(policy), *filter(None, [opponent])], holders, 0 * holders, holders - 1
     )
-    return Episodes(starts, seating, Points().payoff(starts, None), Context(), Style(sharpness))
+    return Episodes(starts, seating, Reward().payoff(starts, None), Context(), Style(sharpness))
 
 
 def against_club(policy, draws=0, sharpness=1, always_above=0.1):
@@ -127,7 +127,9 @@ def test_a_stage_with_no_share_is_neither_replayed_nor_learned_from(policy):
 
     batches = list(Replays(config, CPU).minibatches(played, schedule_at(0, config), Workers()))
 
-    assert set(np.concatenate([batch.rollout.phases[batch.rows] for batch in batches])) == {DISCARD}
+    assert set(
+        np.concatenate([batch.rollout.positions["phase"][batch.rows] for batch in batches])
+    ) == {DISCARD}
 
 
 def test_sharpness_draws_by_a_power_of_the_probabilities():

@@ -1,7 +1,6 @@
 """Games with fewer players, cards or tricks, in the engine, the environments and the bots."""
 
 import json
-import zlib
 from collections import Counter
 from dataclasses import replace
 
@@ -26,7 +25,6 @@ from euchre_env import (
     euchre_v0,
     write_egn,
 )
-from euchre_env.engine.table import rules_key
 from euchre_env.position import checked_views
 from euchre_env.rendering.image import render_image
 from playing import RULE_MIXES, SMALL_MIXES, masked_choice, play
@@ -65,10 +63,9 @@ def test_an_impossible_size_is_refused(fields, message):
         Rules(**fields)
 
 
-def test_the_full_game_keeps_its_keys_its_json_and_its_records_size():
+def test_the_full_game_keeps_its_json_and_its_records_size():
     tables = BatchEnv(len(RULE_MIXES), RULE_MIXES).tables
 
-    assert zlib.crc32(np.array([rules_key(table) for table in tables]).tobytes()) == 3842156699
     assert tables.itemsize == 136
     assert list(Rules().to_dict())[-2:] == ["target_score", "hands"]
     assert all(Rules.of(rules.to_dict()) == rules for rules in SMALL_MIXES)

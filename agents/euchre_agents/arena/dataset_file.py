@@ -13,7 +13,7 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from euchre_agents.arena.playing import new_games
-from euchre_env.engine.batch import mover_views, next_hands, try_actions
+from euchre_env.engine.batch import copied, mover_views, next_hands, try_actions
 from euchre_env.engine.cards import NONE, NUM_ACTIONS
 from euchre_env.engine.chance import mix
 from euchre_env.engine.observation import observe_states, observe_views
@@ -21,7 +21,6 @@ from euchre_env.engine.suits import RENAMED_ACTIONS, relative_tables, renamed_ac
 from euchre_env.engine.table import TABLE, Tables
 from euchre_env.errors import EuchreError
 from euchre_env.files import replacing
-from euchre_env.position import copied
 from euchre_env.rules import Rules
 
 FORMAT_VERSION = 2  # in 1, a policy that played its likeliest move still gave all its probabilities

@@ -16,6 +16,7 @@ from euchre_agents.bots.user import Player, UserBot, as_bot
 from euchre_agents.loading import load_bot
 from euchre_agents.support.random_streams import RandomStream
 from euchre_agents.support.weights_files import saved_policies
+from euchre_env.options import checked_count
 from euchre_env.rules import Rules
 
 MAX_ENTRANTS = 50
@@ -86,8 +87,8 @@ class Field:
         crossplay: bool = False,
     ) -> None:
         """With `saved`, each run folder enters that many of its policies instead of one."""
-        if saved is not None and not (isinstance(saved, int) and 2 <= saved <= MAX_ENTRANTS):
-            raise BotError(f"saved must be a whole number from 2 to {MAX_ENTRANTS}, not {saved!r}.")
+        if saved is not None:
+            checked_count("saved", saved, MAX_ENTRANTS, least=2)
         named = entrants.items() if isinstance(entrants, Mapping) else ((None, e) for e in entrants)
         for name, entrant in named:
             if saved and (run := _run_folder(entrant)):

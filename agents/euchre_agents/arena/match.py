@@ -2,15 +2,14 @@
 
 import threading
 from contextlib import closing
-from numbers import Integral
 
 from euchre_agents.arena.entrants import Entrant, Field
 from euchre_agents.arena.pairs import Tally
 from euchre_agents.arena.playing import MatchStopped as MatchStopped
 from euchre_agents.arena.referee import Referee, play_matches
 from euchre_agents.arena.results import MatchResult as MatchResult
-from euchre_env.deals import checked_seed
 from euchre_env.errors import EuchreError
+from euchre_env.options import checked_count, checked_seed
 from euchre_env.rules import Rules, RulesLike
 
 _LIMITS = {"games": (2, 10**9), "threads": (1, 1024), "workers": (0, 256), "batch_size": (1, 2**16)}
@@ -51,10 +50,7 @@ def check_sizes(games: int, **optional: int | None) -> None:
     given = {name: value for name, value in optional.items() if value is not None}
     for name, value in {"games": games, **given}.items():
         least, most = _LIMITS[name]
-        if isinstance(value, bool) or not isinstance(value, Integral) or not least <= value <= most:
-            raise EuchreError(
-                f"{name} must be a whole number from {least} to {most:,}, not {value!r}."
-            )
+        checked_count(name, value, most, least)
     if games % 2:
         raise EuchreError(
             f"games must be even, as they are played in duplicate pairs. "

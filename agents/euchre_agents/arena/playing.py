@@ -19,7 +19,7 @@ from euchre_agents.bots.games import Games
 from euchre_agents.bots.observing import ObservationBot
 from euchre_agents.bots.user import UserBot
 from euchre_agents.support.random_streams import RandomStream
-from euchre_env.engine.batch import start_games
+from euchre_env.engine.batch import copied, start_games
 from euchre_env.engine.bits import first
 from euchre_env.engine.cards import NONE, NUM_ACTIONS
 from euchre_env.engine.chance import mix
@@ -29,7 +29,6 @@ from euchre_env.engine.stepping import bot_seeds
 from euchre_env.engine.table import GAME_OVER, HAND_OVER, ROUND_1, TABLE, Ints, Tables, is_alone
 from euchre_env.engine.views import write_view
 from euchre_env.game import FinishedHand
-from euchre_env.position import copied
 from euchre_env.rules import Rules
 
 _ARENA_STREAM = 0xA4E4A  # keeps a match's deals apart from a training run's on the same seed

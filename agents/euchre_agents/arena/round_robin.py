@@ -17,8 +17,8 @@ from euchre_agents.arena.trained_rules import named_rules
 from euchre_agents.loading import check_timeout
 from euchre_agents.support.outputs import OutputError, say
 from euchre_agents.support.signals import uninterrupted
-from euchre_env.deals import checked_seed
 from euchre_env.errors import EuchreError
+from euchre_env.options import checked_seed
 from euchre_env.rules import RulesLike
 
 

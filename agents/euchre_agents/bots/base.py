@@ -4,10 +4,10 @@ import itertools
 from abc import ABC, abstractmethod
 
 from euchre_agents.bots.names import BotError as BotError
-from euchre_env.engine.batch import first_small
+from euchre_env.engine.batch import copied, first_small
 from euchre_env.engine.cards import NONE
 from euchre_env.engine.table import Ints, Tables
-from euchre_env.position import checked_views, copied
+from euchre_env.position import checked_views
 from euchre_env.rules import Rules
 from euchre_env.view import View
 

@@ -3,11 +3,8 @@
 from euchre_env.engine.bits import first
 from euchre_env.engine.cards import ACE, JACK, NINES, NONE, cards_above, left_bower, suit_cards
 from euchre_env.engine.jit import kernel
-from euchre_env.engine.table import Table, all_played, next_active, trick_length, was_ordered_up
-from euchre_env.engine.views import unseen_cards
+from euchre_env.engine.table import Table, next_active, trick_length
 
-NUM_SUITS = 4
-LONE_MARCH = 4  # points, and the most that a hand is worth
 ACES = NINES << ACE
 
 
@@ -53,15 +50,6 @@ def masters(cards: int, theirs: int, trump: int) -> int:
         if not cards_above(card, trump) & theirs:
             found |= 1 << card
     return found
-
-
-@kernel
-def cards_out(view: Table) -> int:
-    """Mask of the cards that the viewer has not held or seen played or turned down."""
-    out = unseen_cards(view)
-    if was_ordered_up(view) and view.viewer != view.dealer:
-        out |= 1 << view.upcard & ~all_played(view)
-    return out
 
 
 @kernel

@@ -5,7 +5,7 @@ The points were fitted to hands played against `club` itself and against `rules`
 
 import numpy as np
 
-from euchre_agents.bots.card_sense import ACES, LONE_MARCH, NUM_SUITS, lowest
+from euchre_agents.bots.card_sense import ACES, lowest
 from euchre_env.engine.bits import count, first
 from euchre_env.engine.cards import (
     CALL,
@@ -15,6 +15,7 @@ from euchre_env.engine.cards import (
     LOWEST_TRUMP,
     NINES,
     NONE,
+    NUM_SUITS,
     PASS,
     left_bower,
     power,
@@ -23,7 +24,7 @@ from euchre_env.engine.cards import (
 )
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.moves import legal_actions
-from euchre_env.engine.table import NUM_SEATS, Table
+from euchre_env.engine.table import LONE_MARCH, NUM_SEATS, Table
 
 # Every table has two rows: for a call with the partner, and for going alone. A card counts for
 # what it adds to calling over passing, so one that would defend as well, such as an ace, is cheap.

@@ -1,20 +1,12 @@
 """How a club player plays the cards, counting what is gone and who has shown out."""
 
-from euchre_agents.bots.card_sense import (
-    ACES,
-    NUM_SUITS,
-    bowers,
-    highest,
-    lowest,
-    masters,
-    opponent_behind,
-)
+from euchre_agents.bots.card_sense import ACES, bowers, highest, lowest, masters, opponent_behind
 from euchre_env.engine.bits import count, first
-from euchre_env.engine.cards import NONE, cards_above, cards_beating, suit_cards
+from euchre_env.engine.cards import NONE, NUM_SUITS, cards_above, cards_beating, suit_cards
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.moves import legal_actions
-from euchre_env.engine.table import Table, all_played, is_alone, trick_length, was_ordered_up
-from euchre_env.engine.views import unseen_cards
+from euchre_env.engine.table import Table, is_alone, trick_length
+from euchre_env.engine.views import may_hold, unseen_cards
 
 
 @kernel
@@ -28,20 +20,6 @@ def club_card(view: Table) -> int:
         return _follow(view, legal, theirs)
     card = _trump_lead(view, legal, theirs)
     return card if card != NONE else _plain_lead(view, legal, theirs)
-
-
-@kernel
-def may_hold(view: Table, seat: int) -> int:
-    """Mask of the cards that another seat could still play."""
-    if seat == view.sitting_out:
-        return 0
-    cards = unseen_cards(view)
-    if seat == view.dealer and was_ordered_up(view):
-        cards |= 1 << view.upcard & ~all_played(view)
-    for suit in range(NUM_SUITS):
-        if view.voids[seat] >> suit & 1:
-            cards &= ~suit_cards(suit, view.trump)
-    return cards
 
 
 @kernel

@@ -10,7 +10,6 @@ from euchre_agents.bots.base import BotError, mover_record, refuse_small_games
 from euchre_agents.bots.sampling import SamplingBot
 from euchre_agents.network.choices import choice_actions, draw_choice
 from euchre_agents.network.code import MAX_CHOICES
-from euchre_agents.network.layers import Floats
 from euchre_agents.network.policy import AnyPolicy
 from euchre_agents.network.policy_file import load_policy
 from euchre_env.engine.batch import legal_masks
@@ -19,7 +18,7 @@ from euchre_env.engine.cards import NUM_ACTIONS
 from euchre_env.engine.chance import uniform
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.moves import legal_actions
-from euchre_env.engine.table import TABLE, Ints, Tables
+from euchre_env.engine.table import TABLE, Floats, Ints, Tables
 from euchre_env.engine.views import view_key
 from euchre_env.rules import Rules
 from euchre_env.view import View
@@ -75,7 +74,7 @@ class PolicyBot(SamplingBot):
     def probabilities_unchecked(self, views: Tables) -> Floats:
         rows, choices = np.nonzero(shares := self._shares(views))
         by_action = np.zeros((len(views), NUM_ACTIONS), np.float32)
-        by_action[rows, choice_actions(views)[rows, choices]] = shares[rows, choices]
+        by_action[rows, choice_actions(views, False)[rows, choices]] = shares[rows, choices]
         return by_action
 
     def _shares(self, views: Tables) -> Floats:

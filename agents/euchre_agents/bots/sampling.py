@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 
 from euchre_agents.bots.base import CheckingBot
 from euchre_agents.network.choices import draw_choice
-from euchre_env.deals import checked_seed
 from euchre_env.engine.cards import NUM_ACTIONS
 from euchre_env.engine.chance import uniform
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.table import Ints, Tables
 from euchre_env.engine.views import view_key
+from euchre_env.options import checked_seed
 from euchre_env.position import checked_views
 
 

@@ -4,21 +4,14 @@ They are the yardstick of every learning curve: their play must never change. A 
 mask of cards that the opponents in question may still hold, as strategy 7 sees it.
 """
 
-from euchre_agents.bots.card_sense import (
-    ACES,
-    NUM_SUITS,
-    bowers,
-    cards_out,
-    highest,
-    lowest,
-    masters,
-)
+from euchre_agents.bots.card_sense import ACES, bowers, highest, lowest, masters
 from euchre_env.engine.bits import count
 from euchre_env.engine.cards import (
     ACE,
     CALL,
     KING,
     NONE,
+    NUM_SUITS,
     PASS,
     cards_above,
     cards_beating,
@@ -28,6 +21,7 @@ from euchre_env.engine.cards import (
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.moves import legal_actions
 from euchre_env.engine.table import DISCARD, ROUND_1, Table, trick_length
+from euchre_env.engine.views import cards_out, void_cards
 
 
 @kernel
@@ -98,10 +92,7 @@ def throw_low_or_win_cheaply(view: Table, threat: int) -> int:
 @kernel
 def watch_what_is_played(view: Table, seat: int) -> int:
     """7. Mask of the cards out that `seat` may hold, judging by what it has played."""
-    trump, possible = view.trump, cards_out(view)
-    for suit in range(NUM_SUITS):
-        if view.voids[seat] >> suit & 1:
-            possible &= ~suit_cards(suit, trump)
+    trump, possible = view.trump, cards_out(view) & ~void_cards(view, seat)
     for index in range(view.num_plays):
         if view.players[index] != seat:
             continue

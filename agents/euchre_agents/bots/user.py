@@ -13,11 +13,10 @@ from euchre_agents.bots.observing import ObservationBot
 from euchre_agents.bots.program import Program
 from euchre_agents.support.user_code import describe_exception
 from euchre_agents.support.user_code.isolation import take_back_names
-from euchre_env.engine.batch import legal_at
+from euchre_env.engine.batch import copied, legal_at
 from euchre_env.engine.stepping import are_legal
 from euchre_env.engine.table import TABLE, Ints, Tables
 from euchre_env.notation import ACTION_NAMES, parse_action
-from euchre_env.position import copied
 from euchre_env.refusals import illegal_action
 from euchre_env.view import View
 

@@ -17,13 +17,12 @@ from euchre_agents.coach.strangers import Strangers, champion_model
 from euchre_agents.search.beliefs import likely_worlds
 from euchre_agents.search.lookahead import LookaheadBot
 from euchre_agents.search.player_model import Floats, is_fast, move_probabilities
-from euchre_agents.search.sampler import checked_count
-from euchre_env.deals import checked_seed
 from euchre_env.engine.bits import members
 from euchre_env.engine.cards import NONE
 from euchre_env.engine.chance import mix
 from euchre_env.engine.table import Ints
 from euchre_env.notation import parse_action
+from euchre_env.options import checked_count, checked_seed
 from euchre_env.position import checked_views
 from euchre_env.refusals import illegal_action
 from euchre_env.rules import EXACT_INSTEAD

@@ -10,8 +10,8 @@ from functools import cached_property
 
 from euchre_agents.arena.trained_rules import choose_rules
 from euchre_agents.coach.estimate import MAX_WORLDS, Adviser, Mean, Outlook, lowest_equal
-from euchre_agents.search.sampler import checked_count
 from euchre_env.engine.table import NUM_SEATS
+from euchre_env.options import checked_count
 from euchre_env.records import MatchRecord, Record
 from euchre_env.view import View
 

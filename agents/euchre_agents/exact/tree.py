@@ -23,7 +23,6 @@ from euchre_env.engine.suits import rename_suits
 from euchre_env.engine.table import PLAY, Ints, Table, Tables, deck, num_tricks
 from euchre_env.errors import RulesError
 from euchre_env.game import Game
-from euchre_env.position import copied
 from euchre_env.rules import Rules, RulesLike
 
 MAX_SIZE = 4_000_000  # deals times orders of play; `mini` has 3,991,680
@@ -181,17 +180,13 @@ def position_keys(tables: Tables) -> Ints:
     return keys
 
 
+@kernel
 def swap_suits(tables: Tables, suits: Ints) -> Tables:
     """A copy in which, at each table, that one of `suits` and clubs change places.
 
     So do the other two suits, which keeps the colours paired.
     """
-    swapped = copied(tables)
-    _rename_each(swapped, suits)
+    swapped = tables.copy()
+    for row in range(len(swapped)):
+        rename_suits(swapped[row], suits[row])
     return swapped
-
-
-@kernel
-def _rename_each(tables: Tables, suits: Ints) -> None:
-    for row in range(len(tables)):
-        rename_suits(tables[row], suits[row])

@@ -16,9 +16,8 @@ from euchre_agents.loading import load_bot
 from euchre_agents.rules_file import load_rules
 from euchre_agents.runs.curve_tags import SECONDS
 from euchre_agents.support.outputs import Name
-from euchre_env.deals import checked_seed
 from euchre_env.errors import EuchreError, nearest_hint
-from euchre_env.options import checked_choice
+from euchre_env.options import checked_choice, checked_seed
 from euchre_env.rules import RulesLike
 
 

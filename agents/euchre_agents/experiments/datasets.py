@@ -29,11 +29,10 @@ from euchre_agents.bots.user import Player
 from euchre_agents.rules_file import written_rules
 from euchre_agents.support.outputs import Name, Outputs, say, writing
 from euchre_agents.support.signals import uninterrupted
-from euchre_env.deals import checked_seed
 from euchre_env.engine.suits import SUIT_CHOICES
 from euchre_env.engine.table import Ints, Tables
 from euchre_env.errors import EuchreError
-from euchre_env.options import checked_choice, checked_count
+from euchre_env.options import checked_choice, checked_count, checked_seed
 from euchre_env.rules import RulesLike
 
 MAX_DECISIONS = 10_000_000  # which take 13 GB once loaded

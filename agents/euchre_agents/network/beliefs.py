@@ -15,17 +15,17 @@ from euchre_agents.network.code import (
     Codes,
     add_amount,
     bit,
-    cards_out,
     live_cards,
     place,
     set_trait,
 )
-from euchre_agents.network.layers import STATE_VALUE, Floats, Layers, logits_of
+from euchre_agents.network.layers import STATE_VALUE, Layers, logits_of
 from euchre_agents.network.stakes import NUM_STAKE_INPUTS, NUM_STAKE_TRAITS
 from euchre_env.engine.bits import first
 from euchre_env.engine.cards import NUM_SUITS, cards_above, suit_cards, suit_of
 from euchre_env.engine.jit import kernel
-from euchre_env.engine.table import Ints, Table, Tables, num_players, seat_at
+from euchre_env.engine.table import Floats, Ints, Table, Tables, num_players, seat_at
+from euchre_env.engine.views import may_hold
 
 # The facts, numbered after the outputs for moves. Seats are the mover's left, partner and right.
 _facts = Blocks(STATE_VALUE + 1)
@@ -86,7 +86,7 @@ def ask(views: Tables, codes: Codes, rows: Ints) -> Codes:
 
 @kernel
 def _ask_of_seat(view: Table, code: Code, live: int, other: int, question: Code) -> None:
-    possible = cards = _possible(view, live, seat_at(view, 1 + other, view.viewer))
+    possible = cards = may_hold(view, seat_at(view, 1 + other, view.viewer))
     trump = view.trump
     while cards:
         _ask_if(question, _HOLDS[other, place(code, first(cards), live, trump)], 1)
@@ -107,18 +107,6 @@ def _ask_if(question: Code, fact: int, cards: int) -> None:
     if cards:
         question.outputs[question.choices] = fact
         question.choices += 1
-
-
-@kernel
-def _possible(view: Table, live: int, seat: int) -> int:
-    """Mask of the cards that `seat` may yet play, for all that the rules tell."""
-    if seat == view.sitting_out:
-        return 0
-    cards = cards_out(view, live)
-    for suit in range(NUM_SUITS):
-        if view.voids[seat] >> suit & 1:
-            cards &= ~suit_cards(suit, view.trump)
-    return cards if seat == view.dealer else int(cards & ~(1 << view.upcard))
 
 
 @kernel

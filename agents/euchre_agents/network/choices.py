@@ -3,22 +3,22 @@
 import numpy as np
 
 from euchre_agents.network.code import MAX_CHOICES
-from euchre_agents.network.layers import Floats
 from euchre_env.engine.bits import first
 from euchre_env.engine.cards import NONE
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.moves import legal_actions
-from euchre_env.engine.table import Ints, Tables
+from euchre_env.engine.suits import RENAMED_ACTIONS, main_suit
+from euchre_env.engine.table import Floats, Ints, Tables
 
 
 @kernel
-def choice_actions(tables: Tables) -> Ints:
+def choice_actions(tables: Tables, relative: bool) -> Ints:
     """The action id of each choice at each table or mover's view, padded with NONE."""
     actions = np.empty((len(tables), MAX_CHOICES), np.int64)
     for row in range(len(tables)):
-        legal = legal_actions(tables[row])
+        legal, main = legal_actions(tables[row]), main_suit(tables[row]) * relative
         for choice in range(MAX_CHOICES):
-            actions[row, choice] = first(legal) if legal else NONE
+            actions[row, choice] = RENAMED_ACTIONS[main, first(legal)] if legal else NONE
             legal &= legal - 1
     return actions
 

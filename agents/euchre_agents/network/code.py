@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from euchre_env.engine.bits import count
 from euchre_env.engine.cards import ACE, JACK, NONE, cards_above, suit_cards, suit_of
 from euchre_env.engine.jit import kernel
+from euchre_env.engine.suits import main_suit
 from euchre_env.engine.table import Table, all_played, deck, was_ordered_up
 from euchre_env.errors import EuchreError
 
@@ -116,7 +117,7 @@ def bit(flag: bool) -> int:
 
 @kernel
 def number_suits(code: Code, view: Table) -> None:
-    main = view.upcard // 6 if view.trump == NONE else view.trump
+    main = main_suit(view)
     longer, shorter = main ^ 1, main ^ 2
     if _suit_order(view, shorter) > _suit_order(view, longer):
         longer, shorter = shorter, longer
@@ -151,16 +152,9 @@ def live_cards(view: Table) -> int:
 
 
 @kernel
-def cards_out(view: Table, live: int) -> int:
-    """Mask of the `live` cards that the viewer cannot see."""
-    return int(live & ~all_played(view) & ~view.hands[view.viewer])
-
-
-@kernel
 def place(code: Code, card: int, live: int, trump: int) -> int:
-    return int(PLACE_START[code.slots[suit_of(card, trump)]]) + count(
-        cards_above(card, trump) & live
-    )
+    start = PLACE_START[code.slots[suit_of(card, trump)]]
+    return int(start) + count(cards_above(card, trump) & live)
 
 
 @kernel

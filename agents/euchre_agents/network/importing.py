@@ -19,6 +19,7 @@ from euchre_agents.support.tensor_file import Arrays
 from euchre_agents.support.user_code import Code
 from euchre_env.engine.suits import SUIT_CHOICES
 from euchre_env.errors import EuchreError
+from euchre_env.options import checked_choice
 from euchre_env.rules import RulesLike
 
 
@@ -37,8 +38,7 @@ def save_policy(
     `module` and `arguments` build it again, as the keys of a config's `network` do. `suits` are
     those of the observations that it learned from, and `rules` the game that it learned.
     """
-    if suits not in SUIT_CHOICES:
-        raise EuchreError(f"suits must be 'absolute' or 'relative', not {suits!r:.80}.")
+    suits = checked_choice("suits", suits, SUIT_CHOICES)
     file = Outputs().file("path", path, ".safetensors")
     assert file
     settings = {"arguments": dict(arguments or {}), "suits": suits, "tie_loners": False}

@@ -21,7 +21,6 @@ from euchre_agents.network.code import (
     MAX_QUESTIONS,
     Code,
     Codes,
-    cards_out,
     clear_amounts,
     live_cards,
     number_suits,
@@ -32,6 +31,7 @@ from euchre_agents.network.traits import NUM_TRAITS, add_traits
 from euchre_env.engine.cards import NONE, NUM_ACTIONS
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.table import Table, Tables
+from euchre_env.engine.views import cards_out
 from euchre_env.errors import EuchreError, nearest_hint
 
 
@@ -92,8 +92,7 @@ def _write_plain(views: Tables, codes: Codes) -> None:
 def _write_detailed(views: Tables, codes: Codes, history: bool) -> None:
     for row in range(len(views)):
         view, code = views[row], codes[row]
-        live = _begin(view, code)
-        out = cards_out(view, live)
+        live, out = _begin(view, code), cards_out(view)
         if view.trump != NONE:
             add_clues(view, code, out, history)
         add_plain_inputs(view, code, live, history)

@@ -6,20 +6,14 @@ Each position is computed alone, so its result never depends on the batch or the
 from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
-from euchre_agents.network.code import (
-    MAX_CHOICES,
-    Code,
-    Codes,
-)
+from euchre_agents.network.code import MAX_CHOICES, Code, Codes
 from euchre_agents.network.sparse import gather
 from euchre_agents.support.tensor_file import Arrays
 from euchre_env.engine.cards import CALL, CALL_ALONE, NONE, NUM_ACTIONS
 from euchre_env.engine.jit import kernel
-from euchre_env.engine.table import Ints
+from euchre_env.engine.table import Floats, Ints
 
-Floats: TypeAlias = NDArray[np.float32]
 # The hidden layers' widths; the first layer; the later ones, end to end, each with a row for every
 # unit before it and a last row of biases; the output layer, each row ending in its bias; and the
 # traits, with no rows if the encoder lists none.

@@ -4,11 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from euchre_agents.network.code import Codes
-from euchre_agents.network.layers import Floats
-from euchre_env.engine.cards import CALL, CALL_ALONE, NONE, NUM_ACTIONS, PASS
+from euchre_env.engine.cards import CALL, CALL_ALONE, NONE, PASS
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.observation import OBSERVATION_LAYOUT, OBSERVATION_SIZE, write_observation
-from euchre_env.engine.table import MAX_PASSES, MAX_PLAYS, Ints, Tables, is_alone, place_of
+from euchre_env.engine.table import MAX_PASSES, MAX_PLAYS, Floats, Ints, Tables, is_alone, place_of
 
 HISTORY_LENGTH = MAX_PASSES + 1 + MAX_PLAYS  # the bids, a discard and the cards
 # Up to here an observation's numbers are whole fifths, from 0 to 1. Those after it are any size.
@@ -79,11 +78,11 @@ def flat_features(
 
 @kernel
 def softmax_of_choices(logits: Floats, actions: Ints) -> Floats:
-    """The softmax over each row's `actions`, whose padding is `NUM_ACTIONS` and gets zeros."""
+    """The softmax over each row's `actions`, whose padding is NONE and gets zeros."""
     out = np.zeros(actions.shape, np.float32)
     for row in range(len(actions)):
         choices, top, total = 0, np.float32(-np.inf), np.float32(0)
-        while choices < actions.shape[1] and actions[row, choices] < NUM_ACTIONS:
+        while choices < actions.shape[1] and actions[row, choices] != NONE:
             top = max(top, logits[row, actions[row, choices]])
             choices += 1
         for choice in range(choices):

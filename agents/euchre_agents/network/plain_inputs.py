@@ -133,10 +133,8 @@ def _add_bidding(view: Table, code: Code) -> None:
 
 @kernel
 def _add_contract(view: Table, code: Code, live: int) -> None:
-    maker, dealer = (
-        place_of(view, view.maker, view.viewer),
-        place_of(view, view.dealer, view.viewer),
-    )
+    maker = place_of(view, view.maker, view.viewer)
+    dealer = place_of(view, view.dealer, view.viewer)
     add(code, _CONTRACT[maker, bit(is_alone(view))])
     add(code, _AUCTION[maker, dealer, code.slots[view.upcard // 6]])
     add(code, _UPCARD[renamed(code, view.upcard)])

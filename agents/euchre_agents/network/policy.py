@@ -15,11 +15,11 @@ from euchre_agents.network import layers
 from euchre_agents.network.beliefs import add_beliefs
 from euchre_agents.network.code import MAX_CHOICES, Codes, checked_codes
 from euchre_agents.network.inputs import Encoder, find_encoder, questions_of
-from euchre_agents.network.layers import Floats, layer_sizes
+from euchre_agents.network.layers import layer_sizes
 from euchre_agents.support.tensor_file import Arrays, checksum, filed_under, section
 from euchre_env.engine.chance import mix, uniform
 from euchre_env.engine.jit import kernel
-from euchre_env.engine.table import Tables
+from euchre_env.engine.table import Floats, Tables
 from euchre_env.errors import EuchreError
 
 BELIEFS = "beliefs"  # the section of a policy's weights that holds its belief network

@@ -50,9 +50,8 @@ def add_stakes(view: Table, code: Code, chances: Chances) -> None:
     for choice in range(code.choices):
         kind = _kind_of_bid(code, choice)
         for step in range(_STEPS):
-            set_trait(
-                code, choice, TRAITS_A_MOVE + step, _BID_STEP[kind, step], min(steps[step], 4)
-            )
+            amount = min(steps[step], 4)
+            set_trait(code, choice, TRAITS_A_MOVE + step, _BID_STEP[kind, step], amount)
         if code.actions[choice] >= CALL_ALONE:
             _describe_loner(view, code, choice, steps)
     if view.phase == ROUND_1:

@@ -66,11 +66,8 @@ class PPO:
 
         metrics += self.estimator.figures
         self.estimator.figures.clear()
-        rates = {
-            "ppo/learning_rate": schedule.learning_rate,
-            "ppo/entropy_weight": schedule.entropy,
-        }
-        return _means(metrics) | rates
+        rate, entropy = schedule.learning_rate, schedule.entropy
+        return _means(metrics) | {"ppo/learning_rate": rate, "ppo/entropy_weight": entropy}
 
     def step(self, minibatch: Minibatch, schedule: Schedule) -> Metrics:
         """One step of the optimiser, down PPO's loss and whatever the config adds to it."""
@@ -95,9 +92,8 @@ class PPO:
 
     def load_format_2(self, arrays: Arrays) -> None:
         """Go on from a checkpoint of format 1 or 2."""
-        self.network.load_arrays(
-            section(arrays, "actor") | filed_under(BELIEFS, section(arrays, BELIEFS))
-        )
+        beliefs = filed_under(BELIEFS, section(arrays, BELIEFS))
+        self.network.load_arrays(section(arrays, "actor") | beliefs)
         self.optimizer.load_format_2(arrays, "actor")
         if self.belief_optimizer:
             self.belief_optimizer.load_format_2(arrays, BELIEFS)

@@ -9,13 +9,12 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from euchre_agents.network.beliefs import answers, ask, late_rows
 from euchre_agents.network.code import MAX_QUESTIONS, Codes
 from euchre_agents.network.inputs import Encoder
-from euchre_agents.network.layers import Floats
 from euchre_agents.network.trainable.built_in import BuiltInNetwork
 from euchre_agents.ppo.losses import Metrics
 from euchre_agents.ppo.optimizer import Optimizer
 from euchre_agents.selfplay.rollout import Rollout
-from euchre_agents.support.threads import take
-from euchre_env.engine.batch import mover_views
+from euchre_env.engine.batch import mover_views, take
+from euchre_env.engine.table import Floats
 
 _EVERY = 2  # late decisions. Those of one hand have much the same answers, so a sample serves.
 

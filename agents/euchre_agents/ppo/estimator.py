@@ -8,7 +8,6 @@ import numpy as np
 import torch
 
 from euchre_agents.network.code import MAX_CHOICES
-from euchre_agents.network.layers import Floats
 from euchre_agents.network.trainable.inputs import Inputs
 from euchre_agents.ppo.losses import LEAST_PROBABILITY, PHASES, Metrics, Targets
 from euchre_agents.ppo.schedules import Schedule
@@ -21,7 +20,7 @@ from euchre_env.engine.bits import first
 from euchre_env.engine.cards import CALL_ALONE, NONE, PASS
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.moves import legal_actions
-from euchre_env.engine.table import Ints, Tables
+from euchre_env.engine.table import Floats, Ints, Tables
 from euchre_env.errors import EuchreError
 
 _BY_CHOICE = 5 * MAX_CHOICES  # rows of the fields of `Targets` that have one for each choice

@@ -57,9 +57,8 @@ class Optimizer(KeepsAttributes):
             assert matrix.grad is not None
             with self.ranks.autocast():
                 direction = muon_direction(matrix.grad, momentum)
-            matrix.detach().mul_(1 - learning_rate * self.decay).sub_(
-                direction, alpha=learning_rate
-            )
+            decayed = matrix.detach().mul_(1 - learning_rate * self.decay)
+            decayed.sub_(direction, alpha=learning_rate)
         for parameter in parameters:
             parameter.grad = None
 

@@ -3,11 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from euchre_agents.network.layers import Floats
 from euchre_agents.ppo.losses import Metrics
 from euchre_agents.selfplay.rollout import Rollout
 from euchre_env.engine.jit import kernel
-from euchre_env.engine.table import NUM_SEATS
+from euchre_env.engine.table import NUM_SEATS, Floats
 
 
 def lambda_returns(

@@ -7,8 +7,7 @@ from euchre_agents.arena.dataset_file import read_dataset
 from euchre_agents.network.trainable.inputs import Inputs
 from euchre_agents.runs.run import Run
 from euchre_agents.support.outputs import say
-from euchre_env.engine.batch import legal_masks, mover_views
-from euchre_env.position import copied
+from euchre_env.engine.batch import copied, legal_masks, mover_views
 
 
 def read_examples(run: Run, path: str) -> tuple[Inputs, Tensor]:

@@ -22,7 +22,7 @@ from euchre_agents.runs.snapshot import Snapshot
 from euchre_agents.selfplay.batch import Batch
 from euchre_agents.selfplay.critic import Critic
 from euchre_agents.selfplay.pool import Pool
-from euchre_agents.selfplay.rewards import Points, Reward, UserReward, WinChance
+from euchre_agents.selfplay.rewards import Reward, UserReward, WinChance
 from euchre_agents.selfplay.rollout import Rollout, Style
 from euchre_agents.selfplay.table_rules import TableRules
 from euchre_agents.selfplay.tables import SelfPlay
@@ -31,7 +31,6 @@ from euchre_agents.settings.values import SNAPSHOT
 from euchre_agents.support.tensor_file import Arrays
 from euchre_agents.support.user_code import UserCodeError
 from euchre_env.engine.table import Tables
-from euchre_env.errors import EuchreError
 from euchre_env.options import checked_count
 from euchre_env.position import checked_views
 
@@ -60,9 +59,7 @@ class Run:
         self._deals = self.rng = np.random.default_rng(config.seed)
 
         rules = TableRules(config.rule_sets, config.random_rules)
-        reward: Reward = (
-            Points() if config.reward == "points" else WinChance(rules.num_groups, self.ranks)
-        )
+        reward = Reward() if config.reward == "points" else WinChance(rules.num_groups, self.ranks)
         if config.reward in config.code_names:
             reward = UserReward(config.reward, self.function(config.reward, 1))
         bots = {name: self._seated_bot(name) for name in config.pool.members if name != SNAPSHOT}
@@ -101,13 +98,16 @@ class Run:
 
     def rollout(self, players: Any, hands: int, style: Style | None = None) -> Rollout:
         """As `play`, in arrays by choice. Its `episodes` can replay any position."""
-        rollout = self.tables.play(players, _checked_hands(hands), style or Style(), self._deals)
+        hands = checked_count("hands", hands, _MOST_HANDS)
+        rollout = self.tables.play(players, hands, style or Style(), self._deals)
         self.count(len(rollout))
         return rollout
 
     def match(self, one: Any, other: Any, hands: int) -> float:
         """The mean reward of `one` against `other` on duplicate deals. It costs no steps."""
-        return self.tables.match(one, other, _checked_hands(hands), self._deals)
+        return self.tables.match(
+            one, other, checked_count("hands", hands, _MOST_HANDS), self._deals
+        )
 
     def count(self, decisions: int) -> None:
         """Count decisions as steps. `play` does so by itself."""
@@ -119,7 +119,7 @@ class Run:
 
     def ask(self, bot: str, inputs: Inputs) -> Tensor:
         """A bot's probability for each move. One that gives none is sure of the move it makes."""
-        player, actions = self._seated_bot(bot), choice_actions(inputs.views)
+        player, actions = self._seated_bot(bot), choice_actions(inputs.views, False)
         if hasattr(player, "probabilities"):
             by_choice = np.take_along_axis(player.probabilities(inputs.views), actions, axis=1)
         else:
@@ -181,9 +181,3 @@ def same_code(one: Design, other: Design) -> bool:
     return all(
         one.get(key) == other.get(key) for key in ("module", "files", "arguments", "members")
     )
-
-
-def _checked_hands(hands: int) -> int:
-    if checked_count("hands", hands) > _MOST_HANDS:
-        raise EuchreError(f"At most {_MOST_HANDS:,} hands are played at once, not {hands:,}.")
-    return int(hands)

@@ -203,7 +203,10 @@ class Trainer:
         pool, network = self.run.tables.pool, self.algorithm.network
         sums = [each.detach().sum(dtype=torch.float32) for each in network.parameters()]
         if not torch.stack(sums).isfinite().all():
-            raise TrainingStopped.not_finite(f"{network.who}: a weight")
+            raise TrainingStopped(
+                f"{network.who}: a weight is no longer finite. Begin a new run with lower "
+                "learning rates."
+            )
         if has_counted and pool.config.members and not pool.has_sat:
             raise EuchreError(
                 f"{self.who} fills every seat itself, so the pool has no effect. Leave it out."

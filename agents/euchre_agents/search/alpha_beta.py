@@ -12,9 +12,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from euchre_agents.analysis.outcome import SURE_TRICKS
-from euchre_agents.bots.card_sense import NUM_SUITS
 from euchre_env.engine.bits import count, first
-from euchre_env.engine.cards import NUM_CARDS, cards_above, cards_beating, suit_cards, suit_of
+from euchre_env.engine.cards import (
+    NUM_CARDS,
+    NUM_SUITS,
+    cards_above,
+    cards_beating,
+    suit_cards,
+    suit_of,
+)
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.table import (
     MAX_PLAYS,

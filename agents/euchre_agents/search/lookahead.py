@@ -13,11 +13,10 @@ from euchre_agents.analysis.win_chance import movers_chances, typical_chances
 from euchre_agents.bots.base import Bot, CheckingBot, refuse_small_games
 from euchre_agents.search.beliefs import Worlds, likely_worlds
 from euchre_agents.search.player_model import Floats, RoughModel, move_probabilities
-from euchre_agents.search.sampler import checked_count
 from euchre_agents.search.trials import Trials, distinct_moves
-from euchre_env.deals import checked_seed
 from euchre_env.engine.table import DISCARD, Ints, Tables
 from euchre_env.engine.views import view_key
+from euchre_env.options import checked_count, checked_seed
 from euchre_env.rules import Rules
 
 DEFAULT_BUDGET = 512

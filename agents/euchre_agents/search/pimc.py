@@ -11,14 +11,14 @@ from euchre_agents.bots.base import CheckingBot, refuse_small_games
 from euchre_agents.search.alpha_beta import Solver, Solvers, new_solvers
 from euchre_agents.search.informed import DRAWS_PER_WORLD, best_move, informed_move
 from euchre_agents.search.open_hand import points_after
-from euchre_agents.search.sampler import SearchError, checked_count, fill_worlds
-from euchre_env.deals import checked_seed
+from euchre_agents.search.sampler import SearchError, fill_worlds
 from euchre_env.engine.bits import count, first
 from euchre_env.engine.cards import NUM_ACTIONS
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.moves import legal_actions
 from euchre_env.engine.table import TABLE, Ints, Table, Tables
 from euchre_env.engine.views import view_key
+from euchre_env.options import checked_count, checked_seed
 from euchre_env.rules import Rules
 
 MAX_BOT_WORLDS = 100_000

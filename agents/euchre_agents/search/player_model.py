@@ -16,13 +16,13 @@ from euchre_agents.bots.policy import PolicyBot
 from euchre_agents.bots.rules_bot import RulesBot
 from euchre_agents.bots.user import UserBot, as_bot, is_built_in
 from euchre_agents.support.user_code import blamed
+from euchre_env.engine.batch import copied
 from euchre_env.engine.cards import NONE, NUM_ACTIONS, NUM_CARDS
 from euchre_env.engine.chance import mix
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.suits import main_suit, rename_suits, renamed_actions
 from euchre_env.engine.table import Ints, Table, Tables, is_alone, rules_key
 from euchre_env.engine.views import view_key
-from euchre_env.position import copied
 
 Floats = NDArray[np.float64]
 

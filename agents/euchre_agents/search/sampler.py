@@ -4,13 +4,9 @@ A world fixes the other hands and the dealer's discard. Counting the ways to fin
 deal lets each hidden card be placed with its exact probability, however tight the voids are.
 """
 
-from numbers import Integral
-from typing import Any
-
 import numpy as np
 
 from euchre_agents.search.rewinding import dealt_hand
-from euchre_env.deals import checked_seed
 from euchre_env.engine.bidding import legal_bids
 from euchre_env.engine.bits import count, first, nth
 from euchre_env.engine.cards import CALL, CALL_ALONE, NONE, suit_of
@@ -33,6 +29,7 @@ from euchre_env.engine.table import (
 )
 from euchre_env.engine.views import unseen_cards
 from euchre_env.errors import EuchreError
+from euchre_env.options import checked_count, checked_seed
 from euchre_env.position import checked_views
 
 MAX_WORLDS = 1_000_000
@@ -45,12 +42,6 @@ _MAX_ATTEMPTS = 1_000_000  # the rarest call that must_hold_trump allows fits 1 
 
 class SearchError(EuchreError):
     """An option or a position that a search cannot work with."""
-
-
-def checked_count(name: str, value: Any, most: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not 1 <= int(value) <= most:
-        raise SearchError(f"{name} must be a whole number from 1 to {most:,}, not {value!r}.")
-    return int(value)
 
 
 def sample_worlds(view_record: Tables, n: int, seed: int | None = 0) -> Tables:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,16 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 from torch import Tensor
 
-from euchre_agents.network.layers import Floats
 from euchre_agents.network.policy import Encoded
 from euchre_agents.network.trainable.inputs import Context, Inputs, row_numbers
 from euchre_agents.selfplay.rollout import Rollout
-from euchre_agents.support.threads import take
-from euchre_env.engine.batch import mover_views
+from euchre_env.engine.batch import mover_views, take
 from euchre_env.engine.cards import NONE
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.observation import observe_states
-from euchre_env.engine.table import NUM_SEATS, Ints, Tables
+from euchre_env.engine.table import NUM_SEATS, Floats, Ints, Tables
 from euchre_env.errors import EuchreError
 from euchre_env.options import checked_count
 
@@ -39,6 +37,11 @@ class Decisions:
     next_rows: Ints  # NONE where the seat's next decision is not among these
 
 
+def _tensor_of(column: str) -> Any:
+    """A field of a batch that is just its rows of one of the arrays of `Decisions`."""
+    return cached_property(lambda batch: batch.context.tensor(batch.column(column)))
+
+
 @dataclass(frozen=True, eq=False)
 class Batch:
     """Unforced decisions. Each field is a tensor on the run's device, made when it is first read.
@@ -52,6 +55,11 @@ class Batch:
     context: Context
     encoder: str | None = None  # if the player's own codes were kept, their encoder
     codes: Encoded | None = None
+
+    rewards = _tensor_of("rewards")  # the whole hand's, to the mover's team
+    hands = _tensor_of("hands")  # the number of each row's hand, which is its place in `results`
+    players = _tensor_of("players")  # which player of a `Mixture` moved; without one, 0
+    is_last = _tensor_of("is_last")  # whether this was the seat's last decision in its hand
 
     @classmethod
     def of(cls, rollout: Rollout) -> Batch:
@@ -77,10 +85,8 @@ class Batch:
         for batch in batches:
             part = {each.name: batch.column(each.name) for each in fields(Decisions)}
             own = batch._own_next_rows
-            part["next_rows"], part["hands"] = (
-                np.where(own < 0, own, own + rows),
-                part["hands"] + hands,
-            )
+            part["next_rows"] = np.where(own < 0, own, own + rows)
+            part["hands"] += hands
             parts.append(part)
             rows, hands = rows + len(batch), hands + len(batch.hand_results)
         columns = {
@@ -98,11 +104,12 @@ class Batch:
 
     def __getitem__(self, rows: Any) -> Batch:
         """The rows that a slice, a mask or some numbers pick. `results` stays whole."""
-        return self._at(self.rows[row_numbers(rows, len(self))])
+        return replace(self, rows=self.rows[row_numbers(rows, len(self))])
 
     def split(self, parts: int) -> list[Batch]:
         """Minibatches of neighbouring rows. Hands are independent, so no shuffle is needed."""
-        return [self._at(rows) for rows in np.array_split(self.rows, checked_count("parts", parts))]
+        shares = np.array_split(self.rows, checked_count("parts", parts))
+        return [replace(self, rows=rows) for rows in shares]
 
     @cached_property
     def inputs(self) -> Inputs:
@@ -138,36 +145,16 @@ class Batch:
     @cached_property
     def probabilities(self) -> Tensor:
         """That player's chance of each of the 33 moves."""
-        return self.inputs.by_action(self._tensor("probabilities"))
-
-    @cached_property
-    def rewards(self) -> Tensor:
-        """The whole hand's, to the mover's team."""
-        return self._tensor("rewards")
+        return self.inputs.by_action(self.context.tensor(self.column("probabilities")))
 
     @cached_property
     def seats(self) -> Tensor:
         return self.context.tensor(self.decisions.positions["to_act"][self.rows].astype(np.int64))
 
     @cached_property
-    def hands(self) -> Tensor:
-        """The number of each row's hand, which is its place in `results`."""
-        return self._tensor("hands")
-
-    @cached_property
-    def players(self) -> Tensor:
-        """Which player of a `Mixture` moved. Without one it is 0."""
-        return self._tensor("players")
-
-    @cached_property
     def results(self) -> Tensor:
         """Team 0's reward in each hand. A mean over rows would favour the hands with most rows."""
         return self.context.tensor(self.hand_results)
-
-    @cached_property
-    def is_last(self) -> Tensor:
-        """Whether this was the seat's last decision in its hand."""
-        return self._tensor("is_last")
 
     @cached_property
     def next_rows(self) -> Tensor:
@@ -183,7 +170,7 @@ class Batch:
                 "The next decisions were not kept with these rows. Make the Buffer with "
                 "keep_next=True, and join only whole batches."
             )
-        return self._at(np.where(is_last, self.rows, next_rows))
+        return replace(self, rows=np.where(is_last, self.rows, next_rows))
 
     def column(self, name: str) -> NDArray[Any]:
         """This batch's rows of one of the arrays of `Decisions`."""
@@ -194,14 +181,6 @@ class Batch:
         places = np.full(len(self.decisions.chosen) + 1, NONE)  # the extra one answers for NONE
         places[self.rows] = np.arange(len(self))
         return places.take(self.column("next_rows"))
-
-    def _at(self, rows: Ints) -> Batch:
-        return Batch(
-            self.decisions, rows, self.hand_results, self.context, self.encoder, self.codes
-        )
-
-    def _tensor(self, name: str) -> Tensor:
-        return self.context.tensor(self.column(name))
 
     def _of_chosen(self, by_choice: NDArray[Any]) -> NDArray[Any]:
         return np.asarray(by_choice[np.arange(len(self)), self.column("chosen")])

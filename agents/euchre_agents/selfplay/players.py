@@ -10,14 +10,13 @@ from typing import Any, Literal
 import numpy as np
 from torch import Tensor, nn
 
-from euchre_agents.network.layers import Floats
 from euchre_agents.network.policy import AnyPolicy
 from euchre_agents.network.trainable.inputs import Context, Inputs
 from euchre_agents.network.trainable.network import Network
 from euchre_agents.network.trainable.user_module import chances, evaluating
 from euchre_agents.support.user_code import UserCodeError, defined_at
 from euchre_env.engine.cards import NUM_ACTIONS
-from euchre_env.engine.table import Tables
+from euchre_env.engine.table import Floats, Tables
 from euchre_env.errors import EuchreError
 
 
@@ -60,12 +59,8 @@ class Mixture:
     by: Literal["team", "seat"] = "team"
 
     def __post_init__(self) -> None:
-        shares = self._unscaled()
-        if (
-            shares.shape != (len(self.players),)
-            or (shares < 0).any()
-            or not 0 < shares.sum() < 1e99
-        ):
+        each = self._unscaled()
+        if len(each) != len(self.players) or (each < 0).any() or not 0 < each.sum() < 1e99:
             raise EuchreError("A Mixture needs players, and a weight from 0 up for each of them.")
         if self.by not in ("team", "seat"):
             raise EuchreError(f"A Mixture is drawn by 'team' or 'seat', not {self.by!r:.80}.")

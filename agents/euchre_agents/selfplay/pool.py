@@ -1,6 +1,7 @@
 """The bots and past policies that sit in beside a learner."""
 
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 
 import numpy as np
 
@@ -21,10 +22,9 @@ class Pool:
     def __init__(
         self, config: PoolConfig, bots: Mapping[str, Bot], load: Callable[[bytes], AnyPolicy]
     ) -> None:
-        self.config, self.bots, self._load = config, bots, load
+        self.config, self.bots, self._load = config, bots, lru_cache(config.snapshots)(load)
         self.snapshots: list[bytes] = []
         self.has_sat = False
-        self._loaded: dict[bytes, AnyPolicy] = {}
 
     def seated(self, seating: Seating, random: np.random.Generator) -> Seating:
         """`seating`, with the pool's members in their share of the seats."""
@@ -48,10 +48,7 @@ class Pool:
     def remember(self, snapshot: bytes) -> None:
         """Add a snapshot, and drop the oldest if there are too many."""
         self.snapshots = [*self.snapshots, snapshot][-self.config.snapshots :]
-        self._loaded = {key: self._loaded[key] for key in self.snapshots if key in self._loaded}
 
     def _snapshot(self, random: np.random.Generator) -> Sampler:
         snapshot = self.snapshots[random.integers(len(self.snapshots))]
-        if snapshot not in self._loaded:
-            self._loaded[snapshot] = self._load(snapshot)
-        return Sampler(self._loaded[snapshot], self.config.temperature, frozen=True)
+        return Sampler(self._load(snapshot), self.config.temperature, frozen=True)

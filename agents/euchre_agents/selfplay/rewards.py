@@ -4,7 +4,6 @@ Team 1 always gets the negative.
 """
 
 import threading
-from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
@@ -13,12 +12,11 @@ from numpy.typing import NDArray
 
 from euchre_agents.analysis.outcome import MOST_POINTS
 from euchre_agents.analysis.win_chance import TYPICAL_HANDS, Chances, chance_after, fit_chances
-from euchre_agents.network.layers import Floats
 from euchre_agents.support.ranks import Ranks
 from euchre_agents.support.user_code import UserCodeError, blamed, defined_at
 from euchre_env.engine.cards import NONE
 from euchre_env.engine.jit import kernel
-from euchre_env.engine.table import Ints, Tables
+from euchre_env.engine.table import Floats, Ints, Tables
 
 # (the numbers of some tables, how a hand ended at each, team 0's net points) -> team 0's rewards.
 # A number comes again for each replay of that table's deal.
@@ -41,23 +39,18 @@ _MEMORY = 0.98  # share of the tally of outcomes that outlives a rollout
 _PRIOR_HANDS = 1000  # how many hands the first guess at that tally counts for
 
 
-class Reward(ABC):
-    """`groups` says, for each table, which of `TableRules`' groups it is in."""
+class Reward:
+    """The hand's net points. `groups` says which of `TableRules`' groups each table is in."""
 
     needs_tricks = False  # if so, hands are played to the end, even once their points are settled
     tally = np.zeros((0, _OUTCOMES))  # all that a checkpoint must keep of it
 
-    @abstractmethod
     def payoff(self, starts: Tables, groups: Ints) -> Payoff:
         """How to pay the hands that are about to be played at `starts`."""
-
-    def observe(self, ends: Tables, nets: Ints, groups: Ints) -> None:  # noqa: B027
-        """Be told how those hands ended."""
-
-
-class Points(Reward):
-    def payoff(self, starts: Tables, groups: Ints) -> Payoff:
         return lambda numbers, ends, nets: nets.astype(np.float32)
+
+    def observe(self, ends: Tables, nets: Ints, groups: Ints) -> None:
+        """Be told how those hands ended."""
 
 
 class WinChance(Reward):

@@ -16,20 +16,18 @@ from euchre_agents.bots.observing import ObservationBot
 from euchre_agents.bots.user import UserBot
 from euchre_agents.network.choices import draw_choice
 from euchre_agents.network.code import MAX_CHOICES
-from euchre_agents.network.layers import Floats
 from euchre_agents.network.policy import AnyPolicy, Encoded
 from euchre_agents.network.trainable.inputs import Context, Inputs
 from euchre_agents.network.trainable.user_module import at_most_threads
 from euchre_agents.selfplay.rewards import Payoff
-from euchre_agents.support.threads import take
-from euchre_env.engine.batch import mover_views
+from euchre_env.engine.batch import mover_views, take
 from euchre_env.engine.bits import count, nth
 from euchre_env.engine.cards import NONE
 from euchre_env.engine.chance import mix, uniform
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.moves import legal_actions
 from euchre_env.engine.stepping import bot_seeds
-from euchre_env.engine.table import Ints, Table, Tables
+from euchre_env.engine.table import Floats, Ints, Table, Tables
 
 Result = TypeVar("Result")
 # Decisions made at once: their tables' numbers, positions, codes, probabilities and choices.
@@ -52,7 +50,6 @@ class Rollout:
     codes: Encoded  # of `episodes.encoder`, if there is one
     probabilities: Floats  # of each choice, under the policy that played
     chosen: Ints
-    phases: NDArray[np.int8]
     sides: Floats  # +1 where team 0 moved, -1 where team 1 did
     rewards: Floats  # of the whole hand, to team 0
     is_last: NDArray[np.bool_]  # of its hand
@@ -145,9 +142,8 @@ class Episodes:
 
         def play_some(some: slice) -> list[_Step]:
             numbers, ends, steps = everyone[some], self.ends[some], list[_Step]()
-            self.nets[some] = play_on(
-                ends, self._chooser(ends, numbers, steps), self.style.shortcuts
-            )
+            choose = self._chooser(ends, numbers, steps)
+            self.nets[some] = play_on(ends, choose, self.style.shortcuts)
             self.results[some] = self.payoff(numbers, ends, self.nets[some])
             self.moves_made.append(_moves_made(ends))
             return steps
@@ -195,10 +191,8 @@ class Episodes:
         def everyone(rows: Ints, views: Tables) -> Ints:
             if len(players) == 1:
                 return one(players[0], rows, views)
-            holders, moves = (
-                self.seating.holders[numbers[rows], views["viewer"]],
-                np.empty_like(rows),
-            )
+            holders = self.seating.holders[numbers[rows], views["viewer"]]
+            moves = np.empty_like(rows)
             for index, player in enumerate(players):
                 if len(theirs := np.flatnonzero(holders == index)):
                     moves[theirs] = one(player, rows[theirs], take(views, theirs))
@@ -215,7 +209,7 @@ class Episodes:
         lengths = np.bincount(np.concatenate([step[0] for step in steps]))
         numbers, next_rows = np.repeat(np.arange(len(lengths)), lengths), lengths.cumsum() - lengths
         columns: list[Any] = [np.empty((len(numbers), *x.shape[1:]), x.dtype) for x in steps[0][1:]]
-        columns += [np.empty(len(numbers), np.int8), np.empty(len(numbers), np.float32)]
+        columns += [np.empty(len(numbers), np.float32)]
 
         def file(part: list[_Step]) -> None:
             for step in part:
@@ -234,7 +228,6 @@ def _file(
     codes: Encoded,
     probabilities: Floats,
     chosen: Ints,
-    phases: NDArray[np.int8],
     sides: Floats,
 ) -> None:
     """Put each decision of `step` in the next free row of its table's run."""
@@ -244,7 +237,7 @@ def _file(
         positions[row], codes[row], chosen[row] = table, step[2][index], step[4][index]
         for choice in range(MAX_CHOICES):
             probabilities[row, choice] = step[3][index, choice]
-        phases[row], sides[row] = table.phase, 1 - 2 * (table.to_act & 1)
+        sides[row] = 1 - 2 * (table.to_act & 1)
 
 
 @kernel

@@ -97,11 +97,8 @@ class _Saving:
         if isinstance(value, np.ndarray | np.generic) and not value.dtype.hasobject:
             file = io.BytesIO()
             np.save(file, value, allow_pickle=False)
-            return [
-                "array",
-                self._array(np.frombuffer(file.getbuffer(), np.uint8)),
-                np.isscalar(value),
-            ]
+            name = self._array(np.frombuffer(file.getbuffer(), np.uint8))
+            return ["array", name, np.isscalar(value)]
         if self.keeper.records.get(type(value).__name__) is type(value) and _field_names(value):
             values = {name: getattr(value, name) for name in _field_names(value)}
             return ["record", type(value).__name__, self._named(values, path)]

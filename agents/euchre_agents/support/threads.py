@@ -4,13 +4,9 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from itertools import pairwise
-from typing import Any, Literal, ParamSpec, TypeVar
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Literal, ParamSpec, TypeVar
 
 from euchre_agents.support.cores import usable_cores
-from euchre_env.engine.jit import kernel
 
 Arguments = ParamSpec("Arguments")
 Item = TypeVar("Item")
@@ -93,12 +89,3 @@ def thread_count(threads: int | Literal["auto"]) -> int:
     if threads != "auto":
         return threads
     return max(1, usable_cores() // int(os.environ.get("LOCAL_WORLD_SIZE", "1")))
-
-
-@kernel
-def take(records: NDArray[Any], rows: NDArray[np.int64]) -> NDArray[Any]:
-    """As `records.take(rows)`, which holds the GIL."""
-    taken = np.empty(len(rows), records.dtype)
-    for index in range(len(rows)):
-        taken[index] = records[rows[index]]
-    return taken

@@ -7,7 +7,3 @@ class StopTraining(Exception):
 
 class TrainingStopped(RuntimeError):
     """A full disk, a non-finite loss or a lost rank. The last good checkpoint is intact."""
-
-    @classmethod
-    def not_finite(cls, what: str) -> "TrainingStopped":
-        return cls(f"{what} is no longer finite. Begin a new run with lower learning rates.")

@@ -12,7 +12,7 @@ from euchre_agents.bots.base import Bot
 from euchre_agents.bots.policy import PolicyBot
 from euchre_agents.bots.rules_bot import STRATEGY_NAMES, RulesBot
 from euchre_agents.search.player_model import move_probabilities, ranks_moves
-from euchre_env.engine.batch import legal_masks, mover_views
+from euchre_env.engine.batch import copied, legal_masks, mover_views
 from euchre_env.engine.bits import count, nth
 from euchre_env.engine.cards import NONE, NUM_ACTIONS, PASS, cards_beating, suit_cards
 from euchre_env.engine.chance import below
@@ -20,7 +20,6 @@ from euchre_env.engine.jit import kernel
 from euchre_env.engine.moves import legal_actions
 from euchre_env.engine.table import DISCARD, PLAY, Ints, Tables
 from euchre_env.engine.views import view_key
-from euchre_env.position import copied
 
 _SWAP_STREAM = 0x5A4B  # keeps the swaps apart from the draws of a bot that samples
 

@@ -13,13 +13,12 @@ import torch
 from onnx.helper import make_graph, make_node, make_tensor_value_info, set_model_props
 from torch import Tensor, nn
 
-from euchre_agents.network.layers import Floats
 from euchre_agents.network.trainable.user_module import FORMAT_3, ModuleNetwork, sample_views
 from euchre_agents.support.user_code import UserCodeError
 from euchre_env.engine.cards import CALL, CALL_ALONE, NUM_ACTIONS, NUM_CARDS, NUM_SUITS
 from euchre_env.engine.observation import OBSERVATION_LAYOUT, OBSERVATION_SIZE, observe_views
 from euchre_env.engine.suits import RENAMED_ACTIONS
-from euchre_env.engine.table import Ints, Tables
+from euchre_env.engine.table import Floats, Ints, Tables
 
 FORMAT_VERSION = 1
 

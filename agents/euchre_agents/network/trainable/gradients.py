@@ -14,7 +14,6 @@ from torch import Tensor
 from euchre_agents.network.code import MAX_CHOICES, Codes
 from euchre_agents.network.layers import (
     CHUNK,
-    Floats,
     Layers,
     aligned,
     forward,
@@ -27,6 +26,7 @@ from euchre_agents.network.sparse import gather, scatter
 from euchre_agents.support.threads import Workers
 from euchre_env.engine.cards import CALL, CALL_ALONE, NONE, NUM_ACTIONS
 from euchre_env.engine.jit import kernel
+from euchre_env.engine.table import Floats
 
 _RUN = 16  # neighbouring rows go to one thread, or the cores would fight over their cache lines
 _BLOCK = 48  # positions whose gradients fit in the fastest cache together
@@ -89,10 +89,8 @@ def _unpacked(gradients: Layers, hidden: list[str], tie_loners: bool) -> dict[st
     found = {"input": first, "traits": traits}
     found |= {"output.weight": output[:, :-1], "output.bias": output[:, -1]}
     for name, before, width in zip(hidden, sizes, sizes[1:], strict=False):
-        matrix, later = (
-            later[: (before + 1) * width].reshape(-1, width),
-            later[(before + 1) * width :],
-        )
+        size = (before + 1) * width
+        matrix, later = later[:size].reshape(-1, width), later[size:]
         found |= {f"{name}.weight": matrix[:-1].T, f"{name}.bias": matrix[-1]}
     return found
 

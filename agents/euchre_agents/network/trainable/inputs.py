@@ -22,10 +22,9 @@ from euchre_agents.network.module_inputs import (
 )
 from euchre_agents.support.ranks import Ranks
 from euchre_agents.support.threads import Workers
-from euchre_env.engine.cards import NONE, NUM_ACTIONS
-from euchre_env.engine.jit import kernel
+from euchre_env.engine.cards import NUM_ACTIONS
 from euchre_env.engine.observation import observe_views
-from euchre_env.engine.suits import RENAMED_ACTIONS, main_suit, relative_tables
+from euchre_env.engine.suits import relative_tables
 from euchre_env.engine.table import Ints, Tables
 
 
@@ -91,8 +90,8 @@ class Inputs:
 
     @cached_property
     def choice_actions(self) -> Ints:
-        """The id, in the network's suits, of each choice. Padding is `NUM_ACTIONS`."""
-        return _in_suits(self.views, choice_actions(self.views), self.context.suits == "relative")
+        """The id, in the network's suits, of each choice. Padding is NONE."""
+        return choice_actions(self.views, self.context.suits == "relative")
 
     def codes(self, encoder: Encoder) -> Codes:
         if encoder.name not in self.known_codes:
@@ -115,7 +114,9 @@ class Inputs:
 
     @cached_property
     def _columns(self) -> Tensor:
-        return self.context.tensor(self.choice_actions)
+        return self.context.tensor(
+            np.where(self.choice_actions < 0, NUM_ACTIONS, self.choice_actions)
+        )
 
 
 def expanded(compact: Tensor) -> Tensor:
@@ -128,13 +129,3 @@ def row_numbers(rows: Any, length: int) -> Ints:
     """The rows that a slice, a mask or some numbers pick, as a tensor, an array or a list."""
     picked = rows.cpu().numpy() if isinstance(rows, Tensor) else rows
     return np.ravel(np.arange(length)[picked])
-
-
-@kernel
-def _in_suits(views: Tables, actions: Ints, is_relative: bool) -> Ints:
-    for row in range(len(views)):
-        main = main_suit(views[row]) * is_relative
-        for choice in range(actions.shape[1]):
-            action = actions[row, choice]
-            actions[row, choice] = NUM_ACTIONS if action == NONE else RENAMED_ACTIONS[main, action]
-    return actions

@@ -83,11 +83,8 @@ def _answers(network: ModuleNetwork, views: Tables) -> Tensor:
         logits = network(inputs)
     chances(logits, inputs, network.who)  # which refuses what is not finite
     # Probabilities sum to 1, or to a little more once the calls' are added to the lone calls'.
-    if (
-        (logits >= 0).all()
-        and (logits[:, :CALL_ALONE].sum(1) <= 1.001).all()
-        and (logits.sum(1) >= 0.999).all()
-    ):
+    sums_to_one = (logits[:, :CALL_ALONE].sum(1) <= 1.001) & (logits.sum(1) >= 0.999)
+    if sums_to_one.all() and (logits >= 0).all():
         raise UserCodeError(
             f"{network.who} returns probabilities, from which it would barely learn. Return "
             "logits: leave out the last softmax."

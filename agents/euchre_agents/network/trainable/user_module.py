@@ -17,7 +17,6 @@ from torch import Tensor, nn
 
 from euchre_agents.network.code import MAX_CHOICES
 from euchre_agents.network.inputs import find_encoder
-from euchre_agents.network.layers import Floats
 from euchre_agents.network.module_inputs import softmax_of_choices
 from euchre_agents.network.policy import AnyPolicy, Design
 from euchre_agents.network.trainable.inputs import Context, Inputs
@@ -28,7 +27,8 @@ from euchre_agents.support.user_code.data_files import files_read
 from euchre_env.batch_env import BatchEnv
 from euchre_env.engine.cards import CALL, CALL_ALONE, NUM_ACTIONS
 from euchre_env.engine.observation import OBSERVATION_SIZE
-from euchre_env.engine.table import Tables
+from euchre_env.engine.table import Floats, Tables
+from euchre_env.rules import Rules
 
 # Views in one call. A processor wants its layers to stay in the cache, and a GPU wants work.
 _BATCH, _GPU_BATCH = 2048, 32768
@@ -44,11 +44,6 @@ def module_design(code: Code, **settings: Any) -> Design:
     return {"module": code.reference, "files": files, **settings}
 
 
-def code_in(design: Design) -> Code:
-    files = {name: base64.b64decode(text) for name, text in design["files"].items()}
-    return Code(design["module"], files)
-
-
 class ModuleNetwork(Network):
     """Calls the module with the inputs that it asked for. `make` is its factory, if loaded."""
 
@@ -59,11 +54,13 @@ class ModuleNetwork(Network):
         self.design, self.context, self._settings = design, context, FORMAT_3 | design
         self._players: list[ModuleNetwork] = []
         self._idle = SimpleQueue[ModuleNetwork]()
+        files = {name: base64.b64decode(text) for name, text in design["files"].items()}
         with files_read() as self.files_read:
-            self._make = [make or code_in(design).load()]  # in a list, as it may be a module itself
-            self.who = f"The network {design['module']} ({defined_at(self._make[0])})"
+            make = make or Code(design["module"], files).load()
+            self._make = [make]  # in a list, as it may be a module itself
+            self.who = f"The network {design['module']} ({defined_at(make)})"
             with blamed(self.who):
-                self.module = self._make[0](**copy.deepcopy(design["arguments"]))
+                self.module = make(**copy.deepcopy(design["arguments"]))
         if not isinstance(self.module, nn.Module):
             raise UserCodeError(f"{self.who} is {self.module!r:.80}, not a torch.nn.Module.")
         if not type(self.module).__module__.startswith("torch."):
@@ -222,11 +219,11 @@ def evaluating(module: nn.Module) -> Iterator[None]:
 
 
 @cache
-def sample_views() -> Tables:
-    """Positions from every stage of a hand, to try a module on."""
-    env, random = BatchEnv(3, rules="tournament", seed=0), np.random.default_rng(0)
+def sample_views(rules: Rules | str = "tournament", tables: int = 3, moves: int = 24) -> Tables:
+    """Positions from every stage of a hand in random play, to try a module on."""
+    env, random = BatchEnv(tables, rules, seed=0), np.random.default_rng(0)
     step, views = env.reset(), []
-    for _ in range(24):
+    for _ in range(moves):
         views.append(env.views())
         step = env.step((step.action_masks * random.random(step.action_masks.shape)).argmax(1))
     return np.concatenate(views, dtype=views[0].dtype)

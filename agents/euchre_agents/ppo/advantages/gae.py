@@ -17,7 +17,8 @@ from euchre_agents.selfplay.critic import Critic
 from euchre_agents.selfplay.rollout import Rollout
 from euchre_agents.settings.config import Config
 from euchre_agents.support.ranks import Ranks
-from euchre_agents.support.threads import Workers, take
+from euchre_agents.support.threads import Workers
+from euchre_env.engine.batch import take
 
 
 class GAE(Estimator):

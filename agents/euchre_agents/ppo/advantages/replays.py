@@ -12,18 +12,18 @@ from numpy.typing import NDArray
 from euchre_agents.analysis.outcome import equal_moves
 from euchre_agents.analysis.playout import Shortcuts
 from euchre_agents.network.code import MAX_CHOICES
-from euchre_agents.network.layers import Floats
 from euchre_agents.ppo.estimator import Estimator, Minibatch
 from euchre_agents.ppo.schedules import Schedule
 from euchre_agents.selfplay.rollout import Rollout, Style, turn_key
 from euchre_agents.settings.config import Config
 from euchre_agents.support.ranks import Ranks
-from euchre_agents.support.threads import Workers, take
+from euchre_agents.support.threads import Workers
+from euchre_env.engine.batch import take
 from euchre_env.engine.bits import count, nth
 from euchre_env.engine.chance import below, mix, uniform
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.moves import legal_actions
-from euchre_env.engine.table import DISCARD, Ints, Tables
+from euchre_env.engine.table import DISCARD, Floats, Ints, Tables
 
 _THINNING = 16  # decisions with no advantage, for each that is kept
 # Cards that are equal in strength differ only in what they tell, which seldom changes the result.
