@@ -17,7 +17,7 @@ import pettingzoo
 import pyspiel
 from timing import median_rates
 
-from euchre_agents.bots.random_bot import RandomBot
+from euchre_agents.bots.sampling import RandomBot
 from euchre_env import OBSERVATION_SIZE, BatchEnv, euchre_v0
 
 Job = Callable[[], float]

@@ -16,7 +16,7 @@ from multiprocessing import get_context
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from euchre_agents.support.cores import usable_cores
+from euchre_agents.support.threads import usable_cores
 
 SEED = 2026  # of the deals that measure; nothing was tuned on it
 PEER, RELEASED = "MaskablePPO, tuned", "released quick"

@@ -1,7 +1,5 @@
 """Thousands of tables stepped in one call."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias

@@ -1,4 +1,4 @@
-"""Files as every system needs them: text in any usual encoding, and writing in one step."""
+"""Files as every system needs them: text in any usual encoding, writing in one step, and locks."""
 
 import errno
 import math
@@ -90,6 +90,24 @@ def check_writable(folder: str | os.PathLike[str]) -> None:
     probe = _partial_file(Path(folder))
     probe.touch(exist_ok=False)
     remove(probe)
+
+
+@contextmanager
+def locked(lock_file: Path, refusal: Exception) -> Iterator[None]:
+    """Hold `lock_file`, or raise `refusal` at once if another does. A kill frees it too."""
+    from filelock import FileLock, Timeout  # slow to import, and most commands lock nothing
+
+    lock = FileLock(lock_file)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise refusal from None
+    try:
+        yield
+    finally:
+        with suppress(OSError):  # on Windows it is the release that deletes the file
+            lock_file.unlink()
+        lock.release()
 
 
 def _partial_file(folder: Path, suffix: str = "") -> Path:

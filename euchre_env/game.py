@@ -1,9 +1,7 @@
 """A whole game of euchre, move by move."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import SupportsIndex
+from typing import Self, SupportsIndex
 
 import numpy as np
 
@@ -85,7 +83,7 @@ class Game(OpenPosition):
         score: Sequence[int] | None = (0, 0),
         rules: RulesLike = None,
         seed: int | None = 0,
-    ) -> Game:
+    ) -> Self:
         """A game whose first hand is scripted. What is left out comes from `seed`."""
         game = cls(rules, seed)
         script_deal(game.record, hands, upcard, dealer, score)
@@ -109,7 +107,7 @@ class Game(OpenPosition):
             self.history.append(FinishedHand(copied(self.record)))
             next_hands(self.record)
 
-    def __copy__(self) -> Game:
+    def __copy__(self) -> Self:
         """An independent game: a copy that shared the record would move with the original."""
         twin = object.__new__(type(self))
         twin.__dict__.update(self.__dict__, record=copied(self.record), history=list(self.history))

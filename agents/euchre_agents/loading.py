@@ -12,8 +12,8 @@ from euchre_agents.bots.faults import Fault
 from euchre_agents.bots.names import BUILT_IN, PACKAGED_POLICIES, BotName, read_name, split_team
 from euchre_agents.bots.options import factory_options, read_options
 from euchre_agents.bots.program import Program
-from euchre_agents.bots.random_bot import RandomBot
 from euchre_agents.bots.rules_bot import RulesBot
+from euchre_agents.bots.sampling import RandomBot
 from euchre_agents.bots.user import UserBot, as_bot, is_player
 from euchre_agents.support.typed_values import read_number, read_switch, read_whole
 from euchre_agents.support.user_code import Code, UserCodeError, blamed

@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 from euchre_env.notation import SUIT_NAMES
 from euchre_env.position import Position
 from euchre_env.rendering.cards import GOLD, PAPER, Colour, card_picture, font, plate, suit_picture
-from euchre_env.rendering.scene import (
+from euchre_env.rendering.text import (
     bids_of,
     checked_position,
     game_length,

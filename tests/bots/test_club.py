@@ -13,8 +13,8 @@ from bot_tools import (
 )
 from euchre_agents.arena.match import play_match
 from euchre_agents.bots.club import ClubBot
-from euchre_agents.bots.random_bot import RandomBot
 from euchre_agents.bots.rules_bot import RulesBot
+from euchre_agents.bots.sampling import RandomBot
 from euchre_env import Rules
 
 ROUND_2 = "pass,pass,pass,pass,"

@@ -2,7 +2,7 @@ import numpy as np
 from scipy.stats import chisquare
 
 from bot_tools import new_tables
-from euchre_agents.bots.random_bot import RandomBot
+from euchre_agents.bots.sampling import RandomBot
 from euchre_env.engine.batch import mover_views, try_actions
 from euchre_env.engine.cards import PASS
 

@@ -6,8 +6,7 @@ import torch
 
 from euchre_agents import Batch, Buffer, Mixture, Player, load_config, train
 from euchre_agents.network.inputs import BRIEF
-from euchre_agents.network.module_inputs import compact_observations
-from euchre_agents.network.trainable.inputs import expanded
+from euchre_agents.network.trainable.inputs import compact_observations, expanded
 from euchre_env import CALL, CALL_ALONE, OBSERVATION_LAYOUT, PASS, STATE_LAYOUT, EuchreError, View
 from euchre_env.engine.suits import RENAMED_ACTIONS, main_suit
 from tiny_runs import trainer_of

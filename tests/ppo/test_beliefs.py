@@ -7,14 +7,14 @@ import torch
 from euchre_agents import load_bot, train
 from euchre_agents.analysis.win_chance import typical_chances
 from euchre_agents.bots.policy import CHAMPION_1, PolicyBot
-from euchre_agents.bots.random_bot import RandomBot
+from euchre_agents.bots.sampling import RandomBot
 from euchre_agents.network import beliefs, stakes
 from euchre_agents.network.code import MAX_QUESTIONS, NO_ROW
 from euchre_agents.network.inputs import BELIEVING, questions_of
 from euchre_agents.network.policy import Policy, without_beliefs
-from euchre_agents.network.trainable.sparse_mlp import SparseMLP
+from euchre_agents.network.trainable.built_in import SparseMLP
 from euchre_agents.runs.curves import read_points
-from euchre_agents.selfplay.table_rules import TableRules, random_rules
+from euchre_agents.selfplay.tables import TableRules, random_rules
 from euchre_agents.support.tensor_file import filed_under
 from euchre_env import BatchEnv, EuchreError, Game, Rules
 from euchre_env.engine.cards import cards_above, suit_cards, suit_of

@@ -9,7 +9,7 @@ from euchre_agents.analysis.win_chance import TYPICAL_HANDS, fit_chances
 from euchre_agents.arena.match import play_match
 from euchre_agents.ppo import advantages
 from euchre_agents.ppo.losses import Targets, policy_loss
-from euchre_agents.ppo.muon import orthogonalised
+from euchre_agents.ppo.optimizer import orthogonalised
 from euchre_agents.ppo.returns import lambda_returns
 from euchre_agents.ppo.schedules import Schedule, schedule_at
 from euchre_agents.selfplay.rewards import win_payoffs

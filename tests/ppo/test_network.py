@@ -10,7 +10,7 @@ import torch
 
 from euchre_agents import load_bot
 from euchre_agents.bots.policy import PolicyBot
-from euchre_agents.bots.random_bot import RandomBot
+from euchre_agents.bots.sampling import RandomBot
 from euchre_agents.network.clues import _GAPS, _PLAY
 from euchre_agents.network.code import CODE, MAX_INPUTS
 from euchre_agents.network.critic_inputs import WITH_HIDDEN_CARDS, encode_positions
@@ -18,8 +18,8 @@ from euchre_agents.network.inputs import BRIEF, DETAILED, NUM_DETAILED_INPUTS, N
 from euchre_agents.network.plain_inputs import _PLAYED
 from euchre_agents.network.policy import Policy
 from euchre_agents.network.policy_file import FORMAT_VERSION, load_policy
+from euchre_agents.network.trainable.built_in import SparseMLP
 from euchre_agents.network.trainable.inputs import Context
-from euchre_agents.network.trainable.sparse_mlp import SparseMLP
 from euchre_agents.network.traits import NUM_TRAITS
 from euchre_env import BatchEnv, EuchreError, Game, Rules
 from euchre_env.engine.batch import legal_masks

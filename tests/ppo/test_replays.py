@@ -11,8 +11,8 @@ from euchre_agents.analysis.outcome import OPEN, PROOF_DEPTH, certain_points
 from euchre_agents.bots.base import Bot
 from euchre_agents.network.inputs import DETAILED, PLAIN
 from euchre_agents.network.policy import Policy
+from euchre_agents.network.trainable.built_in import SparseMLP
 from euchre_agents.network.trainable.inputs import Context
-from euchre_agents.network.trainable.sparse_mlp import SparseMLP
 from euchre_agents.ppo.advantages.replays import Replays
 from euchre_agents.ppo.schedules import schedule_at
 from euchre_agents.selfplay.rewards import Reward

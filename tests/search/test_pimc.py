@@ -15,12 +15,12 @@ from bot_tools import (
 )
 from euchre_agents.arena.match import play_match
 from euchre_agents.bots.club import ClubBot
-from euchre_agents.bots.random_bot import RandomBot
+from euchre_agents.bots.sampling import RandomBot
 from euchre_agents.search.inference import likelihood
 from euchre_agents.search.pimc import SearchBot
-from euchre_agents.search.sampler import SearchError, sample_worlds
+from euchre_agents.search.sampler import sample_worlds
 from euchre_agents.search.solver import solve
-from euchre_env import Rules, parse_action
+from euchre_env import EuchreError, Rules, parse_action
 from euchre_env.engine.table import TABLE
 from euchre_env.engine.views import view_key
 from euchre_env.game import OpenPosition
@@ -92,5 +92,5 @@ def test_it_outscores_the_club_player():
     ],
 )
 def test_bad_options_are_refused(options, message):
-    with pytest.raises(SearchError, match=message):
+    with pytest.raises(EuchreError, match=message):
         SearchBot(**options)

@@ -6,9 +6,9 @@ import pytest
 from scipy.stats import chisquare
 
 from bot_tools import games_until, scripted
-from euchre_agents.bots.random_bot import RandomBot
+from euchre_agents.bots.sampling import RandomBot
 from euchre_agents.search.sampler import SearchError, sample_worlds
-from euchre_env import Game, IllegalActionError, Rules, action_name, parse_action
+from euchre_env import EuchreError, Game, IllegalActionError, Rules, action_name, parse_action
 from euchre_env.game import OpenPosition
 from playing import positions
 
@@ -161,7 +161,7 @@ def test_the_seed_fixes_the_worlds():
 def test_bad_requests_are_refused():
     game = Game(seed=5)
     for count in (0, -1, 2.5, True, "9", 10**9):
-        with pytest.raises(SearchError, match="worlds must be a whole number"):
+        with pytest.raises(EuchreError, match="worlds must be a whole number"):
             sample_worlds(game.view(0).record, count)
     for record in (game.record, game.view(0), np.zeros(1)):
         with pytest.raises(SearchError, match=r"game\.view\(seat\)\.record"):

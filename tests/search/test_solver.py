@@ -10,7 +10,7 @@ import pytest
 import playing
 from bot_tools import games_until, new_tables, scripted, steps
 from euchre_agents.bots.club import ClubBot
-from euchre_agents.bots.random_bot import RandomBot
+from euchre_agents.bots.sampling import RandomBot
 from euchre_agents.search.sampler import SearchError, sample_worlds
 from euchre_agents.search.solver import solve, solve_tables
 from euchre_env import Game, parse_action

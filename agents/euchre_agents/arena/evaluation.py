@@ -13,10 +13,9 @@ import scipy
 from euchre_agents.arena.conclusions import conclusions, self_less_cross, with_caveats
 from euchre_agents.arena.entrants import Field
 from euchre_agents.arena.pairs import HALF_GAMES, OUTCOMES, Pairs, Tally, outcomes
-from euchre_agents.arena.play_statistics import PlayStatistics
 from euchre_agents.arena.playing import pair_seed
 from euchre_agents.arena.ratings import rate
-from euchre_agents.arena.results import MatchResult, seconds_a_move
+from euchre_agents.arena.results import MatchResult, PlayStatistics, seconds_a_move
 from euchre_agents.reporting.pages import notebook_html
 from euchre_agents.reporting.tables import Report
 from euchre_env import __version__

@@ -20,10 +20,9 @@ import numpy as np
 from euchre_agents.arena.entrants import Field
 from euchre_agents.arena.pairs import ENDINGS_SHAPE, PAIR, Played
 from euchre_agents.arena.referee import Job, Referee
-from euchre_agents.support.locks import locked
 from euchre_agents.support.outputs import writing
 from euchre_env.errors import EuchreError
-from euchre_env.files import NotTextError, as_text, write_atomically
+from euchre_env.files import NotTextError, as_text, locked, write_atomically
 
 FORMAT, FORMAT_VERSION = "euchre-journal", 1
 

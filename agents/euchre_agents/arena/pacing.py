@@ -14,7 +14,7 @@ import numpy as np
 
 from euchre_agents.arena.playing import new_games
 from euchre_agents.bots.base import Bot
-from euchre_agents.bots.random_bot import RandomBot
+from euchre_agents.bots.sampling import RandomBot
 from euchre_agents.bots.user import UserBot
 from euchre_agents.support.random_streams import RandomStream, next_draws
 from euchre_env.engine.batch import mover_views, try_actions

@@ -4,8 +4,7 @@ from string import ascii_uppercase
 
 from euchre_agents.arena.evaluation import Evaluation
 from euchre_agents.arena.intervals import Interval
-from euchre_agents.arena.play_statistics import PlayStatistics
-from euchre_agents.arena.results import MatchResult
+from euchre_agents.arena.results import MatchResult, PlayStatistics
 from euchre_agents.reporting.tables import Cell, Report, Table, percent, signed
 
 

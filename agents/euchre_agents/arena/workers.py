@@ -29,9 +29,9 @@ from euchre_agents.bots.base import BotError
 from euchre_agents.bots.faults import MoveError
 from euchre_agents.bots.program import MOVE_TIMEOUT
 from euchre_agents.bots.user import UserBot
-from euchre_agents.support.cores import usable_cores
 from euchre_agents.support.outputs import say
 from euchre_agents.support.pool import Caller, Pool, WorkerEnded, result_of
+from euchre_agents.support.threads import usable_cores
 from euchre_env.engine.table import TABLE, Tables
 from euchre_env.view import View
 

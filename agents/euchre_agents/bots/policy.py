@@ -8,8 +8,7 @@ import numpy as np
 
 from euchre_agents.bots.base import BotError, mover_record, refuse_small_games
 from euchre_agents.bots.sampling import SamplingBot
-from euchre_agents.network.choices import choice_actions, draw_choice
-from euchre_agents.network.code import MAX_CHOICES
+from euchre_agents.network.code import MAX_CHOICES, choice_actions, draw_choice
 from euchre_agents.network.policy import AnyPolicy
 from euchre_agents.network.policy_file import load_policy
 from euchre_env.engine.batch import legal_masks

@@ -5,8 +5,7 @@ from contextlib import closing
 
 from euchre_agents.cli import options
 from euchre_agents.cli.options import argument, option, read_rules
-from euchre_agents.support.outputs import Outputs
-from euchre_agents.support.user_code import prints_to_stderr
+from euchre_agents.support.outputs import Outputs, prints_to_stderr
 
 
 def advise(

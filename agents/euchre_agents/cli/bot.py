@@ -6,7 +6,7 @@ import sys
 from contextlib import closing
 
 from euchre_agents.cli.options import TRUST, argument, option
-from euchre_agents.support.user_code import prints_to_stderr
+from euchre_agents.support.outputs import prints_to_stderr
 from euchre_env.errors import EuchreError
 
 

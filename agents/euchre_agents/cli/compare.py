@@ -9,8 +9,7 @@ from euchre_agents.cli import options
 from euchre_agents.cli.options import argument, flag, option, read_games, read_rules
 from euchre_agents.cli.quoting import euchre_command
 from euchre_agents.reporting.progress import progress_bar
-from euchre_agents.support.outputs import Content, Outputs
-from euchre_agents.support.user_code import prints_to_stderr
+from euchre_agents.support.outputs import Content, Outputs, prints_to_stderr
 from euchre_env.errors import EuchreError
 
 _PICTURES = (".png", ".pdf", ".svg")

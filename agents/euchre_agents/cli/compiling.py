@@ -10,8 +10,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
-from euchre_agents.support.cores import usable_cores
 from euchre_agents.support.outputs import say
+from euchre_agents.support.threads import usable_cores
 
 COMPILING = "Compiling the parts that are not yet cached, which takes up to a minute."
 
@@ -64,8 +64,8 @@ def compile_ahead(command: str) -> None:
     typical_chances()
     if command == "train":
         from euchre_agents.network.inputs import PLAIN
+        from euchre_agents.network.trainable.built_in import SparseMLP
         from euchre_agents.network.trainable.inputs import Context
-        from euchre_agents.network.trainable.sparse_mlp import SparseMLP
 
         SparseMLP([1], PLAIN).by_choice(np.zeros(0, CODE), Context()).sum().backward()
 

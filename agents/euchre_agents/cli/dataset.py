@@ -5,8 +5,7 @@ from typing import Any
 from euchre_agents.cli import options
 from euchre_agents.cli.options import argument, flag, option, read_games, read_rules
 from euchre_agents.reporting.progress import progress_bar
-from euchre_agents.support.outputs import Outputs, printable, say
-from euchre_agents.support.user_code import prints_to_stderr
+from euchre_agents.support.outputs import Outputs, printable, prints_to_stderr, say
 
 
 def dataset(

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from euchre_agents.cli.options import TRUST, argument, option, trust_flag
 from euchre_agents.cli.quoting import quoted
-from euchre_agents.support.outputs import Outputs, printable, say
-from euchre_agents.support.user_code import prints_to_stderr
+from euchre_agents.support.outputs import Outputs, printable, prints_to_stderr, say
 from euchre_env.errors import EuchreError
 
 if TYPE_CHECKING:

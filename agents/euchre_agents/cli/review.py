@@ -7,8 +7,7 @@ from pathlib import Path
 from euchre_agents.bots.names import read_name
 from euchre_agents.cli.options import COACH, JSON, TIMEOUT, TRUST, argument, option
 from euchre_agents.reporting.progress import progress_bar
-from euchre_agents.support.outputs import Outputs
-from euchre_agents.support.user_code import prints_to_stderr
+from euchre_agents.support.outputs import Outputs, prints_to_stderr
 
 
 def review(

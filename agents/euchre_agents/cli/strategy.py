@@ -6,8 +6,7 @@ from contextlib import closing
 
 from euchre_agents.cli.options import JSON, RULES, TRUST, argument, option, read_rules
 from euchre_agents.cli.quoting import euchre_command
-from euchre_agents.support.outputs import Outputs, say
-from euchre_agents.support.user_code import prints_to_stderr
+from euchre_agents.support.outputs import Outputs, prints_to_stderr, say
 
 _HANDS, _SECONDS = 30_000, 40
 

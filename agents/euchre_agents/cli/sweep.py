@@ -10,8 +10,7 @@ from euchre_agents.cli.quoting import quoted
 from euchre_agents.experiments.grid import plan
 from euchre_agents.experiments.sweeps import RunState, commands_to_run, train_all
 from euchre_agents.reporting.progress import progress_bar
-from euchre_agents.support.outputs import printable, say
-from euchre_agents.support.user_code import prints_to_stderr
+from euchre_agents.support.outputs import printable, prints_to_stderr, say
 from euchre_env.errors import EuchreError
 
 

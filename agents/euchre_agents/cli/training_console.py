@@ -10,10 +10,9 @@ from euchre_agents.cli.quoting import quoted
 from euchre_agents.reporting.progress import progress_bar
 from euchre_agents.runs.progress import Progress
 from euchre_agents.settings.config import Config
-from euchre_agents.support.outputs import printable, say
+from euchre_agents.support.outputs import printable, prints_to_stderr, say
 from euchre_agents.support.signals import stop_on_signals
 from euchre_agents.support.training_errors import TrainingStopped
-from euchre_agents.support.user_code import prints_to_stderr
 
 
 def is_first_rank() -> bool:

@@ -5,8 +5,6 @@ seat loses to that copy by not responding best, and that splits exactly into a c
 position: the chance of getting there, times how far the moves made there fall short of the best.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

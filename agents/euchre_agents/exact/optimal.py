@@ -1,5 +1,9 @@
-"""The `optimal` bot: an equilibrium of one hand of a small game."""
+"""The `optimal` bot: an equilibrium of one hand of a small game.
 
+It is found by CFR+: regrets floored at zero, alternating updates and a linear average.
+"""
+
+import itertools
 import threading
 import zlib
 from contextlib import suppress
@@ -11,12 +15,12 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from euchre_agents.bots.sampling import SamplingBot
-from euchre_agents.exact.cfr import equilibrium
-from euchre_agents.exact.sequence_form import Reals
-from euchre_agents.exact.tree import check_solvable, game_tree, position_keys, swap_suits
+from euchre_agents.exact.sequence_form import Reals, best_values, ending_values, plan_of
+from euchre_agents.exact.tree import Tree, check_solvable, game_tree, position_keys, swap_suits
 from euchre_agents.support.outputs import say
 from euchre_env.engine.batch import legal_masks
-from euchre_env.engine.cards import NUM_ACTIONS
+from euchre_env.engine.cards import NUM_ACTIONS, NUM_SUITS
+from euchre_env.engine.jit import kernel
 from euchre_env.engine.suits import RENAMED_ACTIONS
 from euchre_env.engine.table import Ints, Tables
 from euchre_env.files import replacing
@@ -26,6 +30,8 @@ from euchre_env.rules import Rules
 _TARGET = 0.0005  # points a hand of exploitability
 _FORMAT_VERSION = 1  # of the cached solutions; it covers `position_keys` and the target too
 _solving = threading.Lock()  # so that threads wait for one solution
+
+_CHECK_EVERY = 20  # iterations
 
 
 class _Solution(NamedTuple):
@@ -83,3 +89,45 @@ def _solution(rules: Rules) -> _Solution:
         with replacing(path) as file:
             np.savez(file, **solution._asdict())
     return solution
+
+
+def equilibrium(tree: Tree, target: float) -> Reals:
+    """A strategy for both seats whose exploitability is under `target` points a hand."""
+    seats = tree.views["viewer"].astype(np.int64)
+    strategy = _shares(tree, np.ones(len(tree.actions)))
+    plan, regrets, total = plan_of(tree, strategy), np.zeros_like(strategy), strategy * 0
+    for iteration in itertools.count(1):
+        total += iteration * plan
+        for seat in range(2):
+            values = ending_values(tree, plan)
+            _update(tree.parents, tree.starts, seats == seat, values, regrets, strategy)
+            plan = plan_of(tree, strategy)
+        if iteration % _CHECK_EVERY == 0:
+            won = best_values(tree, total / total[0])[:2].mean()
+            if won * NUM_SUITS / tree.deals < target:
+                break
+    return _shares(tree, total)
+
+
+def _shares(tree: Tree, weights: Reals) -> Reals:
+    """Each sequence's share of its position's weight."""
+    return np.asarray(weights / np.add.reduceat(weights, tree.starts[:-1])[tree.positions])
+
+
+@kernel
+def _update(
+    parents: Ints, starts: Ints, chosen: Ints, values: Reals, regrets: Reals, strategy: Reals
+) -> None:
+    """Back `values` up through the `chosen` positions, add the regrets, and match them."""
+    for position in range(len(parents) - 1, -1, -1):
+        if not chosen[position]:
+            continue
+        start, end, expected, total = starts[position], starts[position + 1], 0.0, 0.0
+        for sequence in range(start, end):
+            expected += strategy[sequence] * values[sequence]
+        values[parents[position]] += expected
+        for sequence in range(start, end):
+            regrets[sequence] = max(regrets[sequence] + values[sequence] - expected, 0.0)
+            total += regrets[sequence]
+        for sequence in range(start, end):
+            strategy[sequence] = regrets[sequence] / total if total else 1 / (end - start)

@@ -12,11 +12,12 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from euchre_env.engine.bits import count
+from euchre_env.engine.bits import count, first
 from euchre_env.engine.cards import ACE, JACK, NONE, cards_above, suit_cards, suit_of
 from euchre_env.engine.jit import kernel
-from euchre_env.engine.suits import main_suit
-from euchre_env.engine.table import Table, all_played, deck, was_ordered_up
+from euchre_env.engine.moves import legal_actions
+from euchre_env.engine.suits import RENAMED_ACTIONS, main_suit
+from euchre_env.engine.table import Floats, Ints, Table, Tables, all_played, deck, was_ordered_up
 from euchre_env.errors import EuchreError
 
 MAX_INPUTS = 100  # at most 38 clues, 21 cards, 9 voids and 31 others
@@ -171,3 +172,29 @@ def shape_if_called(hand: int, suit: int) -> tuple[int, int]:
         suits += side >> 6 * other & 63 != 0
         aces += side >> 6 * other + ACE & 1
     return suits, aces
+
+
+@kernel
+def choice_actions(tables: Tables, relative: bool) -> Ints:
+    """The action id of each choice at each table or mover's view, padded with NONE."""
+    actions = np.empty((len(tables), MAX_CHOICES), np.int64)
+    for row in range(len(tables)):
+        legal, main = legal_actions(tables[row]), main_suit(tables[row]) * relative
+        for choice in range(MAX_CHOICES):
+            actions[row, choice] = RENAMED_ACTIONS[main, first(legal)] if legal else NONE
+            legal &= legal - 1
+    return actions
+
+
+@kernel
+def draw_choice(weights: Floats, row: int, choices: int, power: int, draw: float) -> int:
+    """One of `choices`, drawn in proportion to `weights[row] ** power` by a `draw` from 0 to 1."""
+    total = 0.0
+    for choice in range(choices):
+        total += np.float64(weights[row, choice]) ** power
+    chosen, left = 0, draw * total
+    for choice in range(choices):
+        share = np.float64(weights[row, choice]) ** power
+        chosen = choice if share > 0 and left >= 0 else chosen
+        left -= share
+    return chosen

@@ -1,7 +1,5 @@
 """A policy: what plays, in rollouts and as a bot."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import cached_property

@@ -1,4 +1,7 @@
-"""A network's optimisers: Muon for the hidden matrices, and AdamW for the rest."""
+"""A network's optimisers: Muon (Jordan et al., 2024) for hidden matrices, and AdamW for the rest.
+
+torch's own Muon always works in bfloat16, which is very slow on processors that lack it.
+"""
 
 from typing import Any
 
@@ -6,9 +9,8 @@ import torch
 from torch import Tensor, nn
 from torch.optim.adamw import adamw
 
-from euchre_agents.network.trainable.sparse_mlp import SparseMLP
+from euchre_agents.network.trainable.built_in import SparseMLP
 from euchre_agents.network.trainable.user_module import ModuleNetwork
-from euchre_agents.ppo.muon import muon_direction
 from euchre_agents.settings.ppo import PPOConfig
 from euchre_agents.support.attributes import KeepsAttributes
 from euchre_agents.support.ranks import Ranks
@@ -16,6 +18,9 @@ from euchre_agents.support.tensor_file import Arrays
 
 _BETAS, _EPSILON = (0.9, 0.99), 1e-7
 _MOMENTS = ("exp_avg", "exp_avg_sq")
+
+_MOMENTUM = 0.9
+_QUINTIC = (3.4445, -4.7750, 2.0315)  # pushes every singular value quickly towards 1
 
 
 class Optimizer(KeepsAttributes):
@@ -94,3 +99,26 @@ class _BareAdamW(KeepsAttributes):
         settings: dict[str, Any] = {"beta1": _BETAS[0], "beta2": _BETAS[1], "eps": _EPSILON}
         settings |= {"fused": True, "amsgrad": False, "maximize": False, **self.param_groups[0]}
         adamw([*self.weights], gradients, means, squares, [], steps, **settings)
+
+
+def muon_direction(gradient: Tensor, momentum: Tensor) -> Tensor:
+    """Momentum, evened out so that weak directions move as far as strong ones.
+
+    It is scaled to the typical size of Adam's step, so that the two can share a learning rate.
+    """
+    momentum.lerp_(gradient, 1 - _MOMENTUM)
+    size: float = 0.2 * max(gradient.shape) ** 0.5
+    return size * orthogonalised(gradient.lerp(momentum, _MOMENTUM))
+
+
+def orthogonalised(matrix: Tensor) -> Tensor:
+    """`matrix` with its singular values all brought near 1, by Newton-Schulz iteration."""
+    if matrix.shape[0] > matrix.shape[1]:
+        return orthogonalised(matrix.T).T
+    linear, cubic, quintic = _QUINTIC
+    matrix = matrix / (matrix.norm() + 1e-12)
+    for _ in range(5):
+        gram = matrix @ matrix.T
+        factor = torch.addmm(gram, gram, gram, beta=cubic, alpha=quintic)
+        matrix = torch.addmm(matrix, factor, matrix, beta=linear)
+    return matrix

@@ -11,9 +11,8 @@ from typing import Any
 
 from euchre_agents.settings.config import Config
 from euchre_agents.settings.files import config_text, load_config
-from euchre_agents.support.locks import locked
 from euchre_env.errors import EuchreError
-from euchre_env.files import PARTIAL_SUFFIX, as_text, remove, write_atomically
+from euchre_env.files import PARTIAL_SUFFIX, as_text, locked, remove, write_atomically
 
 FORMAT_VERSION = 1
 RUNS = Path("runs")

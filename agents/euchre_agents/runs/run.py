@@ -10,7 +10,7 @@ from torch import Tensor
 from euchre_agents.bots.base import Bot, BotError
 from euchre_agents.bots.options import factory_options
 from euchre_agents.loading import build_bot
-from euchre_agents.network.choices import choice_actions
+from euchre_agents.network.code import choice_actions
 from euchre_agents.network.policy import AnyPolicy, Design
 from euchre_agents.network.policy_file import StoredPolicy
 from euchre_agents.network.trainable.inputs import Context, Inputs
@@ -24,8 +24,7 @@ from euchre_agents.selfplay.critic import Critic
 from euchre_agents.selfplay.pool import Pool
 from euchre_agents.selfplay.rewards import Reward, UserReward, WinChance
 from euchre_agents.selfplay.rollout import Rollout, Style
-from euchre_agents.selfplay.table_rules import TableRules
-from euchre_agents.selfplay.tables import SelfPlay
+from euchre_agents.selfplay.tables import SelfPlay, TableRules
 from euchre_agents.settings.config import Config
 from euchre_agents.settings.values import SNAPSHOT
 from euchre_agents.support.tensor_file import Arrays

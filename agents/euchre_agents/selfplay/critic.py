@@ -9,8 +9,8 @@ from torch import Tensor, nn
 from euchre_agents.network.code import MAX_CHOICES, Codes
 from euchre_agents.network.critic_inputs import WITH_HIDDEN_CARDS, encode_positions
 from euchre_agents.network.inputs import PLAIN
+from euchre_agents.network.trainable.built_in import SparseMLP
 from euchre_agents.network.trainable.inputs import Context
-from euchre_agents.network.trainable.sparse_mlp import SparseMLP
 from euchre_agents.selfplay.batch import Batch
 from euchre_agents.selfplay.rollout import Rollout
 from euchre_env.engine.cards import NONE

@@ -1,7 +1,5 @@
 """Who can sit at a training table."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

@@ -14,8 +14,7 @@ from euchre_agents.analysis.playout import Shortcuts, play_on
 from euchre_agents.bots.base import Bot
 from euchre_agents.bots.observing import ObservationBot
 from euchre_agents.bots.user import UserBot
-from euchre_agents.network.choices import draw_choice
-from euchre_agents.network.code import MAX_CHOICES
+from euchre_agents.network.code import MAX_CHOICES, draw_choice
 from euchre_agents.network.policy import AnyPolicy, Encoded
 from euchre_agents.network.trainable.inputs import Context, Inputs
 from euchre_agents.network.trainable.user_module import at_most_threads

@@ -4,8 +4,6 @@ They are restored into an object that has been constructed again. So what cannot
 data, such as a torch module, must be something that the constructor makes, or a copy of it.
 """
 
-from __future__ import annotations
-
 import copy
 import dataclasses
 import io

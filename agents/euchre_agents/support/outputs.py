@@ -6,6 +6,8 @@ review = ...  # the work
 outputs.deliver({"--report": lambda: page(review)}, show=lambda: print(review))
 """
 
+import atexit
+import ctypes
 import errno
 import os
 import re
@@ -34,6 +36,8 @@ _RUN_FILES = re.compile(r"run\.json|config\.yaml|metrics\.csv|.*\.safetensors|.*
 _UNPRINTABLE = re.compile(
     r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
+
+_STDOUT, _STDERR = 1, 2
 
 
 class OutputError(EuchreError):
@@ -180,6 +184,41 @@ def outliving_pipes() -> Iterator[None]:
         finally:
             with suppress(OSError):
                 sys.stdout.flush()
+
+
+@contextmanager
+def prints_to_stderr() -> Iterator[None]:
+    """Send to standard error all that Python, C code or a child prints. For commands only."""
+    _flush()
+    kept = None
+    with suppress(OSError):  # a stream that was closed when the program started
+        kept = os.dup(_STDOUT)
+        os.dup2(_STDERR, _STDOUT)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        _flush()
+        if kept is not None:
+            os.dup2(kept, _STDOUT)
+            os.close(kept)
+        # Exit handlers run last in, first out, so this comes before any that the user added.
+        atexit.unregister(_divert)
+        atexit.register(_divert)
+
+
+def _divert() -> None:
+    _flush()
+    with suppress(OSError):
+        os.dup2(_STDERR, _STDOUT)
+
+
+def _flush() -> None:
+    for stream in filter(None, (sys.stdout, sys.__stdout__)):
+        with suppress(OSError, ValueError):
+            stream.flush()
+    with suppress(OSError):
+        ctypes.CDLL("ucrtbase" if os.name == "nt" else None).fflush(None)  # C's own buffers
 
 
 class _Outliving:

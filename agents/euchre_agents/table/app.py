@@ -16,6 +16,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from starlette.exceptions import HTTPException
 
 from euchre_agents.support.outputs import printable
+from euchre_agents.support.threads import in_background
 from euchre_agents.table.guard import Guard
 from euchre_agents.table.hints import hint
 from euchre_agents.table.lobby import Lobby
@@ -24,7 +25,6 @@ from euchre_agents.table.seating import Setup
 from euchre_agents.table.session import OutOfTurnError
 from euchre_agents.table.snapshot import Json, review, snapshot, summary
 from euchre_agents.table.store import UnknownGameError
-from euchre_agents.table.threads import in_background
 from euchre_env.engine.table import NUM_SEATS
 from euchre_env.errors import EuchreError
 from euchre_env.rules import PRESETS, Rules

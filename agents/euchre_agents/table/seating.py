@@ -14,7 +14,7 @@ from euchre_agents.bots.program import MOVE_TIMEOUT
 from euchre_agents.bots.user import is_built_in
 from euchre_agents.loading import load_bot
 from euchre_agents.support.outputs import printable
-from euchre_agents.table.threads import Answer, in_background
+from euchre_agents.support.threads import Result, in_background
 from euchre_env.records.writing import SEAT_NAMES as SEAT_NAMES
 from euchre_env.rules import Rules
 from euchre_env.view import View
@@ -86,7 +86,7 @@ class Bench:
         loaded = {name: bot for name in names if (bot := self._loaded.get(name))}
         return choose_rules(loaded, named, "standard")
 
-    def call(self, name: str, method: Callable[[View], Answer], view: View) -> Answer:
+    def call(self, name: str, method: Callable[[View], Result], view: View) -> Result:
         """Call a method of the bot called `name`, and wait no longer than a move may take.
 
         Python cannot stop a hung call. So its thread is left behind with the bot's object, and

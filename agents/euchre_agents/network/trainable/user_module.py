@@ -17,9 +17,8 @@ from torch import Tensor, nn
 
 from euchre_agents.network.code import MAX_CHOICES
 from euchre_agents.network.inputs import find_encoder
-from euchre_agents.network.module_inputs import softmax_of_choices
 from euchre_agents.network.policy import AnyPolicy, Design
-from euchre_agents.network.trainable.inputs import Context, Inputs
+from euchre_agents.network.trainable.inputs import Context, Inputs, softmax_of_choices
 from euchre_agents.network.trainable.network import Network
 from euchre_agents.support.tensor_file import Arrays
 from euchre_agents.support.user_code import Code, UserCodeError, blamed, defined_at

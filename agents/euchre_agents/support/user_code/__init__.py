@@ -10,4 +10,3 @@ from euchre_agents.support.user_code.blame import describe_exception as describe
 from euchre_agents.support.user_code.blame import require_trust as require_trust
 from euchre_agents.support.user_code.code import Code as Code
 from euchre_agents.support.user_code.code import split_options as split_options
-from euchre_agents.support.user_code.printing import prints_to_stderr as prints_to_stderr

@@ -3,8 +3,6 @@
 It runs from memory, whatever becomes of its files.
 """
 
-from __future__ import annotations
-
 import ast
 import importlib
 import operator
@@ -19,7 +17,7 @@ from dataclasses import dataclass
 from importlib.machinery import PathFinder
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, Self
 
 from euchre_agents.support.user_code.blame import UserCodeError, blamed
 from euchre_agents.support.user_code.isolation import OUR_PACKAGES, PrivatePackage
@@ -46,7 +44,7 @@ class Code:
     files: Mapping[str, bytes]
 
     @classmethod
-    def read(cls, reference: str, modules_too: bool = True) -> Code:
+    def read(cls, reference: str, modules_too: bool = True) -> Self:
         """Its file, and the modules beside it that its import statements name. No code runs.
 
         Without `modules_too`, `package.module:name` is left to be imported as usual.

@@ -5,8 +5,8 @@
 
 from euchre_agents.support.yaml_file.loader import Document as Document
 from euchre_agents.support.yaml_file.loader import YamlError as YamlError
-from euchre_agents.support.yaml_file.reading import parse_yaml as parse_yaml
-from euchre_agents.support.yaml_file.reading import read_yaml as read_yaml
+from euchre_agents.support.yaml_file.loader import parse_yaml as parse_yaml
+from euchre_agents.support.yaml_file.loader import read_yaml as read_yaml
 from euchre_agents.support.yaml_file.validation import Number as Number
 from euchre_agents.support.yaml_file.validation import Switch as Switch
 from euchre_agents.support.yaml_file.validation import Whole as Whole
