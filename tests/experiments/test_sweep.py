@@ -1,3 +1,4 @@
+import json
 import os
 import shlex
 import shutil
@@ -131,6 +132,16 @@ def test_a_run_that_fails_or_dies_stops_no_other_and_a_worker_leaves_no_trace():
     third = plan("smoke", vary, 1, "out", [*SMALL, "threads=1"])[2]
     train(third.config, "alone")
     assert weights(third.folder) == weights(Path("alone"))
+
+
+def test_a_run_takes_no_more_threads_than_its_config_file_says(monkeypatch):
+    monkeypatch.setattr("euchre_agents.experiments.sweeps.usable_cores", lambda: 3)
+    Path("one.yaml").write_text("extends: smoke\nthreads: 1\nseed: 1\n")
+
+    states = sweep(["one.yaml", "smoke"], seeds=1, out="out", settings=SMALL, jobs=1)
+
+    described = [json.loads((state.folder / "run.json").read_text()) for state in states]
+    assert [each["starts"][0]["threads"] for each in described] == [1, 3]
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs process groups")

@@ -171,7 +171,9 @@ def _changes(run: Run, snapshot: Snapshot, originals: Snapshot) -> Iterator[str]
 
 
 def _job(run: Run, threads: int, snapshot: Snapshot) -> Job:
-    """A run gets its share of the cores, unless the sweep itself sets `threads`."""
+    """A run gets at most its share of the cores, unless the sweep itself sets `threads`."""
+    if run.config.threads != "auto":
+        threads = min(threads, run.config.threads)
     is_set = any(tidy_key(setting.partition("=")[0]) == "threads" for setting in run.settings)
     config = run.config if is_set else run.config.model_copy(update={"threads": threads})
     return Job(config, run.folder, snapshot)
