@@ -157,6 +157,13 @@ def test_the_page_has_every_chart_and_says_what_the_terminal_does(strategy):
     assert all(f"{figure}<small>{interval}</small>" in page for figure, interval in figures)
 
 
+def test_rules_without_loners_have_no_table_or_chart_of_them(strategy):
+    _, output, _ = strategy("rules", "--rules", "basic", "--hands", 20, "--report", "a.html")
+
+    assert "Round 1: orders up" in output and "goes alone" not in output
+    assert Path("a.html").read_text("utf-8").count("<svg") == 5
+
+
 def test_a_small_game_is_refused(strategy):
     status, _, message = strategy("rules", "--rules", "mini")
 

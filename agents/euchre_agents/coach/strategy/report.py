@@ -71,9 +71,14 @@ def charts(study: Study) -> dict[str, dict[str, Callable[[Any], None]]]:
             f"{title}. {aces}": partial(_draw_hands, study, key, number)
             for number, aces in enumerate(_SIDE_ACES)
         }
-        for key, title in _BY_HAND.items()
+        for key, title in _by_hand(study).items()
     }
     return panels | {_WORTH: {_WAYS[key]: partial(_draw_worth, study, key) for key in _WAYS}}
+
+
+def _by_hand(study: Study) -> dict[str, str]:
+    """The tables by hand, without that of loners if the rules have none."""
+    return dict(list(_BY_HAND.items())[: 1 + Rules.of(study["rules"]).going_alone])
 
 
 def _call_tables(study: Study) -> list[Table]:
@@ -98,7 +103,7 @@ def _call_tables(study: Study) -> list[Table]:
         table("Round 1: orders up, by the upcard", "Upcard", upcards, ""),
         *(
             table(title, "Trumps", {each: by_hand(key, each) for each in HOLDINGS}, of_hands)
-            for key, title in _BY_HAND.items()
+            for key, title in _by_hand(study).items()
         ),
     ]
 
