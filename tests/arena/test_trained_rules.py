@@ -5,11 +5,12 @@ import json
 import numpy as np
 import pytest
 
-from euchre_agents import PolicyBot, dataset, evaluate, load_bot
-from euchre_agents.arena.trained_rules import choose_rules
+from euchre_agents import PolicyBot, dataset, evaluate, load_bot, play_match
+from euchre_agents.bots.trained_rules import choose_rules
 from euchre_agents.cli.options import read_rules
 from euchre_agents.network.policy import Policy
 from euchre_agents.network.policy_file import load_policy
+from euchre_agents.search.exploitability import single_move_gains
 from euchre_env import EuchreError, Rules
 from weights_files import save
 
@@ -98,3 +99,12 @@ def test_house_rules_are_typed_without_a_file(text):
 def test_a_mistyped_house_rule_is_named(text, cause):
     with pytest.raises(EuchreError, match=cause):
         read_rules(text)
+
+
+def test_play_match_and_the_test_of_single_moves_use_them_too(trained):
+    bot = load_bot(trained("short", {"hands": 1}))
+
+    assert play_match(bot, "rules", 4).hands == 4
+    assert play_match(bot, "rules", 4, "basic").hands > 4
+    with pytest.raises(EuchreError, match="single moves"):
+        single_move_gains(load_bot(trained("small", "tiny")), 1)

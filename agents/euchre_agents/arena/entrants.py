@@ -9,9 +9,9 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from euchre_agents.arena.hashes import hashes_of
-from euchre_agents.arena.trained_rules import choose_rules
 from euchre_agents.bots.base import Bot, BotError
 from euchre_agents.bots.names import BotName, read_name, split_team, tidy_name
+from euchre_agents.bots.trained_rules import choose_rules
 from euchre_agents.bots.user import Player, UserBot, as_bot
 from euchre_agents.loading import load_bot
 from euchre_agents.support.random_streams import RandomStream

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from euchre_agents.bots.base import Bot
 from euchre_agents.bots.names import BotName
+from euchre_agents.bots.trained_rules import policy_of
 from euchre_agents.bots.user import UserBot
-from euchre_agents.network.policy import AnyPolicy
 from euchre_agents.support.user_code import Code
 
 # A command's other files may be logs, which change from one run to the next.
@@ -27,14 +27,6 @@ def hashes_of(bot: Bot, name: BotName | None = None) -> dict[str, str]:
         if digests := [hashlib.sha256(content).digest() for content in _code(bot, name)]:
             return {"code": hashlib.sha256(b"".join(digests)).hexdigest()}
     return {}
-
-
-def policy_of(bot: Bot) -> AnyPolicy | None:
-    """The trained policy that `bot` plays, with or without search."""
-    inner: object = bot.player if isinstance(bot, UserBot) else bot
-    while isinstance(inner, Bot):  # a searcher's `policy` is a bot, which has one too
-        inner = getattr(inner, "policy", None)
-    return inner if isinstance(inner, AnyPolicy) else None
 
 
 def _code(bot: UserBot, name: BotName | None) -> Iterable[bytes]:

@@ -8,9 +8,10 @@ from euchre_agents.arena.pairs import Tally
 from euchre_agents.arena.playing import MatchStopped as MatchStopped
 from euchre_agents.arena.referee import Referee, play_matches
 from euchre_agents.arena.results import MatchResult as MatchResult
+from euchre_agents.bots.trained_rules import named_rules
 from euchre_env.errors import EuchreError
 from euchre_env.options import checked_count, checked_seed
-from euchre_env.rules import Rules, RulesLike
+from euchre_env.rules import RulesLike
 
 _LIMITS = {"games": (2, 10**9), "threads": (1, 1024), "workers": (0, 256), "batch_size": (1, 2**16)}
 
@@ -27,12 +28,12 @@ def play_match(
 ) -> MatchResult:
     """Play `games` games, as duplicate pairs, between two bots or pairs of partners.
 
-    `threads` defaults to every core, and 1 plays in the caller's thread. `batch_size` is the
-    number of games in play at once on a thread. Neither changes the result. Setting `stop`
-    raises `MatchStopped`.
+    `rules` default to those that the policies learned. `threads` defaults to every core, and 1
+    plays in the caller's thread. `batch_size` is the number of games in play at once on a thread.
+    Neither changes the result. Setting `stop` raises `MatchStopped`.
     """
     check_sizes(games, threads=threads, batch_size=batch_size)
-    with closing(Field(checked_seed(seed), Rules.of(rules))) as entered:
+    with closing(Field(checked_seed(seed), named_rules(rules))) as entered:
         entered.enter([a, b])
         entered.load()
         referee, total = Referee(entered, threads), Tally()

@@ -17,7 +17,7 @@ from euchre_agents.arena.pairs import PAIR_SCORES, Pairs, Played, Tally, pair_sc
 from euchre_agents.arena.recording import Recorder
 from euchre_agents.arena.referee import Referee, play_matches
 from euchre_agents.arena.tables import short_report
-from euchre_agents.arena.trained_rules import named_rules
+from euchre_agents.bots.trained_rules import named_rules
 from euchre_agents.loading import check_timeout
 from euchre_agents.support.outputs import OutputError, say
 from euchre_agents.support.signals import uninterrupted

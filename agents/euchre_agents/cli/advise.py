@@ -29,7 +29,7 @@ def advise(
     move_timeout: float | None = options.TIMEOUT,
 ) -> None:
     """Rank your options in a position, by points and by the chance of winning the game."""
-    from euchre_agents.arena.trained_rules import choose_rules
+    from euchre_agents.bots.trained_rules import choose_rules
     from euchre_agents.coach.advice import Advice, advice_json, print_advice
     from euchre_agents.coach.estimate import Adviser
     from euchre_agents.coach.question import read_question

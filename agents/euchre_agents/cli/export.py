@@ -83,7 +83,7 @@ def _positions(bot: "PolicyBot") -> "Tables":
     """From random play at many scores, under the policy's own rules and the two fullest sets."""
     import numpy as np
 
-    from euchre_agents.arena.trained_rules import choose_rules
+    from euchre_agents.bots.trained_rules import choose_rules
     from euchre_env import BatchEnv, Rules
 
     random, views = np.random.default_rng(0), list["Tables"]()

@@ -30,7 +30,7 @@ def strategy(
     outputs, named = Outputs(inputs=[name, rules]), read_rules(rules)
     outputs.file("--report", report, ".html", ".htm")
 
-    from euchre_agents.arena.trained_rules import choose_rules
+    from euchre_agents.bots.trained_rules import choose_rules
     from euchre_agents.coach.strategy.report import strategy_page, strategy_report
     from euchre_agents.coach.strategy.study import study
     from euchre_agents.loading import load_bot

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from euchre_agents.arena.trained_rules import choose_rules
+from euchre_agents.bots.trained_rules import choose_rules
 from euchre_agents.coach.estimate import MAX_WORLDS, Adviser, Mean, Outlook, lowest_equal
 from euchre_env.engine.table import NUM_SEATS
 from euchre_env.options import checked_count

@@ -22,9 +22,9 @@ from euchre_agents.arena.entrants import Field
 from euchre_agents.arena.evaluation import versions
 from euchre_agents.arena.pacing import common_size, pairs_a_chunk
 from euchre_agents.arena.playing import GamesInPlay
-from euchre_agents.arena.trained_rules import named_rules
 from euchre_agents.bots.base import Bot
 from euchre_agents.bots.sampling import SamplingBot
+from euchre_agents.bots.trained_rules import named_rules
 from euchre_agents.bots.user import Player
 from euchre_agents.rules_file import written_rules
 from euchre_agents.support.outputs import Name, Outputs, say, writing

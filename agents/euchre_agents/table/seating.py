@@ -6,11 +6,11 @@ from concurrent.futures import wait
 from dataclasses import dataclass
 from typing import Any
 
-from euchre_agents.arena.trained_rules import choose_rules
 from euchre_agents.bots.base import Bot, BotError
 from euchre_agents.bots.faults import MoveError
 from euchre_agents.bots.names import BUILT_IN, runs_program, split_team, tidy_name
 from euchre_agents.bots.program import MOVE_TIMEOUT
+from euchre_agents.bots.trained_rules import choose_rules
 from euchre_agents.bots.user import is_built_in
 from euchre_agents.loading import load_bot
 from euchre_agents.support.outputs import printable

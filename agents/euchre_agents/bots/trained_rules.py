@@ -4,8 +4,8 @@ import os
 from collections.abc import Mapping
 from dataclasses import replace
 
-from euchre_agents.arena.hashes import policy_of
 from euchre_agents.bots.base import Bot
+from euchre_agents.bots.user import UserBot
 from euchre_agents.network.policy import AnyPolicy
 from euchre_env.errors import RulesError
 from euchre_env.rules import PRESETS, SWITCHES, Rules, RulesLike
@@ -57,6 +57,14 @@ def choose_rules(
         f"These policies have no rules in common: {'; '.join(map(history, trained))}. "
         "Choose the rules with --rules."
     )
+
+
+def policy_of(bot: Bot) -> AnyPolicy | None:
+    """The trained policy that `bot` plays, with or without search."""
+    inner: object = bot.player if isinstance(bot, UserBot) else bot
+    while isinstance(inner, Bot):  # a searcher's `policy` is a bot, which has one too
+        inner = getattr(inner, "policy", None)
+    return inner if isinstance(inner, AnyPolicy) else None
 
 
 def _trained_under(policy: AnyPolicy) -> list[Rules]:
