@@ -21,9 +21,9 @@ if TYPE_CHECKING:
     from euchre_agents.network.trainable.inputs import Features as Features
     from euchre_agents.rules_file import load_rules as load_rules
     from euchre_agents.runs.curves import read_points as read_points
-    from euchre_agents.runs.examples import read_examples as read_examples
     from euchre_agents.runs.progress import Progress as Progress
     from euchre_agents.runs.run import Run as Run
+    from euchre_agents.runs.run import read_examples as read_examples
     from euchre_agents.runs.training import train as train
     from euchre_agents.search.sampler import sample_worlds as sample_worlds
     from euchre_agents.search.solver import solve as solve

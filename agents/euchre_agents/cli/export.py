@@ -4,18 +4,12 @@ import json
 import re
 from contextlib import closing
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from euchre_agents.cli.options import TRUST, argument, option, trust_flag
 from euchre_agents.cli.quoting import quoted
 from euchre_agents.support.outputs import Outputs, printable, prints_to_stderr, say
 from euchre_env.errors import EuchreError
-
-if TYPE_CHECKING:
-    from euchre_agents.bots.policy import PolicyBot
-    from euchre_env.engine.table import Tables
-
-_TABLES, _MOVES = 4, 150  # of each rule set that the file is checked under
 
 
 def export(
@@ -28,6 +22,7 @@ def export(
     outputs.file("--out", out, ".onnx")
 
     from euchre_agents.bots.policy import PolicyBot
+    from euchre_agents.bots.trained_rules import choose_rules
     from euchre_agents.loading import load_bot
 
     with prints_to_stderr(), closing(load_bot(name, 0, trust_code)) as bot:
@@ -38,10 +33,11 @@ def export(
             raise _refusal(name, obstacle, info, trust_code)
         if not all(map(find_spec, ("onnx", "onnxscript", "onnxruntime"))):
             raise EuchreError("Exporting needs an extra: pip install 'euchre-env[export]'")
-        from euchre_agents.network.trainable.export import check_file, onnx_file
+        from euchre_agents.network.trainable.export import check_file, onnx_file, views_to_check
 
         say("Tracing the network, which may take half a minute.")
-        network, views = bot.policy.network, _positions(bot)  # type: ignore[attr-defined]
+        network = bot.policy.network  # type: ignore[attr-defined]
+        views = views_to_check(choose_rules({name: bot}, None)[0])
         about = {"plays": "sample" if bot.temperature else "likeliest", "sha256": bot.policy.sha256}
         content = onnx_file(network, bot.temperature, about)
         error = check_file(content, network, bot.temperature, views, bot.probabilities(views))
@@ -77,20 +73,3 @@ def _refusal(name: str, obstacle: str, info: dict[str, Any], trust_code: bool) -
         f"  {quoted(*train, *trust_flag(trust_code), '--set', *settings)}\n"
         "  euchre export runs/copy --trust-code --out copy.onnx"
     )
-
-
-def _positions(bot: "PolicyBot") -> "Tables":
-    """From random play at many scores, under the policy's own rules and the two fullest sets."""
-    import numpy as np
-
-    from euchre_agents.bots.trained_rules import choose_rules
-    from euchre_env import BatchEnv, Rules
-
-    random, views = np.random.default_rng(0), list["Tables"]()
-    for rules in (choose_rules({"": bot}, None)[0], "tournament", Rules(hands=4, going_alone=True)):
-        env = BatchEnv(_TABLES, rules=rules, seed=len(views))
-        masks = env.reset().action_masks
-        for _ in range(_MOVES):
-            views.append(env.views())
-            masks = env.step((masks * random.random(masks.shape)).argmax(1)).action_masks
-    return np.concatenate(views, dtype=views[0].dtype)

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from html import escape
-from importlib.resources import files
 from typing import Any
 
 from euchre_agents.coach import review_text, wording
 from euchre_agents.coach.annotating import others_notes
 from euchre_agents.coach.review import GameReview, Mistake, Review
 from euchre_agents.coach.review_text import GRADE_NAMES
+from euchre_agents.reporting.pages import document
 from euchre_env.engine.cards import PASS
 from euchre_env.engine.table import NUM_SEATS
 from euchre_env.game import OpenPosition
@@ -22,8 +22,9 @@ _UNKNOWN_CARD = '<span class="card unknown" role="img" aria-label="unknown card"
 
 def review_page(review: Review, top: int) -> str:
     source, metadata = review.source, review.source.document["metadata"]
-    title = _text(metadata.get("title") or f"{'Match' if review.is_match else 'Game'} review")
-    parts = [f"<h1>{title}</h1>", *_about(metadata)]
+    untitled = "Match review" if review.is_match else "Game review"
+    title = wording.one_line(metadata.get("title") or untitled)
+    parts = [f"<h1>{escape(title)}</h1>", *_about(metadata)]
     if isinstance(source, Record):
         parts.append(f'<p class="score">{_text(review_text.score_words(source))}</p>')
     else:
@@ -50,20 +51,7 @@ def review_page(review: Review, top: int) -> str:
         parts += [f"<details><summary>Show the other {len(rest)}</summary>", *rest, "</details>"]
     for game in review.games:
         parts += _game(review, game)
-    style = files("euchre_agents.coach").joinpath("review_page.css").read_text("utf-8")
-    body = "\n".join(parts)
-    return f"""<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>{title}</title>
-<style>{style}</style>
-<main>
-{body}
-</main>
-</html>
-"""
+    return document(title, "coach/review_page.css", ["<main>", *parts, "</main>"])
 
 
 def _text(text: str) -> str:

@@ -2,7 +2,7 @@
 
 import html
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from importlib import resources
 
 from euchre_agents.reporting.tables import NAME_BREAKS, Cell, Report, Table
@@ -30,24 +30,28 @@ def page(
         body = f'<div class="beside">{"".join(parts)}{_table(table)}</div>{_note(note)}'
         sections.append(_section(table.title, body))
     sections += [_section(title, _facts(known)) for title, known in facts.items() if known]
-    style = resources.files(__package__).joinpath("page.css").read_text("utf-8")
-    body = "\n".join(sections)
+    heading = f"<h1>{_text(report.title, _COLUMN)}</h1><p>{_text(report.summary)}</p>"
+    header = f"<header><div>{heading}</div></header>"
+    lines = [header, "<main>", *sections, _note(method), "</main>"]
+    return document(f"Euchre: {report.title}", "reporting/page.css", lines)
+
+
+def document(title: str, style_sheet: str, lines: Iterable[str]) -> str:
+    """A whole page, which may load nothing. `style_sheet` is a path within the package."""
+    style = resources.files("euchre_agents").joinpath(style_sheet).read_text("utf-8")
+    body = "\n".join(lines)
     return f"""<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>Euchre: {html.escape(printable(report.title))}</title>
+<title>{html.escape(printable(title))}</title>
 <style>
 {style}</style>
 </head>
 <body>
-<header><div><h1>{_text(report.title, _COLUMN)}</h1><p>{_text(report.summary)}</p></div></header>
-<main>
 {body}
-{_note(method)}
-</main>
 </body>
 </html>
 """

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from torch import Tensor
 
+from euchre_agents.arena.dataset_file import read_dataset
 from euchre_agents.bots.base import Bot, BotError
 from euchre_agents.bots.options import factory_options
 from euchre_agents.loading import build_bot
@@ -27,8 +28,10 @@ from euchre_agents.selfplay.rollout import Rollout, Style
 from euchre_agents.selfplay.tables import SelfPlay, TableRules
 from euchre_agents.settings.config import Config
 from euchre_agents.settings.values import SNAPSHOT
+from euchre_agents.support.outputs import say
 from euchre_agents.support.tensor_file import Arrays
 from euchre_agents.support.user_code import UserCodeError
+from euchre_env.engine.batch import copied, legal_masks, mover_views
 from euchre_env.engine.table import Tables
 from euchre_env.options import checked_count
 from euchre_env.position import checked_views
@@ -104,9 +107,8 @@ class Run:
 
     def match(self, one: Any, other: Any, hands: int) -> float:
         """The mean reward of `one` against `other` on duplicate deals. It costs no steps."""
-        return self.tables.match(
-            one, other, checked_count("hands", hands, _MOST_HANDS), self._deals
-        )
+        hands = checked_count("hands", hands, _MOST_HANDS)
+        return self.tables.match(one, other, hands, self._deals)
 
     def count(self, decisions: int) -> None:
         """Count decisions as steps. `play` does so by itself."""
@@ -173,6 +175,25 @@ class Run:
         designs = stored.design.get("members", [stored.design])
         is_ours = all(same_code(design, self._blueprint.design) for design in designs)
         return stored.build("A snapshot in the checkpoint", is_ours or self._snapshot.trust_code)
+
+
+def read_examples(run: Run, path: str) -> tuple[Inputs, Tensor]:
+    """The unforced decisions of a dataset, and the probabilities that their moves were drawn by.
+
+    Both are in the network's suits, whichever the file is in.
+    """
+    run.read(path)
+    rows, rules = read_dataset(path, run.context.suits)
+    if rules not in run.config.rule_sets:
+        say(
+            f"warning: {path} was played under {rules.name!r}, which the config's `rules` lack. "
+            "The policy will be measured under the config's."
+        )
+    tables = copied(rows["tables"])
+    legal = legal_masks(tables)
+    unforced = np.flatnonzero(legal & legal - 1)
+    targets = run.context.tensor(rows["probabilities"][unforced])
+    return run.inputs(mover_views(tables, unforced)), targets
 
 
 def same_code(one: Design, other: Design) -> bool:

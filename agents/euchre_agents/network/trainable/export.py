@@ -19,6 +19,7 @@ from euchre_env.engine.cards import CALL, CALL_ALONE, NUM_ACTIONS, NUM_CARDS, NU
 from euchre_env.engine.observation import OBSERVATION_LAYOUT, OBSERVATION_SIZE, observe_views
 from euchre_env.engine.suits import RENAMED_ACTIONS
 from euchre_env.engine.table import Floats, Ints, Tables
+from euchre_env.rules import Rules
 
 FORMAT_VERSION = 1
 
@@ -79,6 +80,13 @@ def onnx_file(network: ModuleNetwork, temperature: float, about: dict[str, str])
     model.graph.CopyFrom(make_graph([loop], "policy", inputs, [rows(_OUTPUT, floats, NUM_ACTIONS)]))
     set_model_props(model, about | {"format_version": str(FORMAT_VERSION)})
     return bytes(model.SerializeToString())
+
+
+def views_to_check(own: Rules) -> Tables:
+    """From random play at many scores, under the policy's own rules and the two fullest sets."""
+    rule_sets = own, Rules.preset("tournament"), Rules(hands=4, going_alone=True)
+    views = [sample_views(rules, tables=4, moves=150) for rules in rule_sets]
+    return np.concatenate(views, dtype=views[0].dtype)
 
 
 def check_file(
