@@ -6,10 +6,12 @@ import sys
 import threading
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from euchre_agents import evaluate, load_bot
+from euchre_agents.arena import workers
 from euchre_agents.arena.match import MatchStopped, play_match
 from euchre_agents.bots.faults import MoveError
 from euchre_agents.bots.rules_bot import RulesBot
@@ -112,3 +114,23 @@ def test_a_match_can_be_stopped_from_another_thread(threads):
 
     with pytest.raises(MatchStopped):
         play_match(load_bot("club"), RulesBot(), 10**9, threads=threads, stop=stop)
+
+
+def test_only_a_move_that_really_is_slow_is_reported(monkeypatch, capfd):
+    Path("paced.py").write_text(
+        "import time\nclass Slow:\n    pause = 1\n    def act(self, view):\n"
+        "        time.sleep(self.pause)\n        self.pause = 0\n"
+        "        return view.legal_actions()[0]\n"
+    )
+    read = workers._CALL.unpack_from
+    # As when the worker is halfway through writing the record: it has views, but no time yet.
+    torn = SimpleNamespace(size=workers._CALL.size, unpack_from=lambda *at: (0, *read(*at)[1:]))
+
+    with monkeypatch.context() as patch:
+        patch.setattr(workers, "_CALL", torn)
+        evaluate("paced.py:Slow", "rules", games=2, workers=1)
+    assert "on one move" not in capfd.readouterr().err
+
+    monkeypatch.setattr(workers, "MOVE_TIMEOUT", 0.2)
+    evaluate("paced.py:Slow", "rules", games=2, workers=1)
+    assert "on one move" in capfd.readouterr().err

@@ -29,9 +29,9 @@ from euchre_agents.bots.base import BotError
 from euchre_agents.bots.faults import MoveError
 from euchre_agents.bots.program import MOVE_TIMEOUT
 from euchre_agents.bots.user import UserBot
+from euchre_agents.support.cores import usable_cores
 from euchre_agents.support.outputs import say
 from euchre_agents.support.pool import Caller, Pool, WorkerEnded, result_of
-from euchre_agents.support.threads import usable_cores
 from euchre_env.engine.table import TABLE, Tables
 from euchre_env.view import View
 
@@ -99,9 +99,11 @@ class Workers(Referee):
 
     def _limits(self, slot: int) -> dict[Hashable, float]:
         began, bot, views, _ = _CALL.unpack_from(self._calls, slot * _CALL.size)
-        if views and self._entered.move_timeout:
+        if not (began and views):  # at rest, or we have read the record as it was being written
+            return {}
+        if self._entered.move_timeout:
             return {began: self._entered.move_timeout * views}
-        if views and time.monotonic() - began > MOVE_TIMEOUT and began not in self._warned:
+        if time.monotonic() - began > MOVE_TIMEOUT and began not in self._warned:
             self._warned.add(began)
             say(
                 f"warning: {self._names[bot]} has spent {MOVE_TIMEOUT:g} s on one move. "
