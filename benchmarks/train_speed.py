@@ -27,12 +27,14 @@ if __name__ == "__main__":
     parser.add_argument("--quick", action="store_true", help="only check that this runs")
     quick = parser.parse_args().quick
     configs = {name: load_config(name, ["ppo.tables=32"] * quick) for name in ("critic", "quick")}
-    stock = maskable_ppo(configs["critic"], tuned=False)
+    stock = maskable_ppo(configs["critic"], batched=False)
     stock.n_epochs, stock.n_steps = (1, 64) if quick else (stock.n_epochs, stock.n_steps)
     stock._setup_model()
     jobs = {name: partial(decisions_a_second, c, 1 if quick else 8) for name, c in configs.items()}
     jobs["MaskablePPO, defaults"] = partial(one_rollout, stock)
-    jobs["MaskablePPO, batched"] = partial(one_rollout, maskable_ppo(configs["critic"], tuned=True))
+    jobs["MaskablePPO, batched"] = partial(
+        one_rollout, maskable_ppo(configs["critic"], batched=True)
+    )
 
     rounds = [{name: job() for name, job in jobs.items()} for _ in range(1 if quick else 5)]
     rates = {name: statistics.median(each[name] for each in rounds) for name in jobs}
