@@ -10,7 +10,7 @@ from pathlib import Path
 from euchre_agents import train
 from euchre_agents.experiments import dataset
 from euchre_agents.experiments.grid import plan
-from euchre_agents.support.threads import usable_cores
+from euchre_agents.support.cores import usable_cores
 
 VARY = "ppo.clip=0.1,0.2"
 TINY = ["total_steps=1", "ppo.tables=32", "evaluation={games: 2, points: 1}"]

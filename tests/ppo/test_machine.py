@@ -5,7 +5,7 @@ from itertools import chain
 
 import pytest
 
-from euchre_agents.support import threads
+from euchre_agents.support import cores
 from euchre_agents.support.threads import Workers, thread_count
 
 
@@ -29,8 +29,8 @@ def test_auto_keeps_to_the_affinity_and_the_quota(
     for name, text in (files | {"memberships": memberships}).items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(f"{text}\n")
-    monkeypatch.setattr(threads, "_CGROUPS", tmp_path)
-    monkeypatch.setattr(threads, "_MEMBERSHIPS", tmp_path / "memberships")
+    monkeypatch.setattr(cores, "_CGROUPS", tmp_path)
+    monkeypatch.setattr(cores, "_MEMBERSHIPS", tmp_path / "memberships")
     monkeypatch.setattr(os, "sched_getaffinity", lambda process: range(16), raising=False)
 
     assert thread_count("auto") == expected

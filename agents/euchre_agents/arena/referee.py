@@ -19,7 +19,7 @@ from euchre_agents.arena.pairs import PAIR, Played
 from euchre_agents.arena.playing import GamesInPlay, MatchStopped, new_games, pair_seed
 from euchre_agents.bots.faults import MoveError
 from euchre_agents.bots.user import UserBot
-from euchre_agents.support.threads import usable_cores
+from euchre_agents.support.cores import usable_cores
 
 _SECONDS_A_JOB, _MOST_IN_A_JOB = 0.03, 32  # how far a job of small chunks may grow, in pairs
 _JOBS_AHEAD = 8  # for each thread, so that one long game does not leave the others idle

@@ -10,8 +10,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
+from euchre_agents.support.cores import usable_cores
 from euchre_agents.support.outputs import say
-from euchre_agents.support.threads import usable_cores
 
 COMPILING = "Compiling the parts that are not yet cached, which takes up to a minute."
 

@@ -22,7 +22,7 @@ from euchre_agents.experiments.results import WAYS, ExactFigure, Meeting, RunRes
 from euchre_agents.exploiting import exploitability
 from euchre_agents.loading import load_bot
 from euchre_agents.runs.curve_tags import EXPLOITABILITY, WIN_RATE
-from euchre_agents.support.threads import usable_cores
+from euchre_agents.support.cores import usable_cores
 from euchre_env.engine.chance import mix
 from euchre_env.rules import Rules
 

@@ -14,9 +14,9 @@ from euchre_agents.experiments.runs import inputs_of, read_policy, steps_done
 from euchre_agents.runs.folder import CONFIG, stored_config
 from euchre_agents.runs.snapshot import Snapshot, by_content, identities
 from euchre_agents.settings.config import Config
+from euchre_agents.support.cores import usable_cores
 from euchre_agents.support.outputs import Name
 from euchre_agents.support.pool import Caller, Pool, WorkerEnded
-from euchre_agents.support.threads import usable_cores
 from euchre_agents.support.training_errors import TrainingStopped
 from euchre_agents.support.yaml_file.validation import tidy_key
 from euchre_env.errors import EuchreError

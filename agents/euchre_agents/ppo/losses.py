@@ -1,7 +1,7 @@
 """PPO's clipped objective and the bonuses for exploring, on plain tensors.
 
 Every tensor has a row for each choice and a column for each decision. That way round, torch sums
-over the few choices several times faster. docs/training.md has the equations.
+over the few choices several times faster. docs/ppo.md has the equations.
 """
 
 from typing import NamedTuple, TypeAlias

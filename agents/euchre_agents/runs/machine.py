@@ -13,7 +13,8 @@ import numpy as np
 import torch
 
 from euchre_agents.settings.config import Config
-from euchre_agents.support.threads import Workers, control_groups, thread_count, usable_cores
+from euchre_agents.support.cores import control_groups, usable_cores
+from euchre_agents.support.threads import Workers, thread_count
 from euchre_env.errors import EuchreError
 
 _LARGE_BLOCK = 31 * 2**20  # bytes

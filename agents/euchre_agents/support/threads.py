@@ -1,20 +1,17 @@
-"""Threads: sharing work among them, calls that may never return, and how many cores there are."""
+"""Running work on other threads."""
 
-import math
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import suppress
 from itertools import pairwise
-from pathlib import Path
 from typing import Literal, ParamSpec, TypeVar
+
+from euchre_agents.support.cores import usable_cores
 
 Arguments = ParamSpec("Arguments")
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-
-_CGROUPS, _MEMBERSHIPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
 
 class Workers:
@@ -108,28 +105,3 @@ def thread_count(threads: int | Literal["auto"]) -> int:
     if threads != "auto":
         return threads
     return max(1, usable_cores() // int(os.environ.get("LOCAL_WORLD_SIZE", "1")))
-
-
-def usable_cores() -> int:
-    """The cores in the process's affinity, or fewer if a container's quota allows fewer."""
-    affinity = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else ()
-    return min([len(affinity) or os.cpu_count() or 1, *_quotas()])
-
-
-def control_groups(controller: str) -> Iterator[Path]:
-    """The Linux control groups whose limits bind this process: its own, and those above it."""
-    with suppress(OSError):
-        for line in _MEMBERSHIPS.read_text().splitlines():
-            _, controllers, group = line.split(":", 2)
-            if not controllers or controller in controllers.split(","):  # version 2 names none
-                own = Path(group.lstrip("/"))
-                yield from (_CGROUPS / controllers / each for each in (own, *own.parents))
-
-
-def _quotas() -> Iterator[int]:
-    for group in control_groups("cpu"):
-        for names in (["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"]):
-            with suppress(OSError, ValueError):  # no such file, or a quota of "max"
-                quota, period = map(int, " ".join((group / n).read_text() for n in names).split())
-                if quota > 0:
-                    yield math.ceil(quota / period)
