@@ -1,4 +1,4 @@
-# `champion-1` in miniature: the base of the model card's table of ingredients.
+# `champion-1` in miniature: the base of the table of ingredients in docs/ppo.md.
 extends: critic
 advantages: replays
 rules: tournament
