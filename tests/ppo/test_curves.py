@@ -101,6 +101,13 @@ def test_a_resume_drops_the_lost_points_even_from_a_tensorboard_that_is_running(
         assert [point.step for point in events.Tensors(".", "policy_entropy/play")] == [10, 25]
 
 
+def test_each_start_names_its_event_file_after_a_later_second(tmp_path):
+    for _ in range(3):
+        finish(open_curves(tmp_path, 0))
+
+    assert len({path.name.split(".")[3] for path in tmp_path.glob("events.out.*")}) == 3
+
+
 def test_the_event_files_serve_a_run_with_no_metrics_even_if_one_is_cut_short(tmp_path):
     three_steps(tmp_path)
     points = list(read_points(tmp_path))

@@ -55,6 +55,9 @@ class Curves:
             say(f"warning: {self._path} is missing, and {found}.")
         self._writer: Any = None
         if _suits_tensorboard(folder):
+            # TensorBoard reads files by name, and only a later second is sure to sort later.
+            if any(f".{int(time.time())}." in path.name for path in earlier):
+                time.sleep(1.01 - time.time() % 1)
             # `purge_step` tells a TensorBoard that is running to forget what came before.
             options: dict[str, Any] = {"purge_step": 0, "flush_secs": 2, "filename_suffix": _SUFFIX}
             self._writer = SummaryWriter(str(folder), **options)
