@@ -78,7 +78,8 @@ def charts(study: Study) -> dict[str, dict[str, Callable[[Any], None]]]:
 
 def _by_hand(study: Study) -> dict[str, str]:
     """The tables by hand, without that of loners if the rules have none."""
-    return dict(list(_BY_HAND.items())[: 1 + Rules.of(study["rules"]).going_alone])
+    has_loners = Rules.of(study["rules"]).going_alone
+    return {key: title for key, title in _BY_HAND.items() if has_loners or key != "alone_by_hand"}
 
 
 def _call_tables(study: Study) -> list[Table]:
