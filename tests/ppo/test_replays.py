@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from euchre_agents import load_bot
-from euchre_agents.analysis.outcome import OPEN, PROOF_DEPTH, certain_points
+from euchre_agents.analysis.outcome import OPEN, certain_points
 from euchre_agents.bots.base import Bot
 from euchre_agents.network.inputs import DETAILED, PLAIN
 from euchre_agents.network.policy import Policy
@@ -21,7 +21,7 @@ from euchre_agents.support.threads import Workers
 from euchre_env import BatchEnv, IllegalActionError, Rules
 from euchre_env.engine.batch import legal_masks, mover_views, try_actions
 from euchre_env.engine.bits import members
-from euchre_env.engine.table import DISCARD, HAND_OVER, PLAY, TABLE
+from euchre_env.engine.table import DISCARD, HAND_OVER, PLAY
 from playing import deal, play, positions
 from tiny_runs import CPU, tiny
 
@@ -157,8 +157,7 @@ def test_an_illegal_move_from_the_pool_is_refused(policy):
 
 
 def certain(game):
-    scratch = np.zeros(PROOF_DEPTH, TABLE), np.zeros(PROOF_DEPTH, np.int64)
-    return certain_points(game.record.copy()[0], *scratch)
+    return certain_points(game.record.copy()[0])
 
 
 def test_points_called_certain_are_those_of_any_way_to_finish():

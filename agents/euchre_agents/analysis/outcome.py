@@ -3,18 +3,26 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from euchre_env.engine.bits import first
-from euchre_env.engine.cards import JACK, NONE, cards_above, left_bower
+from euchre_env.engine.bits import count, first
+from euchre_env.engine.cards import (
+    JACK,
+    NONE,
+    cards_above,
+    cards_beating,
+    left_bower,
+    legal_cards,
+    suit_cards,
+    suit_of,
+)
 from euchre_env.engine.jit import kernel
-from euchre_env.engine.moves import apply_action, legal_actions
+from euchre_env.engine.moves import legal_actions
 from euchre_env.engine.scoring import contract_points, is_settled
 from euchre_env.engine.table import (
     DISCARD,
     HAND_OVER,
+    NUM_SEATS,
     PLAY,
-    Ints,
     Table,
-    Tables,
     all_played,
     deck,
     num_tricks,
@@ -23,8 +31,6 @@ from euchre_env.engine.table import (
 
 MOST_POINTS = 4  # that a team can net in one hand
 OPEN = 99  # in place of points: the hand is not decided
-_PROOF_TRICKS = 2  # with more left, proving that no play matters costs more than asking a network
-PROOF_DEPTH = 4 * _PROOF_TRICKS + 1  # positions in a line of play: four cards a trick
 
 
 def _sure_trump_tricks() -> NDArray[np.int8]:
@@ -53,26 +59,19 @@ def settled_points(table: Table) -> int:
 
 
 @kernel
-def certain_points(table: Table, line: Tables, untried: Ints) -> int:
-    """Team 0's net points if every way to finish the hand is shown to give the same, else `OPEN`.
-
-    `line` and `untried` are working memory, each `PROOF_DEPTH` long.
-    """
+def certain_points(table: Table) -> int:
+    """Team 0's net points if every way to finish is shown to give the same, else `OPEN`."""
     if table.phase != PLAY:
         return OPEN
-    net = _points_by_trumps(table)
-    if net == OPEN and table.tricks[0] + table.tricks[1] >= num_tricks(table) - _PROOF_TRICKS:
-        return _points_by_trying(table, line, untried)
-    return net
-
-
-@kernel
-def _points_by_trumps(table: Table) -> int:
-    makers = table.maker & 1
-    won = table.tricks[makers] + _sure_tricks(table, makers)
-    lost = table.tricks[1 - makers] + _sure_tricks(table, 1 - makers)
-    least, most = contract_points(table, won), contract_points(table, num_tricks(table) - lost)
-    return OPEN if least != most else -least if makers else least
+    makers, left = table.maker & 1, num_tricks(table) - table.tricks[0] - table.tricks[1]
+    # With more than two tricks left, trying every play would cost more than asking a network.
+    if left == 2:
+        fewest, most = _last_two_tricks(table, makers)
+    else:
+        fewest, most = _sure_tricks(table, makers), left - _sure_tricks(table, 1 - makers)
+    worst = contract_points(table, table.tricks[makers] + fewest)
+    best = contract_points(table, table.tricks[makers] + most)
+    return OPEN if worst != best else -worst if makers else worst
 
 
 @kernel
@@ -96,26 +95,47 @@ def _trumps(table: Table, seat: int) -> int:
 
 
 @kernel
-def _points_by_trying(table: Table, line: Tables, untried: Ints) -> int:
-    line[0], untried[0] = table, legal_actions(table)
-    depth, found = 0, OPEN
-    while True:
-        move = first(untried[depth])
-        untried[depth] &= untried[depth] - 1
-        line[depth + 1] = line[depth]
-        apply_action(line[depth + 1], move)
-        net = settled_points(line[depth + 1])
-        if net == OPEN:
-            depth += 1
-            untried[depth] = legal_actions(line[depth])
-            continue
-        if found != OPEN and net != found:
-            return OPEN
-        found = net
-        while not untried[depth]:
-            if depth == 0:
-                return found
-            depth -= 1
+def _last_two_tricks(table: Table, team: int) -> tuple[int, int]:
+    """The fewest and the most of them that `team` takes, over every way to play."""
+    hands, trump, held, fewest, most = table.hands, table.trump, 0, 2, 0
+    for seat in range(NUM_SEATS):
+        held |= hands[seat] * (seat != table.sitting_out)
+    ours = hands[team] | hands[team + 2] | table.played[team] | table.played[team + 2]
+    starts = 1 << table.winning_card if table.trick_size else hands[table.to_act]
+    while starts:
+        start = first(starts)
+        starts &= starts - 1
+        led = table.led_suit if table.trick_size else suit_of(start, trump)
+        lowest, higher = 1 << start, 0  # of the cards that each seat still to play may choose from
+        for seat in range(NUM_SEATS):
+            is_to_play = count(hands[seat] & ~(1 << start)) == 2
+            legal = legal_cards(hands[seat], led, trump) * is_to_play
+            lowest, higher = lowest | legal & -legal, higher | legal & legal - 1
+        swapped = higher
+        for _ in range(1 << count(higher)):  # each subset of the higher cards
+            trick = lowest ^ _hands_with(table, swapped)
+            taker, last = _taker(trick, start, trump), held & ~trick
+            last_taker = _taker(last, first(_hands_with(table, 1 << taker) & last), trump)
+            taken = (ours >> taker & 1) + (ours >> last_taker & 1)
+            fewest, most, swapped = min(fewest, taken), max(most, taken), swapped - 1 & higher
+    return fewest, most
+
+
+@kernel
+def _hands_with(table: Table, cards: int) -> int:
+    """All that is held by the seats that hold or have played any of `cards`."""
+    found = 0
+    for seat in range(NUM_SEATS):
+        found |= table.hands[seat] * ((table.hands[seat] | table.played[seat]) & cards != 0)
+    return found
+
+
+@kernel
+def _taker(trick: int, winning: int, trump: int) -> int:
+    """The card of the mask `trick` that takes it, from one that is `winning` so far."""
+    for _ in range(NUM_SEATS - 1):  # always, as a loop's early end could not be predicted
+        winning = first(trick & cards_beating(winning, trump) or 1 << winning)
+    return winning
 
 
 @kernel
@@ -133,12 +153,11 @@ def equal_moves(table: Table, move: int) -> int:
         gone |= 1 << table.discard
     if table.winning_card != NONE:
         gone &= ~(1 << table.winning_card)
-    equal, others, above = 1 << move, legal_actions(table), cards_above(move, table.trump)
+    equal, above = 1 << move, cards_above(move, table.trump)
+    others = legal_actions(table) & suit_cards(suit_of(move, table.trump), table.trump) & ~equal
     while others:
         other = first(others)
         others &= others - 1
-        above_other = cards_above(other, table.trump)
-        same_suit = (above >> other | above_other >> move) & 1
-        if same_suit and not (above ^ above_other) & deck(table) & ~gone:
-            equal |= 1 << other
+        between = (above ^ cards_above(other, table.trump)) & deck(table) & ~gone
+        equal |= (between == 0) << other
     return equal

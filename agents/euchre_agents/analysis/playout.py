@@ -8,13 +8,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from euchre_agents.analysis.outcome import (
-    OPEN,
-    PROOF_DEPTH,
-    certain_points,
-    equal_moves,
-    settled_points,
-)
+from euchre_agents.analysis.outcome import OPEN, certain_points, equal_moves, settled_points
 from euchre_env.engine.batch import try_actions
 from euchre_env.engine.bits import first
 from euchre_env.engine.cards import NONE
@@ -64,7 +58,6 @@ def _advance(
     Returns the index of an illegal move or NONE, the rows that have a choice, and their views.
     """
     waiting, views, size = np.empty_like(rows), np.empty(len(rows), tables.dtype), 0
-    line, untried = np.empty(PROOF_DEPTH, tables.dtype), np.empty(PROOF_DEPTH, np.int64)
     refused = try_actions(tables, rows[: len(moves)], moves)
     for row in rows[: len(rows) if refused == NONE else 0]:
         table, net = tables[row], OPEN
@@ -77,7 +70,7 @@ def _advance(
             move = first(legal)
             if legal != (equal_moves(table, move) if shortcuts >= Shortcuts.EQUAL else 1 << move):
                 if shortcuts >= Shortcuts.CERTAIN:
-                    net = certain_points(table, line, untried)
+                    net = certain_points(table)
                 break
             apply_action(table, move)
         nets[row] = net

@@ -108,6 +108,6 @@ def _moves(views: Tables, by_choice: Floats, draws: bool, seed: int) -> Ints:
                 choice = other
         if draws:
             drawn = uniform(view_key(views[row], seed))
-            choice = draw_choice(by_choice, row, count(legal), 1, drawn)
+            choice = draw_choice(by_choice, row, count(legal), drawn)
         actions[row] = nth(legal, choice)
     return actions

@@ -42,7 +42,7 @@ def _draw(views: Tables, probabilities: NDArray[np.float32], seed: int) -> Ints:
     actions = np.empty(len(views), np.int64)
     for row in range(len(views)):
         drawn = uniform(view_key(views[row], seed))
-        actions[row] = draw_choice(probabilities, row, NUM_ACTIONS, 1, drawn)
+        actions[row] = draw_choice(probabilities, row, NUM_ACTIONS, drawn)
     return actions
 
 

@@ -187,14 +187,13 @@ def choice_actions(tables: Tables, relative: bool) -> Ints:
 
 
 @kernel
-def draw_choice(weights: Floats, row: int, choices: int, power: int, draw: float) -> int:
-    """One of `choices`, drawn in proportion to `weights[row] ** power` by a `draw` from 0 to 1."""
+def draw_choice(weights: Floats, row: int, choices: int, draw: float) -> int:
+    """One of `choices`, drawn in proportion to `weights[row]` by a `draw` from 0 to 1."""
     total = 0.0
     for choice in range(choices):
-        total += np.float64(weights[row, choice]) ** power
+        total += weights[row, choice]
     chosen, left = 0, draw * total
     for choice in range(choices):
-        share = np.float64(weights[row, choice]) ** power
-        chosen = choice if share > 0 and left >= 0 else chosen
-        left -= share
+        chosen = choice if (weights[row, choice] > 0) & (left >= 0) else chosen
+        left -= weights[row, choice]
     return chosen

@@ -11,7 +11,7 @@ from euchre_agents.network.code import MAX_CHOICES, Code, Codes
 from euchre_agents.network.sparse import gather
 from euchre_agents.support.tensor_file import Arrays
 from euchre_env.engine.cards import CALL, CALL_ALONE, NONE, NUM_ACTIONS
-from euchre_env.engine.jit import kernel
+from euchre_env.engine.jit import inlined_kernel, kernel
 from euchre_env.engine.table import Floats, Ints
 
 # The hidden layers' widths; the first layer; the later ones, end to end, each with a row for every
@@ -75,16 +75,24 @@ def probabilities(codes: Codes, layers: Layers) -> Floats:
     """The softmax over each code's choices, padded with zeros."""
     out = logits_of(codes, layers, MAX_CHOICES)
     for row in range(len(codes)):
-        choices = min(codes[row].choices, MAX_CHOICES)
-        top, total = np.float32(-np.inf), np.float32(0)
-        for choice in range(choices):
-            top = max(top, out[row, choice])
-        for choice in range(choices):
-            out[row, choice] = np.exp(out[row, choice] - top)
-            total += out[row, choice]
-        for choice in range(choices):
-            out[row, choice] /= total
+        softmax(out, row, codes[row].choices)
     return out
+
+
+@inlined_kernel
+def softmax(logits: Floats, row: int, choices: int) -> None:
+    """In place, over the first `choices` of a row that is padded with zeros."""
+    # Loops of a fixed length are unrolled. Others would be vectorised, which is slow for so few.
+    top, total = logits[row, 0], np.float32(0)
+    for choice in range(MAX_CHOICES):
+        top = max(top, logits[row, choice * (choice < choices)])
+    for choice in range(MAX_CHOICES):
+        if choice >= choices:
+            break
+        logits[row, choice] = np.exp(logits[row, choice] - top)
+        total += logits[row, choice]
+    for choice in range(MAX_CHOICES):
+        logits[row, choice] /= total
 
 
 @kernel

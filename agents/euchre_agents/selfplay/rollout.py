@@ -268,11 +268,16 @@ def _draw_moves(
 ) -> tuple[Ints, Ints]:
     """A choice at each of `rows`, and its action id."""
     chosen, moves = np.empty_like(rows), np.empty_like(rows)
+    weights = np.ones((len(rows), MAX_CHOICES), np.float32)
+    for _ in range(sharpness):
+        for index in range(len(rows)):
+            for choice in range(MAX_CHOICES):
+                weights[index, choice] *= probabilities[index, choice]
     for index in range(len(rows)):
         table = tables[rows[index]]
-        legal, draw = legal_actions(table), uniform(turn_key(table, _MOVE_STREAM))
-        chosen[index] = draw_choice(probabilities, index, count(legal), sharpness, draw)
-        moves[index] = nth(legal, chosen[index])
+        draw = uniform(turn_key(table, _MOVE_STREAM))
+        chosen[index] = draw_choice(weights, index, MAX_CHOICES, draw)
+        moves[index] = nth(legal_actions(table), chosen[index])
     return chosen, moves
 
 
