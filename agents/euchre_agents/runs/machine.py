@@ -51,7 +51,7 @@ def using_machine(config: Config, device: torch.device, has_module: bool) -> Ite
             undo.callback(executor.shutdown, cancel_futures=True)
         # The built-in network shares its own work among the threads. A module leaves that to torch.
         prepare(min(count, usable_cores()) if has_module else 1)
-        seed_shared_generators(config.seed)
+        seed_shared_generators(config.seed, device)
         yield Workers(executor, count)
 
 
@@ -63,9 +63,10 @@ def device_of(config: Config) -> str:
     return config.device
 
 
-def seed_shared_generators(seed: int) -> None:
+def seed_shared_generators(seed: int, device: torch.device) -> None:
     """Those that a user's code draws from, for dropout, say, or a bot's random moves."""
-    torch.manual_seed(seed)
+    # Seeding every kind of device, even where there is none, takes a hundredth of an update.
+    (torch.default_generator if device.type == "cpu" else torch).manual_seed(seed)
     random.seed(seed)
     np.random.seed(seed % 2**32)
 

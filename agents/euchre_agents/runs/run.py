@@ -155,7 +155,7 @@ class Run:
         """Key every generator on the seed, the rank and the update, so that none need be saved."""
         key = [self.config.seed, self.ranks.rank, self.updates]
         self._deals, self.rng = np.random.default_rng(key), np.random.default_rng([*key, 1])
-        seed_shared_generators(int(np.random.SeedSequence(key).generate_state(1)[0]))
+        seed_shared_generators(int(np.random.SeedSequence(key).generate_state(1)[0]), self.device)
 
     def close(self) -> None:
         for bot in self._bots.values():

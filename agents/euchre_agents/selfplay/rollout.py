@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 
 from euchre_agents.analysis.playout import Shortcuts, play_on
@@ -34,7 +35,7 @@ _Step: TypeAlias = tuple[Ints, Tables, Encoded, Floats, Ints]
 
 # Tables that one thread plays together. With fewer, calls from Python take too much of the time;
 # with more, the replays no longer fit in the processor's cache.
-_LEAST_TABLES, _MOST_TABLES = 128, 1024
+_LEAST_TABLES, _MOST_TABLES = 128, 2048
 _MOVE_STREAM = 3  # of a table's seed
 
 
@@ -71,13 +72,13 @@ class Rollout:
         cuts = ends[np.linspace(0, len(ends) - 1, parts + 1).astype(int)]
         return [slice(*cut) for cut in pairwise(cuts)]
 
-    def map(self, job: Callable[[Rollout], Result]) -> list[Result]:
+    def imap(self, job: Callable[[Rollout], Result]) -> Iterator[Result]:
         """`job` of each of a few runs of whole hands, which may play `episodes` on."""
 
         def do(tables: slice) -> Result:
             return job(self[slice(*np.searchsorted(self.numbers, [tables.start, tables.stop]))])
 
-        return self.episodes.map(do)
+        return self.episodes.imap(do, each=3)  # so that the first results come early
 
     def inputs(self, rows: Ints) -> Inputs:
         """What a network takes for `rows`."""
@@ -147,7 +148,7 @@ class Episodes:
             self.moves_made.append(_moves_made(ends))
             return steps
 
-        return self._hand_by_hand(self.map(play_some))
+        return self._hand_by_hand(list(self.imap(play_some)))
 
     def replay(self, numbers: Ints, positions: Tables, moves: Ints) -> Floats:
         """Team 0's reward if each of `moves` is made in its position. Uses the positions up."""
@@ -158,12 +159,16 @@ class Episodes:
         self.moves_made.append(_moves_made(positions) - before)
         return self.payoff(numbers, positions, nets)
 
-    def map(self, job: Callable[[slice], Result]) -> list[Result]:
+    def imap(self, job: Callable[[slice], Result], each: int = 1) -> Iterator[Result]:
         size, workers = len(self.starts), self.context.workers
         if not self._on_threads:
-            return [job(slice(0, size))]
-        with at_most_threads(1):  # the tables are shared out, so torch need not share its work
-            return workers.map(job, workers.shrinking_shares(size, _LEAST_TABLES, _MOST_TABLES))
+            return iter([job(slice(0, size))])
+        shares = workers.shares(size, _LEAST_TABLES, _MOST_TABLES, each)
+        if torch.get_num_threads() == 1:
+            return workers.imap(job, shares)
+        # The caller's own work in torch wants every core, so these jobs end before it goes on.
+        with at_most_threads(1):
+            return iter(workers.map(job, shares))
 
     def _chooser(
         self, tables: Tables, numbers: Ints, steps: list[_Step] | None = None
