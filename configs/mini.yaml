@@ -3,6 +3,9 @@ extends: sprint
 rules: mini
 reward: points
 total_steps: 8e6
+network:
+  actor: [96]
+  encoder: brief
 ppo:
   entropy_end: 0.005
 evaluation:

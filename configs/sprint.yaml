@@ -1,10 +1,10 @@
 # A strong player in seconds, for sweeps and classes.
 advantages: replays
 rules: basic
-total_steps: 2.8e6
+total_steps: 2.2e6
 network:
-  actor: [96]
-  encoder: brief
+  actor: [64]
+  encoder: lean
 ppo:
   tables: 2048
   minibatch_hands: 341

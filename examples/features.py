@@ -8,15 +8,15 @@ The position becomes one vector and each legal move another, and a move's logit 
 from torch import Tensor, nn
 
 from euchre_agents import Features
-from euchre_agents.network.inputs import BRIEF
+from euchre_agents.network.inputs import LEAN
 from euchre_env import NUM_ACTIONS
 
 
 class MoveScorer(nn.Module):
-    def __init__(self, width: int = 96) -> None:
+    def __init__(self, width: int = 64) -> None:
         super().__init__()
-        self.position = nn.EmbeddingBag(BRIEF.num_inputs, width, mode="sum")
-        self.traits = nn.EmbeddingBag(BRIEF.num_traits, width, mode="sum")
+        self.position = nn.EmbeddingBag(LEAN.num_inputs, width, mode="sum")
+        self.traits = nn.EmbeddingBag(LEAN.num_traits, width, mode="sum")
         self.role = nn.Embedding(NUM_ACTIONS, width)
         for layer, spread in (self.position, 0.05), (self.traits, 0.02), (self.role, 0.01):
             nn.init.normal_(layer.weight, std=spread)

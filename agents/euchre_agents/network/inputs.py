@@ -25,7 +25,8 @@ from euchre_agents.network.code import (
     live_cards,
     number_suits,
 )
-from euchre_agents.network.plain_inputs import NUM_INPUTS, add_plain_inputs
+from euchre_agents.network.lean import NUM_LEAN_INPUTS, NUM_LEAN_TRAITS, add_lean_inputs
+from euchre_agents.network.plain_inputs import NUM_INPUTS, add_plain_inputs, list_choices
 from euchre_agents.network.stakes import NUM_STAKE_INPUTS, add_stakes
 from euchre_agents.network.traits import NUM_TRAITS, add_traits
 from euchre_env.engine.cards import NONE, NUM_ACTIONS
@@ -54,12 +55,13 @@ class Encoder:
         return codes
 
 
+_OURS = ("plain", "detailed", "brief", "lean", "beliefs")
 _ENCODERS: dict[str, Encoder] = {}
 
 
 def register(encoder: Encoder) -> Encoder:
     """Let configs and weights files name `encoder`."""
-    if encoder.name in ("plain", "detailed", "brief", "beliefs") and encoder.name in _ENCODERS:
+    if encoder.name in _ENCODERS and encoder.name in _OURS:
         raise EuchreError(f"Stored weights depend on {encoder.name!r}. Choose another name.")
     _ENCODERS[encoder.name] = encoder
     return encoder
@@ -100,6 +102,13 @@ def _write_detailed(views: Tables, codes: Codes, history: bool) -> None:
 
 
 @kernel
+def _write_lean(views: Tables, codes: Codes) -> None:
+    for row in range(len(views)):
+        list_choices(views[row], codes[row], _begin(views[row], codes[row]))
+        add_lean_inputs(views[row], codes[row])
+
+
+@kernel
 def _write_with_stakes(views: Tables, codes: Codes, chances: Chances) -> None:
     for row in range(len(views)):
         clear_amounts(codes[row])
@@ -116,6 +125,8 @@ _SIZES = NUM_DETAILED_INPUTS, NUM_TRAITS
 DETAILED = register(Encoder("detailed", partial(_write_detailed, history=True), *_SIZES))
 # As `detailed`, without an input for each card played. A short run cannot learn to read those.
 BRIEF = register(Encoder("brief", partial(_write_detailed, history=False), *_SIZES))
+# Fewer inputs, and coarser, which a short run learns most from.
+LEAN = register(Encoder("lean", _write_lean, NUM_LEAN_INPUTS, NUM_LEAN_TRAITS))
 # As `detailed`, with what is at stake, and who is likely to hold what.
 BELIEVING = register(
     Encoder(

@@ -47,6 +47,7 @@ _BID_UPCARD = _blocks.take(8, 6)  # turn, rank
 _BID_CARD = _blocks.take(2, 24)  # round, card
 _BID_TRUMPS = _blocks.take(4, 128)  # suit, what we would hold in it as trump
 _BID_SHAPE = _blocks.take(4, 4, 4)  # suit, side suits and side aces if it were trump
+NUM_BIDDING_INPUTS = _blocks.size
 # Discard and play
 _CONTRACT = _blocks.take(4, 2)  # maker, alone
 _AUCTION = _blocks.take(4, 4, 4)  # maker, dealer, the upcard's suit
@@ -72,9 +73,13 @@ _TWO_HANDED_TURNS = (0, 3, 4, 7)
 
 @kernel
 def add_plain_inputs(view: Table, code: Code, live: int, history: bool) -> None:
-    _add_score_and_rules(view, code)
+    add_score_and_rules(view, code)
+    small = view.rules.missing_ranks | view.rules.two_handed << 6 | view.rules.three_tricks << 7
+    while small:
+        add(code, _SMALL[first(small)])
+        small &= small - 1
     if view.trump == NONE:
-        _add_bidding(view, code)
+        add_bidding(view, code)
     else:
         _add_contract(view, code, live)
         _add_hand(view, code, live)
@@ -82,11 +87,11 @@ def add_plain_inputs(view: Table, code: Code, live: int, history: bool) -> None:
             _add_history(view, code)
         _add_voids(view, code)
         _add_trick(view, code, live)
-    _list_choices(view, code, live)
+    list_choices(view, code, live)
 
 
 @kernel
-def _add_score_and_rules(view: Table, code: Code) -> None:
+def add_score_and_rules(view: Table, code: Code) -> None:
     rules, made = view.rules, int(view.trump != NONE)
     ours, theirs = view.score[view.viewer & 1], view.score[~view.viewer & 1]
     if rules.hands:
@@ -106,14 +111,10 @@ def _add_score_and_rules(view: Table, code: Code) -> None:
     for index in range(len(rare)):
         if rare[index]:
             add(code, _RARE_RULE[index])
-    small = rules.missing_ranks | rules.two_handed << 6 | rules.three_tricks << 7
-    while small:
-        add(code, _SMALL[first(small)])
-        small &= small - 1
 
 
 @kernel
-def _add_bidding(view: Table, code: Code) -> None:
+def add_bidding(view: Table, code: Code) -> None:
     hand = cards = int(view.hands[view.viewer])
     turn = _TWO_HANDED_TURNS[view.passes] if view.rules.two_handed else view.passes
     add(code, _TURN[turn])
@@ -199,7 +200,7 @@ def _add_trick(view: Table, code: Code, live: int) -> None:
 
 
 @kernel
-def _list_choices(view: Table, code: Code, live: int) -> None:
+def list_choices(view: Table, code: Code, live: int) -> None:
     legal = legal_actions(view)
     code.choices = count(legal)
     for choice in range(MAX_CHOICES):

@@ -59,7 +59,8 @@ def unused_keys(config: Config) -> dict[str, Reason]:
     no_features = network.module and network.inputs and "features" not in network.inputs
     words, deciders = "network.inputs lacks features", ("network.inputs", "network.module")
     unused(no_features, ("network.encoder",), words, *deciders)
-    unused_with("network.encoder", network.encoder in ("plain", "detailed", "brief"), *_BELIEFS)
+    no_beliefs = network.encoder in ("plain", "detailed", "brief", "lean")
+    unused_with("network.encoder", no_beliefs, *_BELIEFS)
 
     shares = "pool.opponent_share", "pool.partner_share"
     lists = "pool.bots", "pool.opponents", "pool.partners"
