@@ -46,7 +46,7 @@ if __name__ == "__main__":
     parser.add_argument("--quick", action="store_true", help="only check that this runs")
     quick = parser.parse_args().quick
     settings = [f"algorithm='{Path(__file__).resolve()}:Stopwatch'", "threads=1"]
-    settings += ["evaluation={games: 2, points: 1}", f"total_steps={1 if quick else 1e6}"]
+    settings += ["evaluation={games: 2, points: 1}", f"total_steps={1 if quick else 2e6}"]
     print(f"{'':10}{'decisions/s':>12}{'÷ passes':>10}{'÷ passes on ready inputs':>26}")
     for name, config in NETWORKS.items():
         seen = []

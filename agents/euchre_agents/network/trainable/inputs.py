@@ -11,8 +11,9 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from euchre_agents.network.code import TRAITS_A_MOVE, Codes, choice_actions
+from euchre_agents.network.code import MAX_CHOICES, TRAITS_A_MOVE, Codes, choice_actions
 from euchre_agents.network.inputs import Encoder
+from euchre_agents.network.layers import softmax
 from euchre_agents.support.ranks import Ranks
 from euchre_agents.support.threads import Workers
 from euchre_env.engine.cards import CALL, CALL_ALONE, NONE, NUM_ACTIONS, PASS
@@ -199,15 +200,12 @@ def flat_features(
 @kernel
 def softmax_of_choices(logits: Floats, actions: Ints) -> Floats:
     """The softmax over each row's `actions`, whose padding is NONE and gets zeros."""
-    out = np.zeros(actions.shape, np.float32)
+    out = np.empty(actions.shape, np.float32)
     for row in range(len(actions)):
-        choices, top, total = 0, np.float32(-np.inf), np.float32(0)
-        while choices < actions.shape[1] and actions[row, choices] != NONE:
-            top = max(top, logits[row, actions[row, choices]])
-            choices += 1
-        for choice in range(choices):
-            out[row, choice] = np.exp(logits[row, actions[row, choice]] - top)
-            total += out[row, choice]
-        for choice in range(choices):
-            out[row, choice] /= total
+        choices = 0
+        for choice in range(MAX_CHOICES):
+            is_choice = actions[row, choice] != NONE
+            out[row, choice] = logits[row, actions[row, choice]] if is_choice else 0
+            choices += is_choice
+        softmax(out, row, choices)
     return out

@@ -86,8 +86,8 @@ class ModuleNetwork(Network):
             )
         logits = logits.float()
         if self._settings["tie_loners"]:
-            rest, alone = logits.split([CALL_ALONE, NUM_ACTIONS - CALL_ALONE], dim=1)
-            logits = torch.cat([rest, alone + rest[:, CALL:]], dim=1)
+            logits = logits.clone()
+            logits[:, CALL_ALONE:] += logits[:, CALL:CALL_ALONE].clone()
         return logits, extra
 
     def policy(self) -> ModulePolicy:
