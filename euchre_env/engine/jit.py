@@ -43,6 +43,13 @@ def inlined_kernel(function: Function) -> Function:
     return cast(Function, _dispatcher(function, **_OPTIONS, forceinline=True))
 
 
+@cache
+def specialised(function: Any, *arrays: tuple[Any, int]) -> Any:
+    """A kernel that trusts its arguments to be contiguous arrays, each of this dtype and ndim."""
+    types = (numba.types.Array(numba.from_dtype(dtype), ndim, "C") for dtype, ndim in arrays)
+    return function.compile(tuple(types))
+
+
 def _dispatcher(function: Any, **options: Any) -> Any:
     if HAS_FAST_COMPILER:
         from euchre_env.kernel_compiler import Kernel

@@ -23,7 +23,7 @@ from euchre_env.engine.batch import copied, start_games
 from euchre_env.engine.bits import first
 from euchre_env.engine.cards import NONE, NUM_ACTIONS
 from euchre_env.engine.chance import mix
-from euchre_env.engine.jit import kernel
+from euchre_env.engine.jit import kernel, specialised
 from euchre_env.engine.moves import apply_action, legal_actions, next_hand
 from euchre_env.engine.stepping import bot_seeds
 from euchre_env.engine.table import GAME_OVER, HAND_OVER, ROUND_1, TABLE, Ints, Tables, is_alone
@@ -98,16 +98,17 @@ class GamesInPlay:
         self._finished = np.zeros(size if has_memory else len(self.records), TABLE)
         asked_always = np.array([each.is_checked or bool(on_moves) for each in self.players])
         queues, player_at = (self._lengths, rows, views), np.array(self._player_at, np.int64)
-        self._advance = partial(
-            _advance, tables, *queues, player_at, asked_always, self.endings, self._finished
-        )
+        state = tables, *queues, player_at, asked_always, self.endings, self._finished
+        # Finding the types of so many arrays at each call would be a third of a Python bot's move.
+        kinds = ((each.dtype, each.ndim) for each in (*state, rows[0], rows[0]))
+        self._advance = partial(specialised(_advance, *kinds), *state)
 
     def play(self, rows: Ints, stop: threading.Event, *key: int) -> None:
         """Play the games at `rows` to their ends. `key` seeds the generators of users' bots.
 
         A `MoveError` has the row of its game as its `index`.
         """
-        self._advance(rows, np.empty(0, np.int64))
+        self._advance(np.ascontiguousarray(rows, np.int64), np.empty(0, np.int64))
         lengths, players = self._lengths.data, list(enumerate(self.players))
         # Our bots are timed by the processor's clock, except move by move, when reading that
         # would take as long as the move.
@@ -156,7 +157,7 @@ class GamesInPlay:
         player.moves += len(rows)
         if self._on_moves:
             self._on_moves(player.bot, rows, views, actions)
-        return actions
+        return np.ascontiguousarray(actions, np.int64)
 
     def _end_hands(self) -> None:
         # Every hand has a choice in it, so no game ends two hands in one step.
