@@ -143,7 +143,7 @@ def test_the_nearest_key_chooses_the_inputs():
     def encoder(*settings):
         return load_config("sprint", settings).network.encoder
 
-    assert encoder() == encoder("network.actor=8") == "brief"
+    assert encoder() == encoder("network.actor=8") == "lean"
     assert encoder("network.detailed=yes") == "detailed"
     assert encoder("network={detailed: no, encoder: mine}") == "mine"
 

@@ -54,33 +54,11 @@ def test_shares_cover_the_work_once_and_keep_to_their_limits(size):
         workers, items = Workers(pool, 4), range(size)
 
     few = [items[each] for each in workers.shares(size, least=4)]
-    many = [items[each] for each in workers.shares(size, least=4, most=50, each=3)]
+    many = [items[each] for each in workers.shares(size, least=4, most=50)]
 
     assert [*chain(*few)] == [*chain(*many)] == [*items]
     assert 1 < len(few) <= 4 and 4 <= min(map(len, few)) >= max(map(len, few)) - 1
-    assert min(map(len, many)) >= 4 and max(map(len, many)) <= 50
-
-
-def test_other_threads_work_ahead_of_the_caller_and_begin_nothing_once_it_leaves():
-    begun, used = [], threading.Event()
-
-    def job(item):
-        begun.append(item)
-        if item >= 2 and threading.current_thread() is not threading.main_thread():
-            used.wait(60)
-        return item
-
-    with ThreadPoolExecutor(1) as pool:
-        results = Workers(pool, 2).imap(job, range(3))
-        assert next(results) == 0
-        used.set()
-        pool.submit(int).result()
-        assert sorted(begun) == [0, 1, 2] and list(results) == [1, 2]
-
-    begun.clear()
-    results = Workers().imap(job, range(9))
-    next(results), results.close()
-    assert begun == [0]
+    assert min(map(len, many)) >= 4 and max(map(len, many)) <= 50 and len(many) % len(few) == 0
 
 
 def test_the_next_result_is_made_while_the_last_is_used_and_both_may_share_work():

@@ -1,6 +1,7 @@
 """Advantages by replay, against playing every move out in the plainest way."""
 
 import functools
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -22,7 +23,7 @@ from euchre_env import BatchEnv, IllegalActionError, Rules
 from euchre_env.engine.batch import legal_masks, mover_views, try_actions
 from euchre_env.engine.bits import members
 from euchre_env.engine.table import DISCARD, HAND_OVER, PLAY
-from playing import deal, play, positions
+from playing import RULE_MIXES, SMALL_MIXES, deal, play, positions
 from tiny_runs import CPU, tiny
 
 ONE_HAND = Rules(going_alone=True, hands=1)
@@ -173,6 +174,24 @@ def test_points_called_certain_are_those_of_any_way_to_finish():
                 assert (tables["points"][:, 0] - tables["points"][:, 1] == net).all()
                 break
     assert early > 15
+
+
+def test_with_two_tricks_left_the_points_are_certain_just_if_every_way_to_finish_agrees():
+    def endings(tables):
+        while (legal := legal_masks(tables)).any():
+            rows, cards = np.nonzero(legal[:, None] >> np.arange(24) & 1)
+            tables = tables[rows]
+            try_actions(tables, np.arange(len(rows)), cards.copy())
+        return set((tables["points"][:, 0] - tables["points"][:, 1]).tolist())
+
+    found = []
+    for seed, rules in enumerate([*RULE_MIXES, *SMALL_MIXES]):
+        for game in positions(replace(rules, hands=2, target_score=10), seed):
+            if game.phase == "play" and len(game.tricks) == rules.tricks - 2:
+                nets = endings(game.record.copy())
+                found.append(certain(game))
+                assert found[-1] == (nets.pop() if len(nets) == 1 else OPEN)
+    assert found.count(OPEN) > 50 and {-4, -2, -1, 1, 2} <= set(found)
 
 
 def test_top_trumps_make_the_points_certain_before_a_card_is_played():

@@ -155,7 +155,7 @@ def test_two_players_see_a_position_alike_from_either_seat():
         for name in ("players", "trick_winners", "winning_seat", "to_act", "dealer", "maker"):
             mirrored[name] ^= views[name] >= 0
         mirrored["viewer"] ^= 1
-        for encoder in map(find_encoder, ("detailed", "beliefs")):
+        for encoder in map(find_encoder, ("detailed", "lean", "beliefs")):
             for one, other in zip(encoder.encode(views), encoder.encode(mirrored), strict=True):
                 assert (one["inputs"] == other["inputs"])[: one["size"]].all()
                 assert (one["traits"] == other["traits"])[: one["choices"]].all()

@@ -92,7 +92,7 @@ def softmax(logits: Floats, row: int, choices: int) -> None:
         logits[row, choice] = np.exp(logits[row, choice] - top)
         total += logits[row, choice]
     for choice in range(MAX_CHOICES):
-        logits[row, choice] /= total
+        logits[row, choice] /= max(total, np.float32(1))  # which is less only with no choice
 
 
 @kernel

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
 from euchre_agents.analysis.playout import Shortcuts, play_on
@@ -72,13 +71,13 @@ class Rollout:
         cuts = ends[np.linspace(0, len(ends) - 1, parts + 1).astype(int)]
         return [slice(*cut) for cut in pairwise(cuts)]
 
-    def imap(self, job: Callable[[Rollout], Result]) -> Iterator[Result]:
+    def map(self, job: Callable[[Rollout], Result]) -> list[Result]:
         """`job` of each of a few runs of whole hands, which may play `episodes` on."""
 
         def do(tables: slice) -> Result:
             return job(self[slice(*np.searchsorted(self.numbers, [tables.start, tables.stop]))])
 
-        return self.episodes.imap(do, each=3)  # so that the first results come early
+        return self.episodes.map(do)
 
     def inputs(self, rows: Ints) -> Inputs:
         """What a network takes for `rows`."""
@@ -148,7 +147,7 @@ class Episodes:
             self.moves_made.append(_moves_made(ends))
             return steps
 
-        return self._hand_by_hand(list(self.imap(play_some)))
+        return self._hand_by_hand(self.map(play_some))
 
     def replay(self, numbers: Ints, positions: Tables, moves: Ints) -> Floats:
         """Team 0's reward if each of `moves` is made in its position. Uses the positions up."""
@@ -159,16 +158,12 @@ class Episodes:
         self.moves_made.append(_moves_made(positions) - before)
         return self.payoff(numbers, positions, nets)
 
-    def imap(self, job: Callable[[slice], Result], each: int = 1) -> Iterator[Result]:
+    def map(self, job: Callable[[slice], Result]) -> list[Result]:
         size, workers = len(self.starts), self.context.workers
         if not self._on_threads:
-            return iter([job(slice(0, size))])
-        shares = workers.shares(size, _LEAST_TABLES, _MOST_TABLES, each)
-        if torch.get_num_threads() == 1:
-            return workers.imap(job, shares)
-        # The caller's own work in torch wants every core, so these jobs end before it goes on.
-        with at_most_threads(1):
-            return iter(workers.map(job, shares))
+            return [job(slice(0, size))]
+        with at_most_threads(1):  # the tables are shared out, so torch need not share its work
+            return workers.map(job, workers.shares(size, _LEAST_TABLES, _MOST_TABLES))
 
     def _chooser(
         self, tables: Tables, numbers: Ints, steps: list[_Step] | None = None

@@ -5,7 +5,6 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from functools import partial
 from itertools import pairwise
 from typing import Literal, ParamSpec, TypeVar
 
@@ -28,27 +27,24 @@ class Workers:
 
     def map(self, job: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
         """`job` of each item, in order. Each thread takes the next item as it comes free."""
-        return list(self.imap(job, items))
-
-    def imap(self, job: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-        """As `map`, but the other threads work ahead while the caller uses each result."""
-        tasks = [(partial(job, item), Future[Result]()) for item in items]
-        waiting = iter(tasks)
+        numbered = list(enumerate(items))
+        waiting, results = iter(numbered), dict[int, Result]()
 
         def work() -> None:
-            for task in waiting:
-                _settle(*task)
+            for number, item in waiting:
+                results[number] = job(item)
 
-        helpers = [self.submit(work) for _ in range(min(self.count, len(tasks)) - 1)]
+        helpers = [self.submit(work) for _ in range(min(self.count, len(numbered)) - 1)]
         try:
-            for _, answer in tasks:
-                while not answer.done() and (task := next(waiting, None)):
-                    _settle(*task)
-                yield answer.result()
-        finally:
-            list(waiting)  # so that after an error the others begin nothing new
-            # A helper that never began is behind other work, and not needed.
-            wait([helper for helper in helpers if not helper.cancel()])
+            work()
+        except BaseException:
+            list(waiting)  # so that the others begin nothing new
+            wait(helpers)
+            raise
+        for helper in helpers:
+            if not helper.cancel():  # one that never began is behind other work, and not needed
+                helper.result()
+        return [results[number] for number in range(len(numbered))]
 
     def one_ahead(self, results: Iterator[Result]) -> Iterator[Result]:
         """`results`, with the next being made on another thread while the caller uses each.
@@ -64,9 +60,10 @@ class Workers:
         finally:
             self.count = count
 
-    def shares(self, size: int, least: int, most: int = sys.maxsize, each: int = 1) -> list[slice]:
-        """`range(size)` in equal slices of `least` to `most`: if it can be, `each` for a thread."""
-        parts = max(1, min(each * self.count, size // least), -(-size // most))
+    def shares(self, size: int, least: int, most: int = sys.maxsize) -> list[slice]:
+        """`range(size)` in equal slices of at most `most`, for each thread that is worth waking."""
+        threads = max(1, min(self.count, size // least))
+        parts = threads * max(1, -(-size // (threads * most)))
         return [slice(*ends) for ends in pairwise(size * i // parts for i in range(parts + 1))]
 
     def submit(
@@ -84,15 +81,15 @@ def in_background(call: Callable[[], Result]) -> Future[Result]:
     """Start `call` on a thread of its own. Unlike a pool's, it cannot delay the program's exit."""
     answer: Future[Result] = Future()
     answer.set_running_or_notify_cancel()
-    threading.Thread(target=_settle, args=(call, answer), daemon=True).start()
+
+    def run() -> None:
+        try:
+            answer.set_result(call())
+        except BaseException as error:
+            answer.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
     return answer
-
-
-def _settle(call: Callable[[], Result], answer: Future[Result]) -> None:
-    try:
-        answer.set_result(call())
-    except BaseException as error:
-        answer.set_exception(error)
 
 
 def thread_count(threads: int | Literal["auto"]) -> int:

@@ -45,18 +45,14 @@ class Replays(Estimator):
     def minibatches(
         self, rollout: Rollout, schedule: Schedule, workers: Workers
     ) -> Iterator[Minibatch]:
-        advantages, counts = np.empty_like(rollout.probabilities), np.empty_like(rollout.sides)
-        # The replays are played by the old policy, so later ones can go on during the first steps.
-        studies, done, batches = rollout.imap(self.study), 0, []
-        for hands in rollout.runs_of_hands(self.ppo.minibatches):
-            while done < hands.stop:
-                study = next(studies)
-                start, done = done, done + len(study[0])
-                advantages[start:done], counts[start:done] = study
+        advantages, counts = map(np.concatenate, zip(*rollout.map(self.study), strict=True))
+
+        def minibatch(hands: slice) -> Minibatch:
             rows = hands.start + np.flatnonzero(counts[hands])
-            batches.append(Minibatch.of(rollout, rows, advantages.take(rows, 0), counts[rows]))
-            yield batches[-1]
-        yield from batches * (self.ppo.epochs - 1)
+            return Minibatch.of(rollout, rows, advantages.take(rows, 0), counts[rows])
+
+        batches = workers.map(minibatch, rollout.runs_of_hands(self.ppo.minibatches))
+        yield from batches * self.ppo.epochs
 
     def study(self, played: Rollout) -> tuple[Floats, Floats]:
         """Each choice's advantage times its probability, and how much each decision counts."""
