@@ -1,7 +1,7 @@
 # A strong player in seconds, for sweeps and classes.
 advantages: replays
 rules: basic
-total_steps: 2.2e6
+total_steps: 2e6
 network:
   actor: [64]
   encoder: lean
