@@ -108,11 +108,11 @@ def _last_two_tricks(table: Table, team: int) -> tuple[int, int]:
         led = table.led_suit if table.trick_size else suit_of(start, trump)
         lowest, higher = 1 << start, 0  # of the cards that each seat still to play may choose from
         for seat in range(NUM_SEATS):
-            is_to_play = count(hands[seat] & ~(1 << start)) == 2
+            is_to_play = count(hands[seat] & ~(1 << start)) == 2  # one who sits out holds more
             legal = legal_cards(hands[seat], led, trump) * is_to_play
             lowest, higher = lowest | legal & -legal, higher | legal & legal - 1
         swapped = higher
-        for _ in range(1 << count(higher)):  # each subset of the higher cards
+        for _ in range(1 << count(higher)):  # each subset of seats that play their higher card
             trick = lowest ^ _hands_with(table, swapped)
             taker, last = _taker(trick, start, trump), held & ~trick
             last_taker = _taker(last, first(_hands_with(table, 1 << taker) & last), trump)

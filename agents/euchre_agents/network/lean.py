@@ -41,24 +41,23 @@ _TRUMP_COUNT = _blocks.take(4, 5, 4)  # maker, trumps out, trumps held
 _TRUMP_ORDER = _blocks.take(128)  # which of the live trumps we hold, by their standing
 _SIDE_SUIT = _blocks.take(4, 3, 4)  # cards out, cards we hold, cards out above our best
 _SIDE_VOIDS = _blocks.take(8, 3, 3)  # the seats void in a side suit, cards out, cards we hold
-_PROSPECT = _blocks.take(2, 4, 4, 5)  # they called, tricks lacking, best side cards, cards held
+# Whether they called, the tricks that our best trumps leave us short, best side cards, cards held
+_PROSPECT = _blocks.take(2, 4, 4, 5)
 _UPCARD = _blocks.take(4, 2, 3, 3)  # dealer, a trump is out above it, ours above and below
 _OPENING = _blocks.take(4, 2, 7)  # who led first, whether a trump, the cards above it
 _SEAT = _blocks.take(3, 2, 2, 3, 3)  # seat, is the maker, is void in trump, trumps played, and out
 _TRICK = _blocks.take(3, 4, 2, 2)  # players left, seat winning, trump was led, a trump is winning
 _TO_BEAT = _blocks.take(2, 3, 2, 4, 3)  # theirs, players left, a trump, out above it, and in suit
-_TO_PLAY = _blocks.take(
-    3, 2, 2, 2, 2
-)  # seat, is the maker, void in the suit, in trump, none is out
+# Seat, is the maker, void in the suit, in trump, none is out
+_TO_PLAY = _blocks.take(3, 2, 2, 2, 2)
 _NO_TRICK = _blocks.take(2, 2, 5)  # discarding, they called, tricks played
 NUM_LEAN_INPUTS = _blocks.size
 
 _blocks = Blocks(NUM_TRAITS)
 _STRENGTH = _blocks.take(35)  # of the hand for a call, in rough points
 _TURN = _blocks.take(8, 2, 3)  # passes, the suit is of the upcard's colour, the upcard's rank
-_BEARING = _blocks.take(
-    3, 2, 2, 4, 4
-)  # (lead, discard, else), a trump, the best, trumps out, maker
+# A lead, a discard or neither; whether a trump; whether the best of its suit; trumps out; maker
+_BEARING = _blocks.take(3, 2, 2, 4, 4)
 NUM_LEAN_TRAITS = _blocks.size
 
 
@@ -113,8 +112,8 @@ def _add_hand(view: Table, code: Code, out: int) -> None:
             add(code, _SIDE_SUIT[theirs, ours - 1, min(count(out & higher), 3)])
     add(code, _TRUMP_ORDER[order])
     lacking = max(majority(view) - view.tricks[view.viewer & 1] - count(best & trumps), 0)
-    theirs, aces = (view.maker ^ view.viewer) & 1, min(count(best & ~trumps), 3)
-    add(code, _PROSPECT[theirs, lacking, aces, min(count(hand), 5) - 1])
+    theirs, winners = (view.maker ^ view.viewer) & 1, min(count(best & ~trumps), 3)
+    add(code, _PROSPECT[theirs, lacking, winners, min(count(hand), 5) - 1])
 
 
 @kernel
@@ -143,10 +142,8 @@ def _add_trick(view: Table, code: Code, out: int) -> None:
         add(code, _NO_TRICK[bit(view.phase == DISCARD), theirs, played])
         return
     later, winner = trick_length(view) - 1 - view.trick_size, place_of(view, view.winning_seat, me)
-    is_trump, in_suit = (
-        bit(suit_of(view.winning_card, trump) == trump),
-        out & suit_cards(led, trump),
-    )
+    is_trump = bit(suit_of(view.winning_card, trump) == trump)
+    in_suit = out & suit_cards(led, trump)
     above = min(count(out & cards_above(view.winning_card, trump)), 3)
     add(code, _TRICK[later, winner, bit(led == trump), is_trump])
     add(code, _TO_BEAT[winner & 1, later, is_trump, above, min(count(in_suit), 2)])
@@ -168,10 +165,8 @@ def _describe_calls(view: Table, code: Code) -> None:
     for choice in range(code.choices):
         if code.actions[choice] >= CALL:
             suit = (code.actions[choice] - CALL) & 3
-            trumps, (suits, aces) = (
-                count(held & suit_cards(suit, suit)),
-                shape_if_called(held, suit),
-            )
+            trumps = count(held & suit_cards(suit, suit))
+            suits, aces = shape_if_called(held, suit)
             honours = 4 * (held >> 6 * suit + JACK & 1) + 2 * (held >> left_bower(suit) & 1)
             honours += held >> 6 * suit + ACE & 1
             ruffs = (3 - suits) * (trumps > 2)

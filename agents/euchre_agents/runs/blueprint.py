@@ -137,7 +137,7 @@ def _module_design(keys: dict[str, Any], encoder: Encoder, snapshot: Snapshot) -
         if encoder.code["amounts"].shape != (0,):
             raise EuchreError(
                 f"The encoder {encoder.name} has amounts, which a module's features cannot hold. "
-                "Set network.encoder to lean, say."
+                "Set network.encoder to lean or detailed."
             )
     return module_design(snapshot.code(keys["module"]), **{name: keys[name] for name in names})
 

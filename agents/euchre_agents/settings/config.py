@@ -62,8 +62,8 @@ class NetworkConfig(Section):
         "detailed",
         "The built-in network's inputs, and a module's `features`: `plain`, `detailed` (with how "
         "each card was played and what each move does), `brief` (detailed, less the history), "
-        "`beliefs` (detailed, with the stakes and a belief network) or your own. A detailed or "
-        "brief `start_from` policy can grow into `beliefs`.",
+        "`lean` (for short runs), `beliefs` (detailed, with the stakes and a belief network) or "
+        "your own. A detailed or brief `start_from` policy can grow into `beliefs`.",
     )
     module: Annotated[str, word_or_code(list)] | None = key(
         None, "`file.py:make` or `package.module:make`, which returns your own torch module."
