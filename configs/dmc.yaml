@@ -1,4 +1,4 @@
-# Deep Monte Carlo, on sprint's network. Its settings are the arguments in learners/dmc.py.
+# Deep Monte Carlo. Its settings are the arguments in learners/dmc.py.
 algorithm: dmc
 total_steps: 10e6
 network:

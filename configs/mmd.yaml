@@ -1,5 +1,5 @@
-# Magnetic mirror descent (Sokota and others, arXiv 2206.05825), on sprint's network: PPO that is
-# drawn towards uniform play, and samples. PPO's clip stands in for the paper's second KL penalty.
+# Magnetic mirror descent (Sokota and others, arXiv 2206.05825): PPO that is drawn towards uniform
+# play, and samples. PPO's clip stands in for the paper's second KL penalty.
 advantages: gae
 total_steps: 6e6
 network:

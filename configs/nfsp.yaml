@@ -1,4 +1,4 @@
-# Neural fictitious self-play, on sprint's network. Its settings are in learners/nfsp.py.
+# Neural fictitious self-play. Its settings are in learners/nfsp.py.
 algorithm: nfsp
 total_steps: 6e6
 network:

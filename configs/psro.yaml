@@ -1,4 +1,4 @@
-# Policy-space response oracles, on sprint's network. Its settings are in learners/psro.py.
+# Policy-space response oracles. Its settings are in learners/psro.py.
 algorithm: psro
 total_steps: 8e6
 network:

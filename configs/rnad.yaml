@@ -1,4 +1,4 @@
-# Regularised Nash dynamics, on sprint's network. Its settings are in learners/rnad.py.
+# Regularised Nash dynamics. Its settings are in learners/rnad.py.
 algorithm: rnad
 total_steps: 6e6
 network:
