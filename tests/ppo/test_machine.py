@@ -3,6 +3,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 
+import numpy as np
 import pytest
 
 from euchre_agents.support import cores
@@ -48,12 +49,13 @@ def test_every_worker_takes_part_and_results_and_errors_come_back():
             workers.map(lambda item: 1 / item, range(-3, 4))
 
 
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("size", [10, 999])
 def test_shares_cover_the_work_once_and_keep_to_their_limits(size):
     with ThreadPoolExecutor(3) as pool:
         workers, items = Workers(pool, 4), range(size)
 
-    few = [items[each] for each in workers.shares(size, least=4)]
+    few = [items[each] for each in workers.shares(size, least=np.int64(4))]
     many = [items[each] for each in workers.shares(size, least=4, most=50)]
 
     assert [*chain(*few)] == [*chain(*many)] == [*items]

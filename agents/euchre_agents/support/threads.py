@@ -63,7 +63,7 @@ class Workers:
     def shares(self, size: int, least: int, most: int = sys.maxsize) -> list[slice]:
         """`range(size)` in equal slices of at most `most`, for each thread that is worth waking."""
         threads = max(1, min(self.count, size // least))
-        parts = threads * max(1, -(-size // (threads * most)))
+        parts = threads * max(1, -(-size // threads // most))
         return [slice(*ends) for ends in pairwise(size * i // parts for i in range(parts + 1))]
 
     def submit(
