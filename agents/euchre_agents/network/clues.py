@@ -4,7 +4,7 @@ The manner says what a player may still hold: a low card under an opponent's win
 higher one, and under the partner's it does not.
 """
 
-from euchre_agents.network.code import Blocks, Code, add, bit
+from euchre_agents.network.code import Blocks, Code, add, bit, describe_side_suit
 from euchre_agents.network.plain_inputs import NUM_INPUTS
 from euchre_env.engine.bits import count, first
 from euchre_env.engine.cards import NONE, beats, cards_above, suit_cards, suit_of
@@ -47,9 +47,7 @@ def _add_winners(view: Table, code: Code, out: int) -> None:
         higher = cards_above(card, trump)
         best |= (out & higher == 0) << card
         if not (trumps >> card & 1 or hand & higher):
-            suit = suit_cards(card // 6, trump)
-            theirs, ours = min(count(out & suit), 3), min(count(hand & suit), 3)
-            add(code, _SIDE_SUIT[theirs, ours - 1, min(count(out & higher), 3)])
+            add(code, _SIDE_SUIT[describe_side_suit(card, hand, out, trump)])
     held, top = min(count(hand & trumps), 3), min(count(best & trumps), 3)
     add(code, _WINNERS[held, top, min(count(best & ~trumps), 3)])
 

@@ -17,7 +17,16 @@ from euchre_env.engine.cards import ACE, JACK, NONE, cards_above, suit_cards, su
 from euchre_env.engine.jit import kernel
 from euchre_env.engine.moves import legal_actions
 from euchre_env.engine.suits import RENAMED_ACTIONS, main_suit
-from euchre_env.engine.table import Floats, Ints, Table, Tables, all_played, deck, was_ordered_up
+from euchre_env.engine.table import (
+    ROUND_1,
+    Floats,
+    Ints,
+    Table,
+    Tables,
+    all_played,
+    deck,
+    was_ordered_up,
+)
 from euchre_env.errors import EuchreError
 
 MAX_INPUTS = 100  # at most 38 clues, 21 cards, 9 voids and 31 others
@@ -156,6 +165,20 @@ def live_cards(view: Table) -> int:
 def place(code: Code, card: int, live: int, trump: int) -> int:
     start = PLACE_START[code.slots[suit_of(card, trump)]]
     return int(start) + count(cards_above(card, trump) & live)
+
+
+@kernel
+def describe_side_suit(best_card: int, hand: int, out: int, trump: int) -> tuple[int, int, int]:
+    """The suit's cards that are out, our others in it, and those out above our `best_card`."""
+    suit, higher = suit_cards(best_card // 6, trump), cards_above(best_card, trump)
+    return min(count(out & suit), 3), min(count(hand & suit), 3) - 1, min(count(out & higher), 3)
+
+
+@kernel
+def hand_if_called(view: Table) -> int:
+    """The viewer's cards, with the upcard if its own call would give it that."""
+    takes_upcard = view.viewer == view.dealer and view.phase == ROUND_1
+    return int(view.hands[view.viewer] | bit(takes_upcard) << view.upcard)
 
 
 @kernel

@@ -4,7 +4,15 @@ Few decisions change a hand's result, so a short run has few lessons, and each m
 input of the play names a card or a side suit. Each crosses the facts that matter together.
 """
 
-from euchre_agents.network.code import Blocks, Code, add, bit, shape_if_called
+from euchre_agents.network.code import (
+    Blocks,
+    Code,
+    add,
+    bit,
+    describe_side_suit,
+    hand_if_called,
+    shape_if_called,
+)
 from euchre_agents.network.plain_inputs import NUM_BIDDING_INPUTS, add_bidding, add_score_and_rules
 from euchre_agents.network.traits import NUM_TRAITS, add_traits
 from euchre_env.engine.bits import count, first
@@ -107,9 +115,7 @@ def _add_hand(view: Table, code: Code, out: int) -> None:
         best |= (out & higher == 0) << card
         order |= (trumps >> card & 1) << count((out | hand) & higher)
         if not (trumps >> card & 1 | hand & higher):
-            suit = suit_cards(card // 6, trump)
-            theirs, ours = min(count(out & suit), 3), min(count(hand & suit), 3)
-            add(code, _SIDE_SUIT[theirs, ours - 1, min(count(out & higher), 3)])
+            add(code, _SIDE_SUIT[describe_side_suit(card, hand, out, trump)])
     add(code, _TRUMP_ORDER[order])
     lacking = max(majority(view) - view.tricks[view.viewer & 1] - count(best & trumps), 0)
     theirs, winners = (view.maker ^ view.viewer) & 1, min(count(best & ~trumps), 3)
@@ -158,9 +164,8 @@ def _add_trick(view: Table, code: Code, out: int) -> None:
 @kernel
 def _describe_calls(view: Table, code: Code) -> None:
     """In the two places that a call's other traits leave empty."""
-    held, upcard, rank = int(view.hands[view.viewer]), 0, view.upcard % 6
+    held, upcard, rank = hand_if_called(view), 0, view.upcard % 6
     if view.phase == ROUND_1:
-        held |= (view.viewer == view.dealer) << view.upcard
         upcard = 2 * (rank == JACK) + (rank == ACE)
     for choice in range(code.choices):
         if code.actions[choice] >= CALL:

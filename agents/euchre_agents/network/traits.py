@@ -9,6 +9,7 @@ from euchre_agents.network.code import (
     Blocks,
     Code,
     bit,
+    hand_if_called,
     shape_if_called,
     trumps_if_called,
 )
@@ -59,10 +60,8 @@ def add_traits(view: Table, code: Code, out: int) -> None:
 
 @kernel
 def _describe_call(view: Table, code: Code, choice: int) -> None:
-    action, held = int(code.actions[choice]), int(view.hands[view.viewer])
+    action, held = int(code.actions[choice]), hand_if_called(view)
     suit = (action - CALL) & 3
-    if view.viewer == view.dealer and view.phase == ROUND_1:
-        held |= 1 << view.upcard
     trumps, (suits, aces) = trumps_if_called(held, suit), shape_if_called(held, suit)
     round_ = bit(view.phase != ROUND_1)
     for alone in range(1 + (action >= CALL_ALONE)):  # a lone call has the call's traits too
